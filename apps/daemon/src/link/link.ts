@@ -1,0 +1,110 @@
+import type { CloseReport } from '@tabhold/protocol/api/events';
+import type { LinkMode } from '@tabhold/protocol/api/status';
+import type { TabholdError } from '@tabhold/protocol/errors';
+
+/**
+ * The one upstream connection to a browser, whichever way it is reached. A link makes single attempts and reports
+ * drops; the `Browser` that owns it decides when to try again.
+ */
+export interface Link {
+  readonly mode: LinkMode;
+  /** Why the link is not of the mode that `auto` prefers. */
+  readonly notice: string | null;
+  /** The browser's GUID, if it can be had without opening a websocket. It tells two spellings of one browser. */
+  identify(signal: AbortSignal): Promise<string | null>;
+  /** One attempt. Rejects with a `TabholdError`; `browser_gone` is final. An aborted attempt leaves nothing open. */
+  connect(attempt: Attempt): Promise<Connected>;
+  /** How long to wait after `failures` attempts have failed since a drop (0: none yet), or null to stop trying. */
+  retryDelay(failures: number, error: TabholdError | null): number | null;
+  /** Lanes end with the CDP state that they were opened on, that is, at each connect that does not resume. */
+  openLane(options: LaneOptions): Lane;
+  /** Called whenever ownership changes, and after each connect that does not resume. */
+  claim(claims: Claims): void;
+  traffic(): Traffic;
+  /** Gives up the socket and the CDP state behind it, without a `dropped`. The next connect starts afresh. */
+  reset(): void;
+  /**
+   * Removes what the link put into the browser and closes the socket, in bounded time. With `release`, the last
+   * session has ended, and a browser that we launched is closed too. Resolves to null if no socket was open.
+   */
+  close(options: { release: boolean; cause: string }): Promise<CloseReport | null>;
+}
+
+export interface LinkListener {
+  /** One whole CDP message. The listener may write into the buffer. */
+  message(data: Buffer): void;
+  /** The socket of a connected link ended. If `resumable`, lanes keep taking commands until the next connect. */
+  dropped(report: CloseReport, resumable: boolean): void;
+  /** The browser may be back, so the next attempt need not wait for its turn. */
+  retryNow(): void;
+}
+
+export interface Attempt {
+  readonly signal: AbortSignal;
+  /** Says what a slow attempt waits for. A link that waits for a person is given all the time it takes. */
+  waiting(what: string): void;
+  /**
+   * Must be awaited before a connect that does not resume changes anything in the browser. Rejects with
+   * `browser_gone` if this is not the browser that the sessions were made on.
+   */
+  recognise(guid: string | null, call: BrowserCall): Promise<void>;
+}
+
+/** Runs a browser-level command outside any lane. */
+export type BrowserCall = (method: string, params?: object) => Promise<unknown>;
+
+/** With `resumed`, every CDP session of the last connection is still there and no message was lost. */
+export type Connected = { resumed: false } | { resumed: true; replayed: { toBrowser: number; fromBrowser: number } };
+
+/** One client's share of the link. Its commands stay in order, as do the replies and events of its CDP sessions. */
+export interface Lane {
+  send(command: Command): void;
+  /** Drops the commands that have not reached the browser. The link answers each of them with an error. */
+  withdraw(): void;
+  /** Resolves when all pipelined input has been played, or never can be. */
+  drain(): Promise<void>;
+  /** Drops what has not reached the browser, and stops buffering for this client. */
+  close(): void;
+}
+
+export interface LaneOptions {
+  /** The broker's own lane. In either direction, no later message of another lane overtakes one of its messages. */
+  control?: boolean;
+  pipelineInput?: boolean;
+  /** The lane's buffer overflowed, so it has lost messages and is closed. */
+  overflowed(): void;
+}
+
+/** A serialised command and its envelope. Ids are positive, and unique across the link's lanes. */
+export interface Command {
+  id: number;
+  method: string;
+  /** Absent only for the root's `Target.attachToBrowserTarget` and `Target.detachFromTarget`. */
+  sessionId: string | undefined;
+  data: Buffer;
+}
+
+/** What sessions own. A link that acts inside the browser leaves everything else alone. */
+export interface Claims {
+  tabs: ReadonlyMap<string, { sessionId: string; label: string; opened: boolean }>;
+  contexts: ReadonlySet<string>;
+  /** Some session sees every web tab. */
+  allTabs: boolean;
+}
+
+/** Byte counts are of the wire, summed over all of the link's sockets. */
+export interface Traffic {
+  rttMs: number | null;
+  lastByteAgoMs: number | null;
+  bytesIn: number;
+  bytesOut: number;
+}
+
+/** What a link must know after a daemon restart. Kept in the database, so it may hold secrets. */
+export interface LinkMemory {
+  read<T>(key: string): T | undefined;
+  write(key: string, value: unknown): void;
+}
+
+/** The URL prefix of targets that a tabhold daemon makes for itself. No client of any daemon sees them. */
+export const INTERNAL_URL = 'about:blank#tabhold';

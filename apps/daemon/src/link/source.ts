@@ -1,0 +1,26 @@
+import type { LinkChoice } from '@tabhold/protocol/api/sessions';
+
+/** How a browser is reached. Stored in the database; `endpoint` and `headers` may hold secrets. */
+export type Source = AttachedSource | LaunchedSource | ExtensionSource;
+
+export interface AttachedSource {
+  kind: 'attached';
+  /** As the user wrote it. */
+  endpoint: string;
+  headers: Record<string, string>;
+  link: LinkChoice;
+}
+
+export interface LaunchedSource {
+  kind: 'launched';
+  headed: boolean;
+  /** Null for a throwaway profile, which is removed with the browser. */
+  profile: string | null;
+  link: LinkChoice;
+}
+
+export interface ExtensionSource {
+  kind: 'extension';
+  /** The paired browser's public id, which is also its id in `status`. */
+  pairingId: string;
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+
+export const LinkChoice = z.enum(['auto', 'keeper', 'direct']);
+export type LinkChoice = z.infer<typeof LinkChoice>;
+
+export const NewSession = z.strictObject({
+  /** Any endpoint form. A profile folder must be an absolute path. */
+  attach: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  backend: z.enum(['cdp', 'extension']).optional(),
+  /** Which paired browser, with the extension backend. */
+  browser: z.string().optional(),
+  headed: z.boolean().optional(),
+  /** An absolute path. */
+  profile: z.string().optional(),
+  name: z.string().optional(),
+  reuse: z.boolean().optional(),
+  tab: z.string().min(1).optional(),
+  allTabs: z.boolean().optional(),
+  isolated: z.boolean().optional(),
+  captureDownloads: z.boolean().optional(),
+  link: LinkChoice.optional(),
+  pipelineInput: z.boolean().optional(),
+  port: z.number().int().min(0).max(65_535).optional(),
+});
+export type NewSession = z.infer<typeof NewSession>;
+
+export const Tab = z.object({ targetId: z.string(), url: z.string(), title: z.string(), current: z.boolean() });
+export type Tab = z.infer<typeof Tab>;
+
+/** `sessionId` is the tab's owner, and null for a tab that no session owns. */
+export const ListedTab = Tab.extend({ sessionId: z.string().nullable() });
+export type ListedTab = z.infer<typeof ListedTab>;
+
+export const SessionState = z.enum(['ready', 'waiting', 'tab_gone', 'browser_gone']);
+export type SessionState = z.infer<typeof SessionState>;
+
+export const SessionView = z.object({
+  id: z.string(),
+  name: z.string().nullable(),
+  state: SessionState,
+  cdpUrl: z.string(),
+  port: z.number().nullable(),
+  clients: z.number(),
+  browserId: z.string(),
+  tabs: z.array(Tab),
+});
+export type SessionView = z.infer<typeof SessionView>;
+
+/** `notices` are for the person: what was done other than they may expect. */
+export const CreatedSession = SessionView.extend({ notices: z.array(z.string()) });
+export type CreatedSession = z.infer<typeof CreatedSession>;
+
+export const EndedSession = z.object({ id: z.string(), name: z.string().nullable(), notices: z.array(z.string()) });
+export type EndedSession = z.infer<typeof EndedSession>;

@@ -1,0 +1,15 @@
+/** The websocket close codes with which the daemon ends a bridge. */
+export const CloseCode = {
+  normal: 1000,
+  binaryFrame: 1003,
+  badText: 1007,
+  tooLarge: 1009,
+  daemonStopping: 1012,
+  sessionEnded: 4000,
+  linkLost: 4001,
+  browserGone: 4002,
+  tooSlow: 4003,
+  unreachable: 4004,
+} as const;
+
+export type CloseCode = (typeof CloseCode)[keyof typeof CloseCode];

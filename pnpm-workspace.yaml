@@ -1,0 +1,11 @@
+packages:
+  - apps/*
+  - packages/*
+  - e2e
+
+allowBuilds:
+  better-sqlite3: true
+  esbuild: true
+
+overrides:
+  light-my-request: 6.6.0
