@@ -1,0 +1,127 @@
+// Runs: one execution of a script each. `:run` is a run's id, or with `?session=` the key that it was started with.
+
+import { z } from 'zod';
+import { type ErrorCode, EXIT_CODES } from '../errors.ts';
+
+const TimeoutMs = z
+  .number()
+  .int()
+  .min(1)
+  .max(24 * 86_400_000)
+  .describe('The deadline, 60 s by default. Its clock runs only while the script does and the link is up.');
+
+/**
+ * `POST /v1/sessions/:session/runs` answers with `RunEvent`s, one a line, or with `detach` at once with a `Run`.
+ * A refusal (`session_not_found`, `conflict`, `too_large`, `limit_reached`) is an `{error}`, and nothing ran.
+ */
+export const StartRun = z.strictObject({
+  code: z.string().describe('JavaScript or TypeScript.'),
+  filename: z.string().min(1).max(4096).optional().describe('What error locations call the script.'),
+  caller: z
+    .strictObject({ hostname: z.string(), cwd: z.string() })
+    .optional()
+    .describe("The script runs in this folder if it is on the daemon's machine."),
+  timeoutMs: TimeoutMs.optional(),
+  key: z.string().min(1).max(200).optional().describe('The same key never runs twice in a session.'),
+  requestId: z
+    .string()
+    .min(8)
+    .max(200)
+    .optional()
+    .describe('Random, and kept when a request is sent again: a repeat follows the run that the first one started.'),
+  offset: z.number().int().min(0).optional().describe('With a repeat: the last `offset` that was received.'),
+  detach: z.boolean().optional(),
+});
+export type StartRun = z.infer<typeof StartRun>;
+
+export const RunStatus = z.enum(['queued', 'running', 'ok', 'error', 'timeout', 'cancelled', 'interrupted']);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+/** `GET /v1/runs/:run/files/:index` gives the bytes of `files[index]`. */
+export const RunFile = z.object({
+  kind: z
+    .enum(['returned', 'written', 'overflow'])
+    .describe(
+      'returned: bytes in the value, where `path` stands in for them. written: left in the working folder by the ' +
+        'script of a caller on another machine. overflow: the whole of an output or a value that was cut for size.',
+    ),
+  name: z.string().describe('A relative path, with forward slashes.'),
+  path: z.string().describe("Where it is on the daemon's machine."),
+  mediaType: z.string(),
+  size: z.number(),
+});
+export type RunFile = z.infer<typeof RunFile>;
+
+const RunError = z.object({
+  code: z.enum(Object.keys(EXIT_CODES) as [ErrorCode, ...ErrorCode[]]),
+  message: z.string(),
+  fix: z.string().nullable(),
+  retryable: z.boolean(),
+});
+
+/** `GET /v1/runs?session&limit` gives these, newest first. */
+export const RunSummary = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  key: z.string().nullable(),
+  status: RunStatus,
+  error: RunError.nullable(),
+  createdAt: z.string(),
+  durationMs: z.number().nullable(),
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+/**
+ * `GET /v1/runs/:run` gives the run as it stands. `POST /v1/runs/:run/cancel` gives it once it has stopped; a run that
+ * had already finished stays as it was.
+ */
+export const Run = RunSummary.extend({
+  value: z.unknown(),
+  hasValue: z.boolean().describe('False if the script returned nothing, in which case `value` is null.'),
+  output: z.string(),
+  warnings: z.array(z.string()),
+  files: z.array(RunFile),
+});
+export type Run = z.infer<typeof Run>;
+
+/**
+ * `GET /v1/runs/:run/events?offset` waits for a run, with the same lines as starting it gives: `accepted` first and
+ * `finished` last. A stream that ends without `finished` was cut; ask again with the last `offset`.
+ */
+export const RunEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('accepted'), id: z.string(), sessionId: z.string(), repeat: z.boolean() }),
+  z.object({ type: z.literal('output'), text: z.string(), offset: z.number() }),
+  /** For the person: what the run waits for. */
+  z.object({ type: z.literal('notice'), message: z.string() }),
+  /** Sent after five quiet seconds, so that silence means a dead connection. */
+  z.object({ type: z.literal('alive') }),
+  /** The run's `output` is the `text` of all its `output` events, and is not sent twice. */
+  z.object({ type: z.literal('finished'), run: Run.omit({ output: true }) }),
+]);
+export type RunEvent = z.infer<typeof RunEvent>;
+
+export const RunQuery = z.object({ session: z.string().optional() });
+export const RunListQuery = RunQuery.extend({ limit: z.coerce.number().int().min(1).max(1000).default(50) });
+export const RunEventQuery = RunQuery.extend({ offset: z.coerce.number().int().min(0).default(0) });
+
+/** `POST /v1/sessions/:session/snapshot` gives a `Snapshot`. It queues like a run. */
+export const TakeSnapshot = z.strictObject({ interactive: z.boolean().optional(), timeoutMs: TimeoutMs.optional() });
+export type TakeSnapshot = z.infer<typeof TakeSnapshot>;
+
+export const Snapshot = z.object({ snapshot: z.string(), warnings: z.array(z.string()) });
+export type Snapshot = z.infer<typeof Snapshot>;
+
+/**
+ * `POST /v1/sessions/:session/screenshot` gives the picture's bytes. It queues like a run. Any warnings are in the
+ * `tabhold-warnings` header, as a URI-encoded JSON array.
+ */
+export const TakeScreenshot = z.strictObject({
+  type: z.enum(['png', 'jpeg']).optional(),
+  fullPage: z.boolean().optional(),
+  timeoutMs: TimeoutMs.optional(),
+});
+export type TakeScreenshot = z.infer<typeof TakeScreenshot>;
+
+/** `POST /v1/sessions/:session/reset` gives this. `cancelled` holds the ids of the runs that were unfinished. */
+export const ResetSession = z.object({ id: z.string(), cancelled: z.array(z.string()) });
+export type ResetSession = z.infer<typeof ResetSession>;
