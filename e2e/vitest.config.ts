@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    // Browsers that compete for two cores turn short timers into false verdicts.
+    fileParallelism: false,
+    retry: 0,
+    testTimeout: 30_000,
+    hookTimeout: 30_000,
+    expect: { poll: { timeout: 15_000, interval: 25 } },
+    setupFiles: ['support/hooks.ts'],
+  },
+});
