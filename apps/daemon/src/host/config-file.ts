@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+
+/** The keys and values of `config.json`, unchecked. A missing or empty file has none. */
+export function readConfigFile(path: string): Map<string, unknown> {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (thrown) {
+    const { code } = thrown as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return new Map();
+    throw new TabholdError('bad_config', `Could not read ${path} (${code}).`, {
+      fix: 'Make it a file that you can read, or remove it.',
+    });
+  }
+  return parseConfig(decode(bytes), path);
+}
+
+/** Windows PowerShell and Notepad write UTF-16, or UTF-8 with a byte order mark. The decoder drops the mark. */
+function decode(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
+    return new TextDecoder('utf-16le').decode(bytes);
+  }
+  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder().decode(bytes);
+}
+
+function parseConfig(text: string, path: string): Map<string, unknown> {
+  const refuse = (offset: number, problem: string, fix: string): TabholdError => {
+    const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    return new TabholdError('bad_config', `${path}, ${place}: ${problem}.`, { fix });
+  };
+  const form = 'Write one JSON object, such as { "grace": "10m" }. Comments and trailing commas are allowed.';
+
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const words = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
+    throw refuse(errors[0].offset, words.toLowerCase(), form);
+  }
+  if (root && root.type !== 'object') throw refuse(root.offset, 'this is not an object', form);
+
+  const values = new Map<string, unknown>();
+  for (const { children: [key, value] = [], offset } of root?.children ?? []) {
+    if (!key || !value) continue;
+    if (values.has(key.value)) throw refuse(offset, `${JSON.stringify(key.value)} is set twice`, 'Remove one of them.');
+    values.set(key.value, getNodeValue(value));
+  }
+  return values;
+}

@@ -1,0 +1,4 @@
+import { sessions } from './001-sessions.ts';
+
+/** A database's `user_version` is how many of these it has had. A released one never changes: add another. */
+export const MIGRATIONS: readonly string[] = [sessions];

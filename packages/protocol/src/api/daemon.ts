@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+/** The content of `daemon.json`, and the answer to `GET /v1/daemon`, which serves as the health check. */
+export const DaemonInfo = z.object({
+  pid: z.number(),
+  /** Always plain HTTP on loopback, also when the daemon serves other machines over TLS. */
+  url: z.string(),
+  version: z.string(),
+  apiVersion: z.number(),
+  instanceId: z.string(),
+  startedAt: z.string(),
+  /** Whether it runs under `daemon run`, where a terminal or a service manager owns it. */
+  foreground: z.boolean(),
+});
+export type DaemonInfo = z.infer<typeof DaemonInfo>;
+
+/** `POST /v1/daemon/stop`. Answers with the `DaemonInfo` once the port, the database and the lock are released. */
+export const StopRequest = z.strictObject({
+  endSessions: z.boolean().default(false),
+  /** Only changes the reason that clients are given; the caller starts the next daemon. */
+  restarting: z.boolean().default(false),
+});
+export type StopRequest = z.input<typeof StopRequest>;
+
+/** `GET /v1/logs`: the last lines of the log, each a JSON object with `level` (a word), `time` (ISO 8601) and `msg`. */
+export const LogQuery = z.object({
+  limit: z.coerce.number().int().min(0).max(10_000).default(200),
+  follow: z.stringbool().default(false),
+});
+export type LogQuery = z.infer<typeof LogQuery>;
+
+/** `GET /v1/dashboard`. The URL's fragment is a secret. */
+export const DashboardLink = z.object({ url: z.string() });
+export type DashboardLink = z.infer<typeof DashboardLink>;
