@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { TabholdError } from '@tabhold/protocol/errors';
@@ -46,6 +47,7 @@ export class ApiServer {
   readonly #upgradesByPrefix = new Map<string, UpgradeOptions & { handler: UpgradeHandler }>();
   readonly #openResponses = new Set<ServerResponse>();
   readonly #hostNames: string[];
+  #ready: Promise<void> = Promise.resolve();
   #state: { name: 'new' } | { name: 'listening' | 'closed'; listener: Listener } = { name: 'new' };
 
   constructor(
@@ -70,7 +72,7 @@ export class ApiServer {
     this.app.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler);
     this.app.addHook('onRoute', (route) => void this.routes.push(route));
     this.app.addHook('onRequest', (request, reply, next) => {
-      if (this.#admit(request, reply)) next();
+      if (this.#admit(request, reply)) this.#ready.then(() => next(), next);
     });
     this.#readBodiesAsJson();
     this.#answerFailures();
@@ -100,11 +102,23 @@ export class ApiServer {
     return listener.port;
   }
 
+  /** Keeps requests and upgrades waiting until `ready` settles. */
+  holdUntil(ready: Promise<void>): void {
+    this.#ready = ready;
+  }
+
   /** Frees the port and refuses further requests. Those under way may finish. */
   close(): void {
     if (this.#state.name !== 'listening') return;
     this.#state.listener.close();
     this.#state = { ...this.#state, name: 'closed' };
+  }
+
+  /** Ends the streams that would go on for ever, and resolves when every answer is out. */
+  async drain(): Promise<void> {
+    const responses = [...this.#openResponses];
+    for (const response of responses) if (response.headersSent) response.end();
+    await Promise.allSettled(responses.map((response) => once(response, 'close')));
   }
 
   #admit(request: FastifyRequest, reply: FastifyReply): boolean {
@@ -198,6 +212,7 @@ export class ApiServer {
     const closed = this.#checkOpen();
     if (closed) return refuseUpgrade(socket, closed);
     try {
+      await this.#ready;
       await route.handler(request, socket, head);
     } catch (thrown) {
       if (!(thrown instanceof TabholdError)) this.log.error({ err: thrown, route: prefix }, 'upgrade failed');

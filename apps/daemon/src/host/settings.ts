@@ -62,9 +62,9 @@ export function loadSettings(configPath: string, env: NodeJS.ProcessEnv): Settin
   for (const key of config.keys()) {
     if (!Object.hasOwn(TABLE, key)) throw unknownKey(key, configPath);
   }
-  const read = (name: keyof Settings, value: unknown, source: string): unknown => {
+  const read = (name: keyof Settings, value: unknown, source: string, folder: string): unknown => {
     const [kind] = TABLE[name];
-    const result = kind.read(value, dirname(configPath));
+    const result = kind.read(value, folder);
     if (result !== undefined) return result;
     throw new TabholdError('bad_config', `${source} cannot be ${show(value)}.`, {
       fix: `It must be ${kind.expected}.`,
@@ -73,9 +73,10 @@ export function loadSettings(configPath: string, env: NodeJS.ProcessEnv): Settin
   return settingsFrom((name) => {
     // The file's value is checked even when the environment hides it, so that it is no surprise on a later start.
     const inFile = config.get(name) ?? null;
-    const configured = inFile === null ? TABLE[name][1] : read(name, inFile, `"${name}" in ${configPath}`);
+    const configured =
+      inFile === null ? TABLE[name][1] : read(name, inFile, `"${name}" in ${configPath}`, dirname(configPath));
     const variable = `TABHOLD_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
-    return env[variable]?.trim() ? read(name, env[variable], variable) : configured;
+    return env[variable]?.trim() ? read(name, env[variable], variable, '.') : configured;
   });
 }
 
