@@ -1,0 +1,89 @@
+// What the daemon and the extension say to each other once the handshake is over. Each message is one JSON text
+// frame: the daemon sends requests, and the extension answers them and sends notices.
+
+/** The one message that installed extensions of every version send, and the reaper's rule depends on. */
+export const HEARTBEAT = 'system.heartbeat';
+export const HEARTBEAT_EVERY_MS = 20_000;
+
+export interface BrowserTab {
+  /** The real CDP target id. `chrome.tabs` ids are reused after a browser restart, so they never cross the wire. */
+  targetId: string;
+  url: string;
+  title: string;
+  /** The tab whose page opened this one. */
+  openerId?: string;
+  /** It was opened by `tabs.open`. */
+  requested?: boolean;
+  /** The user took it back, and only the user can share it again. */
+  takenBack: boolean;
+}
+
+export interface HeldSession {
+  id: string;
+  label: string;
+}
+
+export interface HeldTab {
+  targetId: string;
+  sessionId: string;
+  label: string;
+  opened: boolean;
+}
+
+/** A tab's debugger session, or with `sessionId` one of its frames or workers. */
+export interface DebuggerAddress {
+  targetId: string;
+  sessionId?: string;
+}
+
+type Nothing = Record<string, never>;
+
+/** Each request's parameters and result. */
+export interface Requests {
+  'system.ping': [Nothing, unknown];
+  'sessions.show': [{ sessions: HeldSession[] }, unknown];
+  /** Lists the tabs and, from then on, reports their changes. */
+  'tabs.watch': [Nothing, BrowserTab[]];
+  /** Stops reporting, and detaches every debugger. */
+  'tabs.unwatch': [Nothing, unknown];
+  'tabs.hold': [{ tabs: HeldTab[] }, unknown];
+  /** `tab.seen` comes before the answer. */
+  'tabs.open': [{ url: string }, { targetId: string }];
+  'tabs.activate': [{ targetId: string }, unknown];
+  'tabs.close': [{ targetId: string }, unknown];
+  'debugger.attach': [{ targetId: string }, unknown];
+  'debugger.detach': [{ targetId: string }, unknown];
+  'debugger.send': [{ to: DebuggerAddress; method: string; params: object }, Record<string, unknown>];
+}
+
+export type Request = { [M in keyof Requests]: { id: number; method: M; params: Requests[M][0] } }[keyof Requests];
+
+export interface Failure {
+  code: number;
+  message: string;
+  data?: string;
+}
+
+export type Outcome<Result = unknown> = { result: Result; error?: undefined } | { error: Failure };
+
+export type Answer = { id: number } & Outcome;
+
+export type Notice =
+  | { method: typeof HEARTBEAT }
+  | { method: 'tab.seen'; params: BrowserTab }
+  | { method: 'tab.closed'; params: { targetId: string } }
+  | { method: 'debugger.event'; params: { from: DebuggerAddress; method: string; params: Record<string, unknown> } }
+  | { method: 'debugger.detached'; params: { targetId: string } }
+  | { method: 'user.shared'; params: { targetId: string; sessionId: string } }
+  | { method: 'user.tookBack'; params: { tabs: HeldTab[]; by: 'popup' | 'banner' } };
+
+/** Chromium's code for a command that it understood and could not carry out. */
+export const SERVER_ERROR = -32000;
+
+/**
+ * Whether a client may drive a page at this URL. Chromium keeps the debugger out of its own pages but not out of this
+ * extension's, which hold the pairing secret and can reach every tab.
+ */
+export function isDrivable(url: string): boolean {
+  return /^(https?:|data:|blob:(https?:|null\/)|file:|about:blank($|[?#]))/i.test(url);
+}
