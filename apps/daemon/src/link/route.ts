@@ -32,6 +32,8 @@ export interface Route {
 /** One open websocket to a browser, which watches its own liveness. After `onclose` it delivers nothing. */
 export interface Wire {
   readonly guid: string | null;
+  /** How many messages wait for the socket, whole or in part. */
+  readonly queued: number;
   /** Messages that are not replies to `call`. */
   onmessage: (data: Buffer) => void;
   /** Called once, however the wire ends, `close` included. */

@@ -1,0 +1,159 @@
+import { type ClientRequest, request as httpRequest, type IncomingMessage, type RequestOptions } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import type { Socket } from 'node:net';
+import { browserGuid } from '@tabhold/protocol/endpoint';
+import { type ClientOptions, WebSocket } from 'ws';
+import type { OpenSocket } from '../wire/socket-wire.ts';
+import type { DialStep } from './dial-error.ts';
+import { type Answer, type HttpStep, proxyFailure, proxyRefusal, silence, socketFailure } from './failures.ts';
+import { isSecure, type Way, wayTo, withScheme } from './network.ts';
+
+/** Chromium's send buffer holds no larger message. */
+export const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+const MAX_BODY_BYTES = 64 * 1024;
+const CONNECT_TIMEOUT_MS = 10_000;
+/** How long an upgrade may go unanswered before `held` is asked. */
+const HELD_AFTER_MS = 500;
+
+/** Where one request goes. The URL holds no credentials: they are among the headers. */
+export interface Address {
+  url: string;
+  headers: Record<string, string>;
+}
+
+export interface Patience {
+  signal: AbortSignal;
+  /** How long each step may take. */
+  timeoutMs: number;
+}
+
+export interface UpgradeOptions extends Patience {
+  compress: boolean;
+  /** Called if the upgrade is not answered at once. If it resolves to true, there is no time limit any more. */
+  held?(): Promise<boolean>;
+}
+
+/** One GET. Any answer resolves; a failure to get one rejects with a `DialError`. */
+export async function get(address: Address, patience: Patience): Promise<Answer> {
+  const url = withScheme(new URL(address.url), 'http');
+  const way = await wayTo(url);
+  return exchange<Answer>({ step: 'discovery', url, way, ...patience }, ({ watch, resolve }) => {
+    const options: RequestOptions = { ...way.options, headers: address.headers };
+    const request = (isSecure(url) ? httpsRequest : httpRequest)(url, options);
+    request.on('response', (response) => readAnswer(response, resolve));
+    watch(request);
+  });
+}
+
+/** One websocket upgrade. Resolves to the open socket, or to the answer that refused it. */
+export async function upgrade(address: Address, options: UpgradeOptions): Promise<OpenSocket | Answer> {
+  const url = withScheme(new URL(address.url), 'ws');
+  const way = await wayTo(url);
+  return exchange<OpenSocket | Answer>({ step: 'upgrade', url, way, ...options }, ({ watch, resolve, fail }) => {
+    const websocket = new WebSocket(url, {
+      ...way.options,
+      // With no agent `ws` makes the connection itself; `false` would have Node make one first.
+      agent: way.options.agent || undefined,
+      headers: address.headers,
+      perMessageDeflate: options.compress && { zlibInflateOptions: { chunkSize: 256 * 1024 } },
+      maxPayload: MAX_MESSAGE_BYTES,
+      maxFragments: 0,
+      skipUTF8Validation: true,
+      finishRequest: watch,
+    } as ClientOptions);
+    websocket.on('error', fail);
+    websocket.on('unexpected-response', (_request, response) => readAnswer(response, resolve));
+    websocket.once('upgrade', ({ socket }) => {
+      websocket.once('open', () => resolve({ websocket, socket, guid: browserGuid(url.pathname) }));
+    });
+  });
+}
+
+interface Exchange extends Patience, Pick<UpgradeOptions, 'held'> {
+  step: HttpStep;
+  url: URL;
+  way: Way;
+}
+
+interface Controls<Result> {
+  /** Sends the request, and follows it through its steps. */
+  watch(request: ClientRequest): void;
+  resolve(result: Result): void;
+  fail(error: Error): void;
+}
+
+/** Runs one request under a time limit for each step. Unless it ends in a websocket, nothing stays open. */
+function exchange<Result extends OpenSocket | Answer>(
+  { step, url, way, signal, timeoutMs, held }: Exchange,
+  start: (controls: Controls<Result>) => void,
+): Promise<Result> {
+  signal.throwIfAborted();
+  const over = new AbortController();
+  let reached: DialStep = 'tcp';
+  let request: ClientRequest | undefined;
+  let limit: NodeJS.Timeout | undefined;
+  let heldTimer: NodeJS.Timeout | undefined;
+
+  return new Promise<Result>((resolve, reject) => {
+    const end = (keepSocket: boolean): void => {
+      if (over.signal.aborted) return;
+      over.abort();
+      clearTimeout(limit);
+      clearTimeout(heldTimer);
+      if (!keepSocket) request?.destroy();
+    };
+    const giveUp = (error: unknown): void => {
+      reject(error);
+      end(false);
+    };
+    const fail = (error: Error): void => {
+      giveUp(way.proxy && reached === 'tcp' ? proxyFailure(way.proxy, error) : socketFailure(reached, url, error));
+    };
+    const reach = (next: DialStep): void => {
+      if (over.signal.aborted) return;
+      reached = next;
+      const ms = next === step ? timeoutMs : Math.min(timeoutMs, CONNECT_TIMEOUT_MS);
+      clearTimeout(limit);
+      limit = setTimeout(() => giveUp(silence(next, next === 'tcp' && way.proxy ? way.proxy : url, ms)), ms);
+      if (next !== step || !held) return;
+      heldTimer = setTimeout(async () => (await held()) && clearTimeout(limit), HELD_AFTER_MS);
+    };
+    const watch = (sent: ClientRequest): void => {
+      request = sent;
+      sent.on('error', fail);
+      sent.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+        if (way.proxy && statusCode !== 200) giveUp(proxyRefusal(url, way.proxy, statusCode));
+      });
+      sent.once('socket', (socket: Socket) => {
+        const connected = (): void => reach(isSecure(url) ? 'tls' : step);
+        if (socket.connecting) socket.once('connect', connected);
+        else connected();
+        socket.once('secureConnect', () => reach(step));
+      });
+      sent.end();
+    };
+
+    signal.addEventListener('abort', () => giveUp(signal.reason), { signal: over.signal });
+    reach('tcp');
+    start({
+      watch,
+      fail,
+      resolve: (result) => {
+        resolve(result);
+        end('websocket' in result);
+      },
+    });
+  });
+}
+
+/** Reads as much of the body as any browser's answer has. A body that breaks off is judged by what came. */
+function readAnswer(response: IncomingMessage, done: (answer: Answer) => void): void {
+  let body = '';
+  const finish = (): void => done({ status: response.statusCode ?? 0, location: response.headers.location, body });
+  response.setEncoding('utf8');
+  response.on('data', (text: string) => {
+    body += text;
+    if (body.length > MAX_BODY_BYTES) finish();
+  });
+  response.on('end', finish).on('error', finish);
+}

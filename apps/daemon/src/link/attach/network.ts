@@ -1,0 +1,98 @@
+import type { LookupAddress } from 'node:dns';
+import { readFileSync } from 'node:fs';
+import type { Agent, RequestOptions } from 'node:http';
+import { isIP, type LookupFunction } from 'node:net';
+import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import { isLoopback } from '@tabhold/protocol/endpoint';
+import { DialError } from './dial-error.ts';
+
+/** Node gives each of a name's addresses 250 ms, which a slow link needs for its round trip alone. */
+const ADDRESS_ATTEMPT_MS = 2500;
+const SYSTEM_CA_FILES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+const LOOPBACK: LookupAddress[] = [
+  { address: '127.0.0.1', family: 4 },
+  { address: '::1', family: 6 },
+];
+
+/** How this machine gets to a URL. */
+export interface Way {
+  proxy: URL | null;
+  options: Pick<RequestOptions, 'agent' | 'lookup'>;
+}
+
+export function isSecure(url: URL): boolean {
+  return url.protocol === 'https:' || url.protocol === 'wss:';
+}
+
+/** The same address under the other family of schemes. */
+export function withScheme(url: URL, family: 'http' | 'ws'): URL {
+  const copy = new URL(url);
+  copy.protocol = isSecure(url) ? `${family}s:` : `${family}:`;
+  return copy;
+}
+
+export async function wayTo(url: URL): Promise<Way> {
+  const hostname = url.hostname.replace(/^\[|\]$/g, '');
+  const proxy = await proxyFor(url);
+  const options = {
+    agent: proxy ? await tunnelThrough(proxy) : (false as const),
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: ADDRESS_ATTEMPT_MS,
+    ...(isLoopback(url.hostname) && { lookup: lookUpLoopback }),
+    // Node would take the server name from `Host`, which may be a stand-in.
+    ...(isSecure(url) && { secureContext: trustedAuthorities(), servername: isIP(hostname) ? '' : hostname }),
+  };
+  return { proxy, options };
+}
+
+/** A hosts file often lists only one family for `localhost`, and Chromium may be on the other. */
+const lookUpLoopback: LookupFunction = (_hostname, _options, callback) => {
+  process.nextTick(callback, null, LOOPBACK);
+};
+
+/** As in browsers and Go, loopback is never proxied: the proxy's loopback is another machine. */
+async function proxyFor(url: URL): Promise<URL | null> {
+  const anySet = Object.keys(process.env).some((name) => /^(npm_config_)?((https?|all)_)?proxy$/i.test(name));
+  if (!anySet || isLoopback(url.hostname)) return null;
+
+  const { ProxyAgent } = await import('proxy-agent');
+  const chooser = new ProxyAgent().getProxyForUrl as (url: string) => string;
+  const proxy = chooser(withScheme(url, 'http').origin);
+  if (proxy === '') return null;
+  if (!URL.canParse(proxy)) throw badProxy();
+  return new URL(proxy);
+}
+
+/** Discovery is tunnelled like the websocket, since a proxy that forwards requests would replace their `Host`. */
+async function tunnelThrough(proxy: URL): Promise<Agent> {
+  const { proxies } = await import('proxy-agent');
+  const scheme = proxy.protocol.slice(0, -1);
+  if (!Object.hasOwn(proxies, scheme)) throw badProxy();
+  const Tunnel = await proxies[scheme as keyof typeof proxies][1]();
+  const options = proxy.protocol === 'https:' ? { secureContext: trustedAuthorities() } : {};
+  return new Tunnel(proxy.href as never, options);
+}
+
+function badProxy(): DialError {
+  return new DialError('tcp', 'bad_config', "A proxy variable in the daemon's environment is not a proxy's URL.", {
+    fix: 'Set HTTP_PROXY, HTTPS_PROXY or ALL_PROXY to an http://, https:// or socks:// URL.',
+  });
+}
+
+let authorities: SecureContext | undefined;
+
+/** Node alone ignores the system's store, which is where a company's CA usually is. */
+function trustedAuthorities(): SecureContext {
+  const { NODE_EXTRA_CA_CERTS, SSL_CERT_FILE } = process.env;
+  const files = [NODE_EXTRA_CA_CERTS, ...(SSL_CERT_FILE ? [SSL_CERT_FILE] : SYSTEM_CA_FILES)];
+  authorities ??= createSecureContext({ ca: [...rootCertificates, ...files.flatMap(readIfThere)] });
+  return authorities;
+}
+
+function readIfThere(file: string | undefined): string[] {
+  try {
+    return file ? [readFileSync(file, 'utf8')] : [];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,117 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdir, open, readFile, readlink, rm } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { ACTIVE_PORT_FILE } from '../attach/active-port.ts';
+import { type BrowserProcess, commandLineOf } from './browser-process.ts';
+
+const FLAGS = [
+  '--remote-debugging-port=0',
+  // With a debugging port, this also keeps the browser running when its last window closes.
+  '--no-startup-window',
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--disable-search-engine-choice-screen',
+  // A session's tab is rarely in front, and must run as if it were.
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
+  '--disable-ipc-flooding-protection',
+  '--disable-hang-monitor',
+  // Playwright and Puppeteer launch with these, and scripts written for them count on it.
+  '--disable-popup-blocking',
+  '--disable-prompt-on-repost',
+  '--disable-back-forward-cache',
+  '--allow-pre-commit-input',
+  '--disable-dev-shm-usage',
+  // Nobody is there to unlock a keyring.
+  '--password-store=basic',
+  '--use-mock-keychain',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--disable-breakpad',
+  '--disable-features=Translate,MediaRouter,OptimizationHints',
+];
+const HEADLESS_FLAGS = ['--headless', '--hide-scrollbars', '--mute-audio', '--window-size=1280,800'];
+
+export interface LaunchPlan {
+  program: string;
+  headed: boolean;
+  profile: string;
+  /** Takes the browser's output. A pipe would break when the daemon exits. */
+  logFile: string;
+}
+
+/** Starts a browser that outlives the daemon. Resolves once the process exists, before it listens. */
+export async function launch({ program, headed, profile, logFile }: LaunchPlan): Promise<BrowserProcess> {
+  if (headed) requireDisplay();
+  await prepareProfile(profile);
+
+  const marker = `--tabhold-launch=${randomUUID()}`;
+  const flags = [...FLAGS, ...(headed ? [] : HEADLESS_FLAGS), `--user-data-dir=${profile}`, marker];
+  if (process.getuid?.() === 0) flags.push('--no-sandbox');
+  await mkdir(dirname(logFile), { recursive: true, mode: 0o700 });
+  const log = await open(logFile, 'w', 0o600);
+  try {
+    const child = spawn(program, flags, { detached: true, stdio: ['ignore', log.fd, log.fd] });
+    child.unref();
+    await once(child, 'spawn');
+    return { pid: child.pid as number, marker };
+  } catch (error) {
+    throw new TabholdError('no_chromium', `${program} cannot be run (${(error as NodeJS.ErrnoException).code}).`, {
+      fix: 'Reinstall it, or set TABHOLD_CHROMIUM to another browser.',
+    });
+  } finally {
+    await log.close();
+  }
+}
+
+/** Why a browser exited before it listened, going by its output. */
+export async function earlyExit({ profile, logFile }: Pick<LaunchPlan, 'profile' | 'logFile'>): Promise<TabholdError> {
+  const output = await readFile(logFile, 'utf8').catch(() => '');
+  if (/ProcessSingleton|existing browser session|profile appears to be in use/.test(output)) return inUse(profile);
+  if (/Missing X server|cannot open display|platform failed to initialize/.test(output)) return noDisplay();
+
+  const lastLine = output.trim().split('\n').at(-1) ?? '';
+  const said = lastLine.replace(/^\[[^\]]*\]\s*/, '').slice(0, 300);
+  return new TabholdError('no_chromium', `The browser exited as it started${said ? `, saying: ${said}` : '.'}`, {
+    fix: /sandbox/i.test(output)
+      ? "Its sandbox needs unprivileged user namespaces: allow them, or use your distribution's own Chromium package."
+      : 'Check that it starts from a shell, or set TABHOLD_CHROMIUM to another browser.',
+  });
+}
+
+function requireDisplay(): void {
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) throw noDisplay();
+}
+
+async function prepareProfile(profile: string): Promise<void> {
+  // A second Chromium would hand over to the first and exit, and the first one's port file must stay.
+  const [, host, pid] = /^(.*)-(\d+)$/.exec(await readlink(join(profile, 'SingletonLock')).catch(() => '')) ?? [];
+  if (host === hostname() && /chrom|edge|brave/i.test(await commandLineOf(Number(pid)))) throw inUse(profile);
+  try {
+    await mkdir(profile, { recursive: true, mode: 0o700 });
+    await rm(join(profile, ACTIVE_PORT_FILE), { force: true });
+  } catch (error) {
+    throw new TabholdError('usage', `${profile} cannot hold a profile (${(error as NodeJS.ErrnoException).code}).`, {
+      fix: 'Give --profile a folder that you can write to.',
+    });
+  }
+}
+
+function inUse(profile: string): TabholdError {
+  return new TabholdError('conflict', `Another browser is using the profile ${profile}. None was launched.`, {
+    fix: `Close that browser, or use it as it is with --attach ${profile}.`,
+  });
+}
+
+function noDisplay(): TabholdError {
+  return new TabholdError('usage', '--headed needs a display, and the daemon has none that it can open.', {
+    fix: 'Leave out --headed, or run `tabhold daemon restart` from a desktop session, where DISPLAY is set.',
+  });
+}
