@@ -1,0 +1,71 @@
+import { beforeAll, expect, test } from 'vitest';
+import { scratchFolder } from '../support/cleanup.ts';
+import { connectPlaywright, connectPuppeteer } from '../support/clients.ts';
+import { type Site, startSite } from '../support/site.ts';
+import { browserScenarios } from './playwright/browser.ts';
+import { fileScenarios } from './playwright/files.ts';
+import { inputScenarios } from './playwright/input.ts';
+import { networkScenarios } from './playwright/network.ts';
+import { pageScenarios } from './playwright/pages.ts';
+import { targetScenarios } from './playwright/targets.ts';
+import { puppeteerScenarios } from './puppeteer.ts';
+import type { PlaywrightScenario, PuppeteerScenario, Scenario } from './scenario.ts';
+
+export const playwrightScenarios = [
+  ...pageScenarios,
+  ...inputScenarios,
+  ...targetScenarios,
+  ...networkScenarios,
+  ...fileScenarios,
+  ...browserScenarios,
+];
+
+interface Options {
+  /** Needs, or names of scenarios, to leave out. */
+  except?: string[];
+}
+
+/** Declares a test for each Playwright scenario. `cdpUrl` is asked anew for each. */
+export function testPlaywrightParity(cdpUrl: () => string, options: Options = {}): void {
+  declare(playwrightScenarios, options, (scenario, site) => runWithPlaywright(scenario, cdpUrl(), site));
+}
+
+export function testPuppeteerParity(cdpUrl: () => string, options: Options = {}): void {
+  declare(puppeteerScenarios, options, (scenario, site) => runWithPuppeteer(scenario, cdpUrl(), site));
+}
+
+function declare<S extends Scenario<any>>(
+  scenarios: S[],
+  { except = [] }: Options,
+  run: (scenario: S, site: Site) => Promise<unknown>,
+): void {
+  let site: Site;
+  beforeAll(async () => {
+    site = await startSite();
+  });
+  for (const scenario of scenarios) {
+    if ([scenario.name, ...(scenario.needs ?? [])].some((label) => except.includes(label))) continue;
+    test(scenario.name, async () => expect(await run(scenario, site)).toEqual(scenario.expected));
+  }
+}
+
+export async function runWithPlaywright(scenario: PlaywrightScenario, cdpUrl: string, site: Site): Promise<unknown> {
+  const { browser, context } = await connectPlaywright(cdpUrl);
+  context.setDefaultTimeout(10_000);
+  const before = context.pages();
+  const value = await scenario.run({ browser, context, page: await context.newPage(), site, folder: scratchFolder() });
+  for (const page of context.pages()) if (!before.includes(page)) await page.close();
+  await browser.close();
+  return value;
+}
+
+export async function runWithPuppeteer(scenario: PuppeteerScenario, cdpUrl: string, site: Site): Promise<unknown> {
+  const browser = await connectPuppeteer(cdpUrl);
+  const before = await browser.pages();
+  const page = await browser.newPage();
+  page.setDefaultTimeout(10_000);
+  const value = await scenario.run({ browser, page, site, folder: scratchFolder() });
+  for (const open of await browser.pages()) if (!before.includes(open)) await open.close();
+  await browser.disconnect();
+  return value;
+}
