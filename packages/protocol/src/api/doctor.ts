@@ -14,8 +14,6 @@ export const DoctorRequest = z.strictObject({
   /** Any endpoint form. A profile folder must be an absolute path. */
   attach: z.string().optional(),
   headers: z.record(z.string(), z.string()).optional(),
-  /** The caller's version, to compare with the daemon's. */
-  cliVersion: z.string().optional(),
 });
 export type DoctorRequest = z.infer<typeof DoctorRequest>;
 

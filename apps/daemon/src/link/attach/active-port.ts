@@ -11,9 +11,14 @@ export const TURN_ON_DEBUGGING =
 export async function readActivePort(folder: string): Promise<URL | null> {
   const text = await readFile(join(folder, ACTIVE_PORT_FILE), 'utf8').catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return '';
-    throw new DialError('endpoint', 'bad_endpoint', `${ACTIVE_PORT_FILE} in ${folder} cannot be read (${error.code}).`, {
-      fix: 'Run tabhold as the user who runs that browser, or attach to its port.',
-    });
+    throw new DialError(
+      'endpoint',
+      'bad_endpoint',
+      `${ACTIVE_PORT_FILE} in ${folder} cannot be read (${error.code}).`,
+      {
+        fix: 'Run tabhold as the user who runs that browser, or attach to its port.',
+      },
+    );
   });
   const [, port, path] = /^(\d{1,5})\r?\n(\/devtools\/browser\S*)/.exec(text) ?? [];
   return path && Number(port) > 0 && Number(port) <= 65_535 ? new URL(`ws://localhost:${port}${path}`) : null;

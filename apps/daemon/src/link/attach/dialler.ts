@@ -86,9 +86,14 @@ async function asksUser(address: Address, patience: Patience): Promise<boolean> 
 
 function upgradeRefusal(url: URL, answer: Answer): DialError {
   if (answer.status !== 403 || !answer.body.includes('Connection rejected')) return refusal('upgrade', url, answer);
-  return new DialError('upgrade', 'endpoint_forbidden', `Remote debugging was declined in the browser at ${url.host}.`, {
-    fix: 'Run the command again, and choose Allow in the prompt that the browser shows.',
-  });
+  return new DialError(
+    'upgrade',
+    'endpoint_forbidden',
+    `Remote debugging was declined in the browser at ${url.host}.`,
+    {
+      fix: 'Run the command again, and choose Allow in the prompt that the browser shows.',
+    },
+  );
 }
 
 function isEvent(data: Buffer): boolean {

@@ -14,7 +14,8 @@ export interface Answer {
 }
 
 const REQUEST = { discovery: 'discovery', upgrade: 'the websocket upgrade' } as const;
-const CHECK_ADDRESS = "Check that the endpoint is the browser's debugging port, or the CDP URL that its provider gives.";
+const CHECK_ADDRESS =
+  "Check that the endpoint is the browser's debugging port, or the CDP URL that its provider gives.";
 
 export function refusal(step: HttpStep, url: URL, { status, location }: Answer): DialError {
   const said = `${url.host} answered ${REQUEST[step]} with ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
@@ -64,9 +65,14 @@ export function silence(step: DialStep, url: URL, ms: number): DialError {
       fix: 'Check that the machine is up, and that no firewall or missing VPN drops the traffic.',
     });
   }
-  return new DialError(step, 'endpoint_unreachable', `${url.host} took the connection but said nothing for ${waited}.`, {
-    fix: 'Check the browser, and any tunnel to it. If it is only slow to start, raise the deadAfter setting.',
-  });
+  return new DialError(
+    step,
+    'endpoint_unreachable',
+    `${url.host} took the connection but said nothing for ${waited}.`,
+    {
+      fix: 'Check the browser, and any tunnel to it. If it is only slow to start, raise the deadAfter setting.',
+    },
+  );
 }
 
 /** `reached` is the step that was under way when the socket failed. */

@@ -88,9 +88,14 @@ export class UrlRoute implements Route {
       attempt.signal.throwIfAborted();
       if (!found || (error.code === 'endpoint_forbidden' && !found.asksUser)) throw error;
       if (browserGuid(this.#url.pathname) === null) return this.#dialFirstOf(found.websockets, attempt);
-      throw new DialError('upgrade', 'not_cdp', `The browser at ${this.#url.host} is not the one that this URL names.`, {
-        fix: `The id in the URL changes each time a browser starts. Attach to ${this.#url.origin} instead.`,
-      });
+      throw new DialError(
+        'upgrade',
+        'not_cdp',
+        `The browser at ${this.#url.host} is not the one that this URL names.`,
+        {
+          fix: `The id in the URL changes each time a browser starts. Attach to ${this.#url.origin} instead.`,
+        },
+      );
     }
   }
 

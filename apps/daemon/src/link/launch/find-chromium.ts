@@ -24,9 +24,13 @@ export function findChromium(setting: string | null | undefined): string {
   }
   const found = [...NAMES.flatMap(onPath), ...usualPlaces(), ...playwrightDownloads()].find(isProgram);
   if (found) return found;
-  throw new TabholdError('no_chromium', 'No Chromium, Chrome, Edge or Brave was found on PATH or in the usual places.', {
-    fix: 'Install one (`npx playwright-core install chromium` needs no root), or set TABHOLD_CHROMIUM to its path.',
-  });
+  throw new TabholdError(
+    'no_chromium',
+    'No Chromium, Chrome, Edge or Brave was found on PATH or in the usual places.',
+    {
+      fix: 'Install one (`npx playwright-core install chromium` needs no root), or set TABHOLD_CHROMIUM to its path.',
+    },
+  );
 }
 
 function onPath(name: string): string[] {

@@ -119,9 +119,13 @@ export class LaunchedRoute implements Route {
       missed = (await isRunning(browser)) ? 0 : missed + 1;
       if (missed === 5) throw await earlyExit(this.#files);
     }
-    throw new TabholdError('no_chromium', `The browser opened no debugging port in ${formatDuration(START_TIMEOUT_MS)}.`, {
-      fix: 'Chrome refuses debugging in its default profile, or by policy: use another --profile, or another browser.',
-    });
+    throw new TabholdError(
+      'no_chromium',
+      `The browser opened no debugging port in ${formatDuration(START_TIMEOUT_MS)}.`,
+      {
+        fix: 'Chrome refuses debugging in its default profile, or by policy: use another --profile, or another browser.',
+      },
+    );
   }
 
   /** A signal would lose the cookies that a kept profile has not written yet. */
@@ -138,7 +142,8 @@ export class LaunchedRoute implements Route {
     const paths = [this.#files.logFile, ...(this.#source.profile === null ? [this.#files.profile] : [])];
     // Helper processes write for a moment after the browser has gone.
     await Promise.all(paths.map((path) => rm(path, { recursive: true, force: true, maxRetries: 5 }))).catch(
-      (error: NodeJS.ErrnoException) => this.#context.log.warn({ code: error.code }, "a browser's files were left behind"),
+      (error: NodeJS.ErrnoException) =>
+        this.#context.log.warn({ code: error.code }, "a browser's files were left behind"),
     );
   }
 }

@@ -1,0 +1,32 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { Check } from '@tabhold/protocol/api/doctor';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { findChromium } from '../link/launch/find-chromium.ts';
+import { fail, ok, warn } from './check.ts';
+
+const VERSION_TIMEOUT_MS = 15_000;
+
+/** Whether `session new` has a browser to launch. Having none is a fault only if the setting names one. */
+export async function checkChromium(setting: string | null): Promise<Check> {
+  let program: string;
+  try {
+    program = findChromium(setting);
+  } catch (thrown) {
+    const { message, fix } = TabholdError.from(thrown);
+    return setting ? fail('chromium', message, fix) : warn('chromium', `${message} Only --attach will work.`, fix);
+  }
+  // On Windows, --version opens a window and prints nothing.
+  if (process.platform === 'win32') return ok('chromium', program);
+
+  const { stdout } = await promisify(execFile)(program, ['--version'], { timeout: VERSION_TIMEOUT_MS }).catch(() => ({
+    stdout: '',
+  }));
+  const version = /^.*?\d+\.\d+\.\d+\.\d+/m.exec(stdout)?.[0];
+  if (version) return ok('chromium', `${version} at ${program}`);
+  return fail(
+    'chromium',
+    `${program} does not run, or is not a Chromium: --version gave no version.`,
+    `Run \`${program} --version\` to see why, or set TABHOLD_CHROMIUM to another browser.`,
+  );
+}
