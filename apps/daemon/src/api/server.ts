@@ -172,7 +172,7 @@ export class ApiServer {
       });
     });
     this.app.addHook('preValidation', (request, _reply, next) => {
-      request.body ??= {};
+      if (request.body === undefined) request.body = {};
       next();
     });
   }
