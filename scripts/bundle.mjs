@@ -1,13 +1,14 @@
 // Builds dist/ from source. It needs only the root package's dependencies, so it also runs in an installed copy.
 
 import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
+import { chmod, cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
-const { version } = JSON.parse(await readFile(join(root, 'package.json'), 'utf8'));
+const readJson = async (/** @type {string} */ file) => JSON.parse(await readFile(join(root, file), 'utf8'));
+const { version } = await readJson('package.json');
 
 /** @type {import('esbuild').BuildOptions} */
 const shared = {
@@ -25,7 +26,7 @@ const forNode = {
   target: 'node20',
   format: 'cjs',
   mainFields: ['module', 'main'],
-  external: ['better-sqlite3', 'playwright-core', 'esbuild'],
+  external: await readJson('bin/unbundled.json'),
 };
 /** @type {import('esbuild').BuildOptions} */
 const forBrowser = { target: 'chrome116', format: 'iife', jsx: 'automatic', jsxImportSource: 'preact' };
@@ -41,24 +42,46 @@ const bundles = [
   ['extension/worker.js', 'apps/extension/src/worker.ts', forBrowser],
   ['extension/popup.js', 'apps/extension/src/popup.ts', forBrowser],
   ['extension/pair.js', 'apps/extension/src/pair.ts', forBrowser],
-].filter(([, entry]) => existsSync(join(root, entry)));
+];
+/** @type {[output: string, from: string][]} */
 const assets = [
   ['dashboard', 'apps/daemon/public'],
   ['extension', 'apps/extension/public'],
-].filter(([, from]) => existsSync(join(root, from)));
+];
 
 const dist = resolve(process.argv[2] ?? join(root, 'dist'));
 await mkdir(dirname(dist), { recursive: true });
 const draft = await mkdtemp(`${dist}-`);
 try {
   await Promise.all([
-    ...bundles.map(([output, entry, options]) =>
-      build({ ...shared, ...options, entryPoints: [entry], outfile: join(draft, output) }),
-    ),
-    ...assets.map(([output, from]) => cp(join(root, from), join(draft, output), { recursive: true })),
+    ...bundles
+      .filter(([, entry]) => existsSync(join(root, entry)))
+      .map(([output, entry, options]) =>
+        build({ ...shared, ...options, entryPoints: [entry], outfile: join(draft, output) }),
+      ),
+    ...assets
+      .filter(([, from]) => existsSync(join(root, from)))
+      .map(([output, from]) => cp(join(root, from), join(draft, output), { recursive: true })),
   ]);
-  await rm(dist, { recursive: true, force: true });
-  await rename(draft, dist);
+  await publish();
 } finally {
   await rm(draft, { recursive: true, force: true });
+}
+
+/**
+ * Moves the draft into place file by file, so that a running daemon or a build beside this one never finds a file missing
+ * or half written. The CLI goes last: its presence says that the rest is there. Modes ignore the umask, since root may
+ * build what others will run.
+ */
+async function publish() {
+  const paths = (await readdir(draft, { recursive: true })).filter((path) => path !== 'cli.js').sort();
+  for (const path of ['.', ...paths, ...(existsSync(join(draft, 'cli.js')) ? ['cli.js'] : [])]) {
+    const isFolder = (await stat(join(draft, path))).isDirectory();
+    if (isFolder) {
+      if (await mkdir(join(dist, path), { recursive: true })) await chmod(join(dist, path), 0o755);
+    } else {
+      await chmod(join(draft, path), 0o644);
+      await rename(join(draft, path), join(dist, path));
+    }
+  }
 }
