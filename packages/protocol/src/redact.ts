@@ -1,7 +1,7 @@
 const MAX_LENGTH = 200;
 
 /** Schemes whose body is content rather than an address. */
-const INLINE = /^(data|javascript|vbscript|mailto|tel|sms):/i;
+const INLINE = /^(view-source:)?(data|javascript|vbscript|mailto|tel|sms):/i;
 
 /** Any string, as a URL that is safe to show: no credentials, query, fragment or inline content. */
 export function safeUrl(url: string): string {

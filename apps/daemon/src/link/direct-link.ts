@@ -1,5 +1,5 @@
 import type { CloseReport } from '@tabhold/protocol/api/events';
-import type { TabholdError } from '@tabhold/protocol/errors';
+import { TabholdError } from '@tabhold/protocol/errors';
 import type { Attempt, Command, Connected, Lane, Link, LinkListener, Traffic } from './link.ts';
 import type { LinkContext, Route, Wire } from './route.ts';
 
@@ -28,6 +28,7 @@ export class DirectLink implements Link {
       attempt.signal.throwIfAborted();
       await attempt.recognise(wire.guid, (method, params) => wire.call(method, params));
       attempt.signal.throwIfAborted();
+      if (!wire.open) throw new TabholdError('browser_unavailable', 'The link to the browser ended as it was made.');
     } catch (error) {
       giveUp();
       throw error;
@@ -93,7 +94,7 @@ class DirectLane implements Lane {
   }
 
   send({ id, sessionId, data }: Command): void {
-    if (this.#wire === null) {
+    if (!this.#wire?.open) {
       this.#refuse(id, sessionId, 'The link to the browser is down. The command did not run.');
       return;
     }

@@ -32,6 +32,8 @@ export interface Route {
 /** One open websocket to a browser, which watches its own liveness. After `onclose` it delivers nothing. */
 export interface Wire {
   readonly guid: string | null;
+  /** False from the moment it begins to close, which may be before `onclose`. */
+  readonly open: boolean;
   /** How many messages wait for the socket, whole or in part. */
   readonly queued: number;
   /** Messages that are not replies to `call`. */

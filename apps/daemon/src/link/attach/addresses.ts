@@ -3,8 +3,13 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { isLoopback } from '@tabhold/protocol/endpoint';
 import { TabholdError } from '@tabhold/protocol/errors';
-import type { Address } from './exchange.ts';
 import { isSecure, withScheme } from './network.ts';
+
+/** Where one request goes. The URL holds no credentials: they are among the headers. */
+export interface Address {
+  url: string;
+  headers: Record<string, string>;
+}
 
 /** The websocket handshake sets these itself. */
 const RESERVED_HEADER = /^(connection|upgrade|content-length|transfer-encoding|sec-websocket-.*)$/;
@@ -63,6 +68,15 @@ export function websocketsFor(base: Address, advertised: URL): Address[] {
   const addresses = `${path}/`.startsWith(`${prefix}/`) ? [here(path)] : [here(prefix + path), here(path)];
   if (isAnotherPlace(advertised, dialled, base.headers.host)) addresses.push(addressOf(advertised, {}));
   return addresses;
+}
+
+/** A provider that closes a websocket may say which token it disliked. */
+export function withoutSecretsOf({ url, headers }: Address, text: string): string {
+  const { pathname, search } = new URL(url);
+  const basic = Buffer.from(/^Basic (.*)/.exec(headers.authorization ?? '')?.[1] ?? '', 'base64').toString();
+  const sent = [pathname, search, ...Object.values(headers)].join(' ');
+  const words = `${sent} ${percentDecode(sent)} ${basic}`.split(/[\s/?&=:;]/).filter((word) => word.length >= 6);
+  return words.reduce((safe, word) => safe.replaceAll(word, '…'), text);
 }
 
 function isAnotherPlace(advertised: URL, dialled: URL, hostSent: string | undefined): boolean {

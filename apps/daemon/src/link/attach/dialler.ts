@@ -3,10 +3,10 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { Attempt } from '../link.ts';
 import { Meter } from '../wire/meter.ts';
 import { SocketWire } from '../wire/socket-wire.ts';
-import { asLocalhost } from './addresses.ts';
+import { type Address, asLocalhost } from './addresses.ts';
 import { DialError } from './dial-error.ts';
 import { discover, refusesHost } from './discovery.ts';
-import { type Address, type Patience, upgrade } from './exchange.ts';
+import { type Patience, upgrade } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
 
 export type DialAttempt = Pick<Attempt, 'signal' | 'waiting'>;

@@ -1,5 +1,5 @@
-import { asLocalhost, below, websocketsFor } from './addresses.ts';
-import { type Address, get, type Patience } from './exchange.ts';
+import { type Address, asLocalhost, below, websocketsFor } from './addresses.ts';
+import { get, type Patience } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
 
 export interface Discovery {

@@ -4,22 +4,18 @@ import type { Socket } from 'node:net';
 import { browserGuid } from '@tabhold/protocol/endpoint';
 import { type ClientOptions, WebSocket } from 'ws';
 import type { OpenSocket } from '../wire/socket-wire.ts';
+import { type Address, withoutSecretsOf } from './addresses.ts';
 import type { DialStep } from './dial-error.ts';
 import { type Answer, type HttpStep, proxyFailure, proxyRefusal, silence, socketFailure } from './failures.ts';
 import { isSecure, type Way, wayTo, withScheme } from './network.ts';
 
 /** Chromium's send buffer holds no larger message. */
-export const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const MAX_BODY_BYTES = 64 * 1024;
 const CONNECT_TIMEOUT_MS = 10_000;
+const CLOSE_TIMEOUT_MS = 1000;
 /** How long an upgrade may go unanswered before `held` is asked. */
 const HELD_AFTER_MS = 500;
-
-/** Where one request goes. The URL holds no credentials: they are among the headers. */
-export interface Address {
-  url: string;
-  headers: Record<string, string>;
-}
 
 export interface Patience {
   signal: AbortSignal;
@@ -58,13 +54,15 @@ export async function upgrade(address: Address, options: UpgradeOptions): Promis
       perMessageDeflate: options.compress && { zlibInflateOptions: { chunkSize: 256 * 1024 } },
       maxPayload: MAX_MESSAGE_BYTES,
       maxFragments: 0,
+      closeTimeout: CLOSE_TIMEOUT_MS,
       skipUTF8Validation: true,
       finishRequest: watch,
     } as ClientOptions);
     websocket.on('error', fail);
     websocket.on('unexpected-response', (_request, response) => readAnswer(response, resolve));
     websocket.once('upgrade', ({ socket }) => {
-      websocket.once('open', () => resolve({ websocket, socket, guid: browserGuid(url.pathname) }));
+      const redact = (text: string): string => withoutSecretsOf(address, text);
+      websocket.once('open', () => resolve({ websocket, socket, guid: browserGuid(url.pathname), redact }));
     });
   });
 }
@@ -128,13 +126,14 @@ function exchange<Result extends OpenSocket | Answer>(
         const connected = (): void => reach(isSecure(url) ? 'tls' : step);
         if (socket.connecting) socket.once('connect', connected);
         else connected();
+        if (way.looksUp) socket.once('lookup', (error) => error || reach('tcp'));
         socket.once('secureConnect', () => reach(step));
       });
       sent.end();
     };
 
     signal.addEventListener('abort', () => giveUp(signal.reason), { signal: over.signal });
-    reach('tcp');
+    reach(way.looksUp ? 'lookup' : 'tcp');
     start({
       watch,
       fail,

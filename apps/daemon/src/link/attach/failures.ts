@@ -79,13 +79,14 @@ export function silence(step: DialStep, url: URL, ms: number): DialError {
 export function socketFailure(reached: DialStep, url: URL, error: NodeJS.ErrnoException): DialError {
   const code = error.code ?? '';
   if (error.syscall === 'getaddrinfo') return lookupFailure(url, `failed (${code})`);
-  if (code === 'EPROTO' || code.startsWith('ERR_SSL_')) {
+  if (/CERT|SIGNATURE|ISSUER|INVALID_CA/.test(code) && !code.startsWith('ERR_SSL_'))
+    return certificateFailure(url, code);
+  if (reached === 'tls' || code === 'EPROTO' || code.startsWith('ERR_SSL_')) {
     return new DialError('tls', 'endpoint_unreachable', `The TLS handshake with ${url.host} failed (${code}).`, {
       fix: "Use http:// or ws:// if the port is plain, as Chromium's own is.",
-      retryable: false,
+      retryable: code === 'ECONNRESET',
     });
   }
-  if (/CERT|SIGNATURE|ISSUER|INVALID_CA/.test(code)) return certificateFailure(url, code);
   if (code.startsWith('HPE_')) {
     return notCdp(reached, `${url.host} answered with something other than HTTP.`);
   }

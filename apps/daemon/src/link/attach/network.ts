@@ -17,6 +17,8 @@ const LOOPBACK: LookupAddress[] = [
 /** How this machine gets to a URL. */
 export interface Way {
   proxy: URL | null;
+  /** Whether this machine's resolver is asked for the name. */
+  looksUp: boolean;
   options: Pick<RequestOptions, 'agent' | 'lookup'>;
 }
 
@@ -42,7 +44,7 @@ export async function wayTo(url: URL): Promise<Way> {
     // Node would take the server name from `Host`, which may be a stand-in.
     ...(isSecure(url) && { secureContext: trustedAuthorities(), servername: isIP(hostname) ? '' : hostname }),
   };
-  return { proxy, options };
+  return { proxy, looksUp: !proxy && !isIP(hostname) && !isLoopback(url.hostname), options };
 }
 
 /** A hosts file often lists only one family for `localhost`, and Chromium may be on the other. */

@@ -4,10 +4,10 @@ import type { LinkMemory, Traffic } from '../link.ts';
 import { retryDelay } from '../retry.ts';
 import type { LinkContext, Route } from '../route.ts';
 import type { SocketWire } from '../wire/socket-wire.ts';
+import type { Address } from './addresses.ts';
 import { DialError, isNetworkFailure } from './dial-error.ts';
 import { type DialAttempt, Dialler } from './dialler.ts';
 import { type Discovery, discover } from './discovery.ts';
-import type { Address } from './exchange.ts';
 
 const KNOWN = 'route.websocket';
 /** How long the answer that `identify` got still serves `dial`. A provider may start a browser for each discovery. */

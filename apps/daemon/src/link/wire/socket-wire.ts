@@ -10,7 +10,6 @@ import type { Meter } from './meter.ts';
 import { Outbox } from './outbox.ts';
 import { OwnCalls } from './own-calls.ts';
 
-const CLOSE_WAIT_MS = 1000;
 /** Some providers close a connection that carries only pings. A command goes out after this many `pingAfter`s. */
 const KEEP_ALIVE_PINGS = 3;
 /** What `ws` reports when no close frame came, and when one came without a code. */
@@ -22,6 +21,8 @@ export interface OpenSocket {
   /** The socket under it. */
   socket: Socket;
   guid: string | null;
+  /** Removes what was sent to open the socket from a text that the other end wrote. */
+  redact(text: string): string;
 }
 
 type Ending = Pick<CloseReport, 'initiator' | 'cause' | 'sent'>;
@@ -47,13 +48,13 @@ export class SocketWire implements Wire {
   readonly #liveness: Liveness;
   readonly #openedAt = performance.now();
   readonly #closed: Promise<CloseReport>;
+  readonly #timer: NodeJS.Timeout;
   #state: State = { name: 'open' };
-  #timer: NodeJS.Timeout;
   #socketError: string | null = null;
   #pingedAt = 0;
   #checksSinceSend = 0;
 
-  constructor({ websocket, socket, guid }: OpenSocket, limits: LivenessLimits, meter: Meter) {
+  constructor({ websocket, socket, guid, redact }: OpenSocket, limits: LivenessLimits, meter: Meter) {
     this.guid = guid;
     this.compressed = websocket.extensions !== '';
     this.#websocket = websocket;
@@ -77,10 +78,14 @@ export class SocketWire implements Wire {
       this.#abandon({ initiator: 'daemon', cause: `the browser sent a bad frame (${error.message})`, sent: null });
     });
     this.#closed = new Promise((resolve) => {
-      websocket.on('close', (code, reason) => resolve(this.#finish(code, reason.toString())));
+      websocket.on('close', (code, reason) => resolve(this.#finish(code, redact(reason.toString()))));
     });
     this.#heard();
     this.#ping();
+  }
+
+  get open(): boolean {
+    return this.#state.name === 'open' && this.#websocket.readyState === this.#websocket.OPEN;
   }
 
   get queued(): number {
@@ -104,10 +109,8 @@ export class SocketWire implements Wire {
 
   close(cause: string): Promise<CloseReport> {
     const sent: CloseFrame = { code: CloseCode.normal, reason: cause.replace(/[^ -~]/g, '?').slice(0, 120) };
-    if (this.#beginClosing({ initiator: 'daemon', cause, sent })) {
+    if (this.open && this.#beginClosing({ initiator: 'daemon', cause, sent }))
       this.#websocket.close(sent.code, sent.reason);
-      this.#timer = setTimeout(() => this.#websocket.terminate(), CLOSE_WAIT_MS);
-    }
     return this.#closed;
   }
 
@@ -165,7 +168,6 @@ export class SocketWire implements Wire {
     const received = code === NO_FRAME ? null : { code, reason };
     const ending = this.#state.name === 'closing' ? this.#state.ending : this.#peerEnding(received);
     this.#beginClosing(ending);
-    clearTimeout(this.#timer);
     const report: CloseReport = {
       ...ending,
       received,
