@@ -37,8 +37,6 @@ CREATE INDEX tabs_by_session ON tabs (session_id);
 
 CREATE TABLE events (
   seq INTEGER PRIMARY KEY,
-  session_id TEXT,
   body TEXT NOT NULL
 ) STRICT;
-CREATE INDEX events_by_session ON events (session_id);
 `;

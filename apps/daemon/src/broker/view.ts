@@ -1,0 +1,156 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Protocol } from 'devtools-protocol';
+import type { Subscriber } from './attachers.ts';
+import { passesFilter, type TargetInfo } from './cdp.ts';
+import type { CdpSession } from './cdp-session.ts';
+import type { Client } from './client.ts';
+import { BROWSER_TARGET, withTab } from './tab-targets.ts';
+import type { Target } from './targets.ts';
+import type { Tenant } from './tenant.ts';
+
+/** How long a connect waits for a tab to answer, beyond the link's own delay; less if it has failed to before. */
+const PATIENCE_MS = 2500;
+const STALLED_PATIENCE_MS = 250;
+const RETRY_MS = 500;
+
+type Filter = Protocol.Target.TargetFilter | undefined;
+
+/** Target discovery and auto-attach for one CDP session of a client, played from the broker's own table of targets. */
+export class View implements Subscriber {
+  readonly tenant: Tenant;
+  readonly #session: CdpSession;
+  readonly #client: Client;
+  #discovery: { filter: Filter; told: Set<Target> } | null = null;
+  /** `met` keeps a target after the client has detached from it, so that it is not attached again. */
+  #autoAttach: { filter: Filter; waits: boolean; met: Set<Target>; unsubscribe(): void } | null = null;
+
+  constructor(session: CdpSession) {
+    this.#session = session;
+    this.#client = session.client;
+    this.tenant = session.client.tenant;
+  }
+
+  setDiscover({ discover, filter }: Protocol.Target.SetDiscoverTargetsRequest): void {
+    this.#discovery = discover ? { filter, told: new Set() } : null;
+    this.#tell('Target.targetCreated', BROWSER_TARGET);
+    for (const target of this.#client.broker.targets.all()) this.#discover(target);
+  }
+
+  /** Resolves when every tab that answers has been announced. The others are announced when they do. */
+  async setAutoAttach(params: Protocol.Target.SetAutoAttachRequest): Promise<void> {
+    const { broker } = this.#client;
+    const met = this.#autoAttach?.met ?? new Set<Target>();
+    this.close();
+    if (!params.autoAttach) {
+      for (const child of this.#session.children) if (child.automatic) child.detach();
+      return;
+    }
+    const { armed, unsubscribe } = broker.attachers.subscribe(this);
+    this.#autoAttach = { filter: params.filter, waits: params.waitForDebuggerOnStart, met, unsubscribe };
+    const joins = broker.targets.all().map(async (target) => {
+      const joining = this.join(target);
+      if (!joining) return;
+      const patience = target.stalled ? STALLED_PATIENCE_MS : PATIENCE_MS;
+      target.stalled = !(await broker.answeredWithin(joining, patience, this.#session.address));
+    });
+    await Promise.all([armed, ...joins]);
+  }
+
+  offer(target: Target, sessionId: string, holder: string): boolean {
+    const shape = this.#meet(target);
+    if (!shape) return false;
+    const from = { lane: this.#client.broker.control.lane, sessionId: holder };
+    const options = { asTab: shape === 'tab', automatic: true, paused: true };
+    const { outer, inner } = this.#client.receiveSession(this.#session, target, sessionId, from, options);
+    if (!this.#autoAttach?.waits) inner.release();
+    outer.announce();
+    return true;
+  }
+
+  join(target: Target): Promise<void> | undefined {
+    const shape = this.#meet(target);
+    return shape && this.#attachOnceItAnswers(target, shape === 'tab');
+  }
+
+  changed(target: Target, fresh: boolean): void {
+    this.#discover(target);
+    if (!this.#client.sees(target)) this.#autoAttach?.met.delete(target);
+    // A fresh target is about to be offered, paused, by the attacher.
+    else if (!fresh) void this.join(target);
+  }
+
+  crashed(target: Target, params: object): void {
+    if (this.#discovery?.told.has(target)) this.#session.emit('Target.targetCrashed', params);
+  }
+
+  destroyed(target: Target): void {
+    this.#autoAttach?.met.delete(target);
+    this.#retract(target);
+  }
+
+  close(): void {
+    this.#autoAttach?.unsubscribe();
+    this.#autoAttach = null;
+  }
+
+  #discover(target: Target): void {
+    if (!this.#discovery) return;
+    const { told } = this.#discovery;
+    if (!this.#client.sees(target)) {
+      this.#retract(target);
+      return;
+    }
+    this.#tell(told.has(target) ? 'Target.targetInfoChanged' : 'Target.targetCreated', target.info);
+    told.add(target);
+  }
+
+  #retract(target: Target): void {
+    if (!this.#discovery?.told.delete(target)) return;
+    for (const { targetId } of this.#discoverable(target.info).reverse()) {
+      this.#session.emit('Target.targetDestroyed', { targetId });
+    }
+  }
+
+  #tell(method: string, info: TargetInfo): void {
+    for (const targetInfo of this.#discoverable(info)) this.#session.emit(method, { targetInfo });
+  }
+
+  #discoverable(info: TargetInfo): TargetInfo[] {
+    const discovery = this.#discovery;
+    return discovery ? withTab(info).filter(({ type }) => passesFilter(type, discovery.filter)) : [];
+  }
+
+  /** Notes a target that auto-attach should now attach to, and says in which shape. */
+  #meet(target: Target): 'tab' | 'itself' | undefined {
+    const { type, parentId, parentFrameId } = target.info;
+    if (!this.#autoAttach || this.#autoAttach.met.has(target) || !this.#client.sees(target)) return undefined;
+    // Frames and dedicated workers are attached by their page's session.
+    if (parentId || parentFrameId || type === 'iframe' || type === 'worker') return undefined;
+    const { filter, met } = this.#autoAttach;
+    const asTab = type === 'page' && passesFilter('tab', filter);
+    if (!asTab && !passesFilter(type, filter)) return undefined;
+    met.add(target);
+    return asTab ? 'tab' : 'itself';
+  }
+
+  /** Clients wait for every tab that they are told of, so a hung one would hang their connect. */
+  async #attachOnceItAnswers(target: Target, asTab: boolean): Promise<void> {
+    const attached = await this.#client.attach(this.#session, target, { asTab, automatic: true }).catch(() => null);
+    if (!attached) {
+      this.#autoAttach?.met.delete(target);
+      return;
+    }
+    const { outer, inner } = attached;
+    while (target.info.type === 'page' && !inner.closed && !(await this.#hasDocument(inner))) {
+      await sleep(RETRY_MS, undefined, { ref: false });
+    }
+    target.stalled = false;
+    outer.announce(asTab ? withTab(target.info)[0] : target.info);
+  }
+
+  async #hasDocument(page: CdpSession): Promise<boolean> {
+    const tree = await this.#client.broker.exchange.call(page.address, 'Page.getFrameTree').catch(() => null);
+    // Until its first navigation commits, a frame's URL is '' or ':'.
+    return tree !== null && tree.frameTree.frame.url.length > 1;
+  }
+}

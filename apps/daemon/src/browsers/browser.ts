@@ -1,0 +1,344 @@
+/**
+ * One browser's life, and the only place where recovery is decided:
+ *
+ *   idle, failed ── a use ──▶ connecting ──▶ ready ── a drop ──▶ reconnecting ──▶ ready
+ *   connecting, reconnecting ── refused for good, or `grace` over ──▶ failed
+ *   connecting, reconnecting ── another browser answers, or ours has exited ──▶ gone
+ *
+ * The broker, and with it every bridge, lasts through `reconnecting` only if the link can resume.
+ */
+import { EventEmitter, once } from 'node:events';
+import type { CloseReport } from '@tabhold/protocol/api/events';
+import type { BrowserState, BrowserView } from '@tabhold/protocol/api/status';
+import { CloseCode } from '@tabhold/protocol/close-codes';
+import { formatDuration } from '@tabhold/protocol/duration';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { Broker } from '../broker/broker.ts';
+import type { Farewell } from '../broker/client.ts';
+import type { Tenant } from '../broker/tenant.ts';
+import type { Shell } from '../host/shell.ts';
+import { describeSource } from '../link/create-route.ts';
+import type { Link } from '../link/link.ts';
+import type { LinkContext } from '../link/route.ts';
+import type { Source } from '../link/source.ts';
+import type { EventFields, Events } from '../store/events.ts';
+import type { BrowserRecord, Identity, Records } from '../store/records.ts';
+import { linkMemory } from './link-memory.ts';
+import { recognise } from './recognise.ts';
+import { Recovery } from './recovery.ts';
+
+/** Bridges that cannot be kept wait this long for a verdict, so that a browser that has gone is reported as gone. */
+const VERDICT_MS = 1000;
+const LINK_LOST: Farewell = {
+  code: CloseCode.linkLost,
+  reason: "the link to the browser was lost; the session's tabs are kept, so connect again to the same URL",
+};
+
+type Phase =
+  | { name: 'idle' }
+  | { name: 'connecting' | 'reconnecting'; recovery: Recovery }
+  | { name: 'ready'; broker: Broker }
+  | { name: 'failed'; error: TabholdError }
+  | { name: 'gone'; cause: string };
+
+export interface BrowserParts extends Pick<Shell, 'settings' | 'home' | 'log'> {
+  records: Records;
+  events: Events;
+  createLink(source: Source, context: LinkContext): Link;
+}
+
+export class Browser extends EventEmitter<{ state: [BrowserState] }> {
+  readonly record: BrowserRecord;
+  readonly tenants = new Set<Tenant>();
+  link: Link;
+  readonly #parts: BrowserParts;
+  readonly #counts = { drops: 0, resumes: 0 };
+  #phase: Phase;
+  #broker: Broker | null = null;
+  #verdictTimer: NodeJS.Timeout | undefined;
+
+  constructor(record: BrowserRecord, parts: BrowserParts) {
+    super();
+    this.setMaxListeners(0);
+    this.record = record;
+    this.#parts = parts;
+    this.#phase = record.goneCause === null ? { name: 'idle' } : { name: 'gone', cause: record.goneCause };
+    this.link = this.#createLink();
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  get state(): BrowserState {
+    return this.#phase.name;
+  }
+
+  /** Also during an outage that it may survive. */
+  get broker(): Broker | null {
+    return this.#broker;
+  }
+
+  /** Why it is not connected, if an attempt has failed. */
+  get lastError(): TabholdError | null {
+    const phase = this.#phase;
+    if ('recovery' in phase) return phase.recovery.lastError;
+    return phase.name === 'failed' ? phase.error : null;
+  }
+
+  view(): BrowserView {
+    const { source, identity, goneCause } = this.record;
+    const waiting = 'recovery' in this.#phase ? this.#phase.recovery.waiting : null;
+    return {
+      id: this.id,
+      endpoint: source.kind === 'extension' ? 'extension' : describeSource(source),
+      product: identity?.product ?? null,
+      state: this.state,
+      detail: goneCause ?? waiting ?? this.lastError?.message ?? null,
+      link: { mode: this.link.mode, notice: this.link.notice, ...this.link.traffic(), ...this.#counts },
+    };
+  }
+
+  /** Starts connecting, unless it is connected, already trying, or gone. */
+  wake(): void {
+    if (this.state === 'idle' || this.state === 'failed') this.#recover('connecting', 'the browser was not connected');
+  }
+
+  /** Waits for the link: up to `waitForBrowser`, or for a first connection as long as its one attempt takes. */
+  async ready(signal?: AbortSignal): Promise<Broker> {
+    if (this.#phase.name === 'ready') return this.#phase.broker;
+    this.wake();
+    const patience = new AbortController();
+    const giveUp = (): void => patience.abort();
+    const timer = this.record.identity ? setTimeout(giveUp, this.#patience()) : undefined;
+    signal?.addEventListener('abort', giveUp);
+    while ('recovery' in this.#phase && !patience.signal.aborted && !signal?.aborted) {
+      await once(this, 'state', { signal: patience.signal }).catch(() => {});
+    }
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', giveUp);
+    signal?.throwIfAborted();
+    return this.#readyBroker();
+  }
+
+  /** Gives a daemon that has just started a moment to reach it, so that the first answer is not "waiting". */
+  async settled(): Promise<void> {
+    if (this.state !== 'connecting' || this.lastError) return;
+    await once(this, 'state', { signal: AbortSignal.timeout(VERDICT_MS) }).catch(() => {});
+  }
+
+  /** Runs a command's work, and stops waiting for it once the link has been down for `waitForBrowser`. */
+  patiently<T>(work: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const watch = (state: BrowserState): void => {
+        if (state === 'reconnecting') this.ready().catch(() => reject(lostMidway()));
+      };
+      this.on('state', watch);
+      work()
+        .then(resolve, reject)
+        .finally(() => this.off('state', watch));
+    });
+  }
+
+  /** Reaches the same browser by another endpoint from now on. */
+  async reroute(source: Source): Promise<void> {
+    await this.close({ release: false, farewell: LINK_LOST });
+    this.record.source = source;
+    this.#parts.records.saveBrowser(this.record);
+    this.link = this.#createLink();
+  }
+
+  async close({ release, farewell }: { release: boolean; farewell: Farewell }): Promise<void> {
+    const pending = this.#broker?.exchange.pending ?? 0;
+    const linkState = this.state;
+    this.#closeBroker(farewell);
+    if (this.state !== 'gone') this.#enter({ name: 'idle' });
+    const report = await this.link.close({ release, cause: farewell.reason });
+    if (report) this.#record('link.closed', { ...report, linkState, pending });
+  }
+
+  /** A sleeping extension learns of a new daemon only at its next alarm. */
+  #patience(): number {
+    const { waitForBrowser, waitForExtension } = this.#parts.settings;
+    const awaitsFirstCall = this.record.source.kind === 'extension' && this.link.traffic().lastByteAgoMs === null;
+    return awaitsFirstCall ? waitForExtension : waitForBrowser;
+  }
+
+  #readyBroker(): Broker {
+    const phase = this.#phase;
+    if (phase.name === 'ready') return phase.broker;
+    if (phase.name === 'gone') {
+      throw new TabholdError('browser_gone', `The session's browser is gone. ${phase.cause}`, {
+        fix: 'Make a new session with `tabhold session new`; `tabhold session prune` removes the old ones.',
+      });
+    }
+    const { lastError } = this;
+    if (lastError && !this.record.identity) throw lastError;
+    const why = this.view().detail ?? 'It has not answered yet.';
+    throw new TabholdError('browser_unavailable', `The browser cannot be reached, so nothing was sent. ${why}`, {
+      fix: lastError?.fix ?? "The session's tabs are kept. Try again when the browser is back.",
+    });
+  }
+
+  #recover(name: 'connecting' | 'reconnecting', cause: string): void {
+    const { grace, waitForBrowser } = this.#parts.settings;
+    const known = this.record.identity !== null;
+    const recovery: Recovery = new Recovery({
+      attempt: () => this.#attempt(recovery, cause),
+      delay: (failures, error) => {
+        if (!error) return name === 'connecting' ? 0 : this.link.retryDelay(0, null);
+        // Someone is waiting to hear whether a new endpoint works, so only "not ready yet" is worth another try.
+        const starting = error.code === 'endpoint_not_ready' && Date.now() - recovery.since < waitForBrowser;
+        return error.code !== 'browser_gone' && (known || starting) ? this.link.retryDelay(failures, error) : null;
+      },
+      limitMs: known ? grace : null,
+      failed: (error) => (error.code === 'browser_gone' && known ? this.#gone(error) : this.#fail(error, recovery)),
+    });
+    this.#enter({ name, recovery });
+  }
+
+  async #attempt(recovery: Recovery, cause: string): Promise<void> {
+    const { signal } = recovery;
+    const known = this.record.identity;
+    let identity = known;
+    const connected = await this.link.connect({
+      signal,
+      waiting: (what) => {
+        recovery.waiting = what;
+      },
+      recognise: async (guid, call) => {
+        const boundTabs = [...this.tenants].flatMap(({ tabs }) => [...tabs.keys()]);
+        identity = await recognise(known, boundTabs, guid, call);
+      },
+    });
+    signal.throwIfAborted();
+
+    if (connected.resumed && this.#broker) {
+      this.#counts.resumes++;
+      this.#record('link.resumed', { cause, outageMs: Date.now() - recovery.since, replayed: connected.replayed });
+      this.#enter({ name: 'ready', broker: this.#broker });
+      return;
+    }
+    const broker = await this.#startBroker(identity as Identity, signal);
+    const { mode, notice } = this.link;
+    if (known) this.#record('link.reattached', { cause, outageMs: Date.now() - recovery.since, mode, notice });
+    else this.#record('link.opened', { endpoint: this.view().endpoint, product: identity?.product, mode, notice });
+    this.#enter({ name: 'ready', broker });
+  }
+
+  async #startBroker(identity: Identity, signal: AbortSignal): Promise<Broker> {
+    this.#closeBroker(LINK_LOST);
+    const { userAgent, defaultContext } = identity;
+    const { kind } = this.record.source;
+    const personal = kind !== 'launched' && !userAgent.includes('Headless');
+    const broker = new Broker({
+      link: this.link,
+      facts: { userAgent, defaultContext, personal, sharesDisk: kind === 'extension' },
+      tenants: this.tenants,
+      report: (tenant, type, cause) => this.#record(type, { sessionId: tenant.id, cause }),
+      overflowed: () => this.#restart(broker, "more events arrived during an outage than the link's buffer holds"),
+    });
+    this.#broker = broker;
+    try {
+      await broker.start();
+      signal.throwIfAborted();
+    } catch (error) {
+      if (this.#broker === broker) this.#abandon(LINK_LOST);
+      throw error;
+    }
+    this.record.identity = identity;
+    this.#save();
+    return broker;
+  }
+
+  #dropped(report: CloseReport, resumable: boolean): void {
+    this.#counts.drops++;
+    this.#record('link.closed', { ...report, linkState: this.state, pending: this.#broker?.exchange.pending ?? 0 });
+    // In any other state a broker was still starting, and ending it fails that attempt.
+    if (this.state !== 'ready') return this.#abandon(LINK_LOST);
+    if (!resumable) this.#verdictTimer = setTimeout(() => this.#closeBroker(LINK_LOST), VERDICT_MS);
+    this.#recover('reconnecting', report.cause);
+  }
+
+  #receive(data: Buffer): void {
+    const broker = this.#broker;
+    try {
+      broker?.receive(data);
+    } catch (thrown) {
+      // The error's message could quote the payload.
+      const where = (thrown as Error).stack?.split('\n').filter((line) => /^\s+at /.test(line));
+      this.#parts.log.error({ browserId: this.id, where }, 'a message from the browser could not be handled');
+    }
+  }
+
+  #restart(broker: Broker, cause: string): void {
+    if (this.#broker !== broker) return;
+    this.#abandon(LINK_LOST);
+    this.#recover('reconnecting', cause);
+  }
+
+  #fail(error: TabholdError, { since }: Recovery): void {
+    const reason = `the browser has been unreachable for ${formatDuration(Date.now() - since)}; see tabhold status, then connect again`;
+    this.#record('link.failed', { code: error.code, cause: error.message });
+    this.#enter({ name: 'failed', error });
+    this.#abandon({ code: CloseCode.unreachable, reason });
+  }
+
+  #gone({ message: cause }: TabholdError): void {
+    this.record.goneCause = cause;
+    this.#save();
+    this.#record('browser.gone', { cause });
+    this.#enter({ name: 'gone', cause });
+    const farewell = { code: CloseCode.browserGone, reason: 'the browser is gone, with its tabs; make a new session' };
+    this.close({ release: true, farewell }).catch((err) => this.#parts.log.error({ err }, 'clean-up failed'));
+  }
+
+  #abandon(farewell: Farewell): void {
+    this.#closeBroker(farewell);
+    this.link.reset();
+  }
+
+  #closeBroker(farewell: Farewell): void {
+    clearTimeout(this.#verdictTimer);
+    const broker = this.#broker;
+    this.#broker = null;
+    broker?.close(farewell);
+  }
+
+  #enter(phase: Phase): void {
+    const left = this.#phase;
+    this.#phase = phase;
+    if ('recovery' in left && phase.name !== 'ready') left.recovery.cancel();
+    this.emit('state', phase.name);
+  }
+
+  #createLink(): Link {
+    const { settings, home, log, createLink } = this.#parts;
+    return createLink(this.record.source, {
+      browserId: this.id,
+      settings,
+      home,
+      log: log.child({ browserId: this.id }),
+      memory: linkMemory(this.#parts.records, this.id),
+      listener: {
+        message: (data) => this.#receive(data),
+        dropped: (report, resumable) => this.#dropped(report, resumable),
+        retryNow: () => ('recovery' in this.#phase ? this.#phase.recovery.hurry() : this.wake()),
+      },
+    });
+  }
+
+  #save(): void {
+    this.#parts.records.attempt(() => this.#parts.records.saveBrowser(this.record));
+  }
+
+  #record(type: string, fields: EventFields): void {
+    this.#parts.events.record(type, { browserId: this.id, ...fields });
+  }
+}
+
+function lostMidway(): TabholdError {
+  return new TabholdError('outcome_unknown', 'The link to the browser dropped on the way. The command may have run.', {
+    fix: 'See `tabhold status`, and look at the tabs before you repeat it.',
+  });
+}

@@ -1,0 +1,175 @@
+import type { BrowserView } from '@tabhold/protocol/api/status';
+import { CloseCode } from '@tabhold/protocol/close-codes';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Broker } from '../broker/broker.ts';
+import type { Farewell } from '../broker/client.ts';
+import { createLink } from '../link/create-link.ts';
+import { sourceKey } from '../link/create-route.ts';
+import type { Link } from '../link/link.ts';
+import type { LinkContext } from '../link/route.ts';
+import type { ExtensionSource, Source } from '../link/source.ts';
+import { shortId } from '../store/short-id.ts';
+import { Browser, type BrowserParts } from './browser.ts';
+
+export type ExtensionLinkFactory = (source: ExtensionSource, context: LinkContext) => Link;
+export type ExtensionChooser = (browser: string | undefined, signal: AbortSignal) => Promise<ExtensionSource>;
+
+interface ExtensionBackend {
+  createLink: ExtensionLinkFactory;
+  choose: ExtensionChooser;
+  connected(): BrowserView[];
+}
+
+interface Entry {
+  browser: Browser;
+  /** From discovery, before it has been reached. */
+  guid: string | null;
+  /** Sessions that are being made on it. */
+  holds: number;
+  closing?: Promise<void>;
+}
+
+/** The browsers that have sessions: one of each, however it was spelled. */
+export class Browsers {
+  readonly #parts: BrowserParts;
+  readonly #entriesById = new Map<string, Entry>();
+  #extension: ExtensionBackend | undefined;
+
+  constructor(parts: Omit<BrowserParts, 'createLink'>) {
+    this.#parts = {
+      ...parts,
+      createLink: (source, context) =>
+        source.kind === 'extension' ? this.#backend().createLink(source, context) : createLink(source, context),
+    };
+  }
+
+  /** `connected` lists the paired browsers that are there, with a session or without. */
+  useExtension(
+    createLink: ExtensionLinkFactory,
+    choose: ExtensionChooser,
+    connected: () => BrowserView[] = () => [],
+  ): void {
+    this.#extension = { createLink, choose, connected };
+  }
+
+  views(): BrowserView[] {
+    const live = this.all().filter(({ state }) => state !== 'gone');
+    const hasSessions = ({ id }: BrowserView): boolean => live.some(({ record }) => keyOf(record.source) === id);
+    const spare = this.#extension?.connected().filter((view) => !hasSessions(view)) ?? [];
+    return [...this.all().map((browser) => browser.view()), ...spare];
+  }
+
+  chooseExtension(browser: string | undefined, signal: AbortSignal): Promise<ExtensionSource> {
+    return this.#backend().choose(browser, signal);
+  }
+
+  load(): void {
+    for (const record of this.#parts.records.browsers()) this.#add(new Browser(record, this.#parts), null);
+  }
+
+  all(): Browser[] {
+    return [...this.#entriesById.values()].filter(({ closing }) => !closing).map(({ browser }) => browser);
+  }
+
+  get(id: string): Browser | undefined {
+    return this.#entriesById.get(id)?.browser;
+  }
+
+  /** Reaches the browser for a new session. If `use` leaves it without one, it is let go again. */
+  async hold<T>(
+    source: Source,
+    signal: AbortSignal,
+    use: (browser: Browser, broker: Broker) => Promise<T>,
+  ): Promise<T> {
+    for (;;) {
+      const entry = await this.#entryFor(source, signal);
+      if (entry.closing) continue;
+      const { browser } = entry;
+      entry.holds++;
+      try {
+        const broker = await browser.ready(signal).catch((error: unknown) => {
+          if (browser.state !== 'gone') throw browser.lastError ?? error;
+        });
+        // With no broker, the browser that was there has gone, and the next round finds its successor.
+        if (broker) return await use(browser, broker);
+      } finally {
+        entry.holds--;
+        await this.releaseIfUnused(browser);
+      }
+    }
+  }
+
+  /** Closes the link of a browser that has no session left, and the browser too if we launched it. */
+  async releaseIfUnused(browser: Browser): Promise<void> {
+    const entry = this.#entriesById.get(browser.id);
+    if (entry?.browser !== browser || entry.holds > 0 || browser.tenants.size > 0) return;
+    const { records } = this.#parts;
+    const farewell = { code: CloseCode.sessionEnded, reason: 'the browser has no session left' };
+    entry.closing ??= browser.close({ release: true, farewell }).finally(() => {
+      this.#entriesById.delete(browser.id);
+      records.attempt(() => records.deleteBrowser(browser.id));
+    });
+    await entry.closing;
+  }
+
+  /** Closes every link, and leaves the browsers running. */
+  async close(farewell: Farewell): Promise<void> {
+    await Promise.allSettled(
+      [...this.#entriesById.values()].map(
+        ({ browser, closing }) => closing ?? browser.close({ release: false, farewell }),
+      ),
+    );
+  }
+
+  async #entryFor(source: Source, signal: AbortSignal): Promise<Entry> {
+    const key = keyOf(source);
+    const hasKey = (entry: Entry): boolean => keyOf(entry.browser.record.source) === key;
+    // A profile cannot be launched again until its last browser has exited.
+    await Promise.allSettled([...this.#entriesById.values()].filter(hasKey).map(({ closing }) => closing));
+    const spelledAlike = this.#find(hasKey);
+    if (spelledAlike) return spelledAlike;
+
+    const candidate = new Browser({ id: this.#idFor(source), source, identity: null, goneCause: null }, this.#parts);
+    const guid = await candidate.link.identify(signal);
+    const twin = this.#find((entry) => hasKey(entry) || (guid !== null && guidOf(entry) === guid));
+    if (!twin) {
+      this.#parts.records.saveBrowser(candidate.record);
+      return this.#add(candidate, guid);
+    }
+    const { browser } = twin;
+    // Its own endpoint has stopped working, as when a tunnel comes back on another port.
+    if (!hasKey(twin) && browser.lastError && !browser.broker && browser.record.source.kind === 'attached') {
+      await browser.reroute(source);
+    }
+    return twin;
+  }
+
+  #find(matches: (entry: Entry) => boolean): Entry | undefined {
+    return [...this.#entriesById.values()].find((one) => !one.closing && one.browser.state !== 'gone' && matches(one));
+  }
+
+  #add(browser: Browser, guid: string | null): Entry {
+    const entry = { browser, guid, holds: 0 };
+    this.#entriesById.set(browser.id, entry);
+    return entry;
+  }
+
+  /** A paired browser goes by its pairing's id, unless a run of it that has gone still does. */
+  #idFor(source: Source): string {
+    const isTaken = (id: string): boolean => this.#entriesById.has(id);
+    return source.kind === 'extension' && !isTaken(source.pairingId) ? source.pairingId : shortId(isTaken);
+  }
+
+  #backend(): ExtensionBackend {
+    if (!this.#extension) throw new TabholdError('no_extension', 'The extension backend is not installed.');
+    return this.#extension;
+  }
+}
+
+function keyOf(source: Source): string {
+  return source.kind === 'extension' ? source.pairingId : sourceKey(source);
+}
+
+function guidOf({ browser, guid }: Entry): string | null {
+  return browser.record.identity?.guid ?? guid;
+}

@@ -1,0 +1,38 @@
+/** Chrome's `/json/version` and `/json/list`, for one session. */
+import type { TargetInfo } from '../broker/cdp.ts';
+import type { Session } from '../sessions/session.ts';
+
+export async function describeVersion(session: Session, webSocketDebuggerUrl: string): Promise<object> {
+  const { exchange, control } = await session.ready();
+  const version = await session.browser.patiently(() => exchange.call(control, 'Browser.getVersion'));
+  return {
+    Browser: version.product,
+    'Protocol-Version': version.protocolVersion,
+    'User-Agent': version.userAgent,
+    'V8-Version': version.jsVersion,
+    'WebKit-Version': `537.36 (${version.revision})`,
+    webSocketDebuggerUrl,
+  };
+}
+
+/** The current tab comes first, since tools take the first. `base` is the `ws:` URL that `/devtools/page/` follows. */
+export async function describeTabs(session: Session, base: string): Promise<object[]> {
+  await session.ready();
+  const isCurrent = ({ targetId }: TargetInfo): number => Number(targetId === session.record.currentTab);
+  const tabs = session.targets().flatMap(({ info, maker }) => (maker ? [] : [info]));
+  return tabs.sort((a, b) => isCurrent(b) - isCurrent(a)).map((info) => describeTab(info, base));
+}
+
+export function describeTab(
+  { targetId, title, url }: Pick<TargetInfo, 'targetId' | 'title' | 'url'>,
+  base: string,
+): object {
+  return {
+    description: '',
+    id: targetId,
+    title,
+    type: 'page',
+    url,
+    webSocketDebuggerUrl: `${base}/devtools/page/${targetId}`,
+  };
+}

@@ -1,0 +1,60 @@
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { WebSocketServer } from 'ws';
+import type { Farewell } from '../broker/client.ts';
+import type { Session } from '../sessions/session.ts';
+import { Bridge, type BridgeInit, type Role } from './bridge.ts';
+import { ClientSocket, MAX_FRAME_BYTES } from './client-socket.ts';
+
+export const MAX_CLIENTS_PER_SESSION = 64;
+
+const server = new WebSocketServer({
+  noServer: true,
+  clientTracking: false,
+  maxPayload: MAX_FRAME_BYTES,
+  WebSocket: ClientSocket,
+});
+
+export interface Upgrade {
+  request: IncomingMessage;
+  socket: Duplex;
+  head: Buffer;
+}
+
+/** Completes a client's upgrade once the browser is there. If it throws, the upgrade has not been answered. */
+export async function openBridge(
+  session: Session,
+  { request, socket, head }: Upgrade,
+  { role, settings, rootTargetId }: { role: Role; settings: BridgeInit['settings']; rootTargetId?: string },
+): Promise<void> {
+  let bridge: Bridge | undefined;
+  let missed: Farewell | undefined;
+  const client = await session.browser.patiently(async () => {
+    const connected = await session.connect(
+      {
+        send: (message) => bridge?.send(message),
+        close: (farewell) => {
+          missed = farewell;
+          void bridge?.close(farewell);
+        },
+      },
+      { rootTargetId },
+    );
+    if (!socket.writable) void connected.leave(false);
+    return connected;
+  });
+  if (role === 'client' && session.clients >= MAX_CLIENTS_PER_SESSION) {
+    void client.leave(false);
+    throw new TabholdError('limit_reached', `The session already has ${MAX_CLIENTS_PER_SESSION} clients.`, {
+      fix: 'Close some, or make another session.',
+    });
+  }
+  server.handleUpgrade(request, socket, head, (webSocket) => {
+    bridge = new Bridge({ session, client, role, webSocket, socket: socket as Socket, settings });
+  });
+  // ws calls back at once, or not at all for a socket that has closed or a handshake that it refuses.
+  if (!bridge) void client.leave(false);
+  else if (missed) void bridge.close(missed);
+}

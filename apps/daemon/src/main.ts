@@ -1,0 +1,37 @@
+import { homedir } from 'node:os';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
+import { homePaths } from '@tabhold/protocol/home';
+import { createStateFolder } from './host/home.ts';
+import { acquireOrFindHolder, Lock } from './host/lock.ts';
+
+export function runInForeground(): Promise<StartReport> {
+  return start({ foreground: true });
+}
+
+async function start({ foreground }: { foreground: boolean }): Promise<StartReport> {
+  // The reader of either may go away long before we do.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  try {
+    const paths = homePaths({ env: process.env, platform: process.platform, homeDir: homedir() });
+    createStateFolder(paths);
+    const lock = await acquireOrFindHolder(paths);
+    if (!(lock instanceof Lock)) return { outcome: 'already_running', daemon: lock };
+    // Loaded only now, so that those who lose a race to start cost little.
+    const { DaemonProcess } = await import('./host/daemon-process.ts');
+    const { createDaemon } = await import('./daemon.ts');
+    return { outcome: 'started', daemon: await new DaemonProcess({ paths, lock, foreground, createDaemon }).start() };
+  } catch (thrown) {
+    return { outcome: 'failed', error: TabholdError.from(thrown).toJSON() };
+  }
+}
+
+async function main(): Promise<void> {
+  const report = await start({ foreground: !process.argv.includes(DETACHED_FLAG) });
+  if (process.connected) await new Promise((sent) => process.send?.(report, undefined, undefined, sent));
+  else process.stdout.write(`${JSON.stringify(report)}\n`);
+  if (report.outcome !== 'started') process.exit(1);
+  if (process.connected) process.disconnect();
+}
+
+if (require.main === module) void main();

@@ -1,0 +1,73 @@
+/** Checks what `session new` asks for, before and after the browser has been reached. */
+import { isAbsolute } from 'node:path';
+import type { NewSession } from '@tabhold/protocol/api/sessions';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Link } from '../link/link.ts';
+import type { AttachedSource, LaunchedSource } from '../link/source.ts';
+
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,63}$/u;
+
+export function checkRequest(request: NewSession): void {
+  const { attach, name, profile, backend } = request;
+  const launches = attach === undefined && backend !== 'extension';
+  const hasHeaders = Object.keys(request.headers ?? {}).length > 0;
+  const mistakes: [wrong: unknown, message: string][] = [
+    [name !== undefined && !NAME.test(name), 'A name has up to 64 letters, digits, spaces, dots, - and _.'],
+    [request.reuse && name === undefined, '--reuse needs --name.'],
+    [backend === 'extension' && attach !== undefined, '--attach and --backend extension name two different browsers.'],
+    [backend !== 'extension' && request.browser !== undefined, '--browser goes with --backend extension.'],
+    [hasHeaders && attach === undefined, '--header goes with --attach.'],
+    [
+      !launches && (request.headed || profile !== undefined),
+      '--headed and --profile are for a browser that tabhold launches.',
+    ],
+    [profile !== undefined && !isAbsolute(profile), 'A profile must be an absolute path.'],
+    [
+      request.tab !== undefined && isIsolated(request),
+      "--tab adopts a tab with the profile's cookies, so it needs --attach or --profile, and no --isolated.",
+    ],
+  ];
+  const [, message] = mistakes.find(([wrong]) => wrong) ?? [];
+  if (message) throw new TabholdError('usage', message, { fix: 'See `tabhold session new --help`.' });
+  if (backend === 'extension') checkForExtension(request);
+}
+
+function checkForExtension({ isolated, link = 'auto', pipelineInput, captureDownloads }: NewSession): void {
+  const limits: [asked: unknown, message: string][] = [
+    [isolated, '--isolated: an extension cannot make browser contexts'],
+    [link !== 'auto', '--link: the extension is the link'],
+    [pipelineInput, '--pipeline-input: it needs a keeper'],
+    [captureDownloads, '--capture-downloads: an extension cannot redirect downloads'],
+  ];
+  const [, message] = limits.find(([asked]) => asked) ?? [];
+  if (!message) return;
+  throw new TabholdError('unsupported', `The extension backend cannot do ${message}.`, {
+    fix: 'Leave the flag out, or use --attach.',
+  });
+}
+
+/** Sessions that share the launched browser's throwaway profile share nothing else. */
+export function isIsolated({ isolated, attach, backend, profile }: NewSession): boolean {
+  return isolated === true || (attach === undefined && backend !== 'extension' && profile === undefined);
+}
+
+export function sourceOf(request: NewSession): AttachedSource | LaunchedSource {
+  const { attach, headers = {}, headed = false, profile = null, link = 'auto' } = request;
+  return attach === undefined
+    ? { kind: 'launched', headed, profile, link }
+    : { kind: 'attached', endpoint: attach, headers, link };
+}
+
+export function checkLink({ link: asked = 'auto', pipelineInput }: NewSession, { mode, notice }: Link): void {
+  const why = notice ? ` ${notice}` : '';
+  if (asked !== 'auto' && asked !== mode) {
+    throw new TabholdError('conflict', `This browser already has a ${mode} link, and a browser has only one.${why}`, {
+      fix: `Leave out --link, or end its other sessions first.`,
+    });
+  }
+  if (pipelineInput && mode !== 'keeper') {
+    throw new TabholdError('unsupported', `--pipeline-input needs a keeper link, and this one is ${mode}.${why}`, {
+      fix: 'Pass --link keeper, or leave out --pipeline-input.',
+    });
+  }
+}

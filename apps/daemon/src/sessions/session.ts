@@ -1,0 +1,230 @@
+import { EventEmitter } from 'node:events';
+import type { SessionState, SessionView, Tab } from '@tabhold/protocol/api/sessions';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { safeUrl } from '@tabhold/protocol/redact';
+import type { Broker } from '../broker/broker.ts';
+import type { TargetInfo } from '../broker/cdp.ts';
+import type { Client, ClientOptions, Farewell, Peer } from '../broker/client.ts';
+import { LocalClient } from '../broker/local-client.ts';
+import { isTab, type Target } from '../broker/targets.ts';
+import type { Tenant } from '../broker/tenant.ts';
+import type { Browser } from '../browsers/browser.ts';
+import type { Bridge } from '../facade/bridge.ts';
+import type { EventFields, Events } from '../store/events.ts';
+import type { Records, SessionOptions, SessionRecord, TabRecord } from '../store/records.ts';
+
+/** URLs, titles and the time of last use change often, and are written at most this often. */
+const SAVE_EVERY_MS = 1000;
+/** A `data:` URL can be megabytes long. */
+const MAX_STORED_TEXT = 8192;
+
+export interface SessionParts {
+  records: Records;
+  events: Events;
+  daemonUrl(): string;
+  /** Whatever has to be in place before a client, or a new tab, may meet the session's browser. */
+  prepare(session: Session): Promise<void>;
+}
+
+/** A named workspace on a browser. It emits `tabs` when one is bound or lost, or another becomes the current one. */
+export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
+  readonly record: SessionRecord;
+  readonly browser: Browser;
+  readonly tabs: Map<string, TabRecord>;
+  readonly bridges = new Set<Bridge>();
+  readonly #parts: SessionParts;
+  readonly #locals = new Set<LocalClient>();
+  readonly #unsavedTabs = new Set<TabRecord>();
+  #saveTimer: NodeJS.Timeout | undefined;
+  #farewell: Farewell | undefined;
+
+  constructor(record: SessionRecord, browser: Browser, parts: SessionParts) {
+    super();
+    this.setMaxListeners(0);
+    this.record = record;
+    this.browser = browser;
+    this.#parts = parts;
+    this.tabs = new Map(parts.records.tabs(record.id).map((tab) => [tab.targetId, tab]));
+    browser.tenants.add(this);
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  get name(): string | null {
+    return this.record.name;
+  }
+
+  get label(): string {
+    return this.name ?? this.id;
+  }
+
+  get contextId(): string | null {
+    return this.record.contextId;
+  }
+
+  get options(): SessionOptions {
+    return this.record.options;
+  }
+
+  /** Holds the session's secret. */
+  get cdpUrl(): string {
+    return `${this.#parts.daemonUrl().replace(/^http/, 'ws')}/cdp/${this.record.secret}`;
+  }
+
+  get state(): SessionState {
+    if (this.browser.state === 'gone') return 'browser_gone';
+    if (this.browser.state !== 'ready') return 'waiting';
+    return this.tabs.has(this.record.currentTab ?? '') ? 'ready' : 'tab_gone';
+  }
+
+  /** Bridges other than the executor's. */
+  get clients(): number {
+    return [...this.bridges].filter(({ role }) => role === 'client').length;
+  }
+
+  view(): SessionView {
+    const { id, name, state, cdpUrl, clients } = this;
+    const borrowed = this.options.allTabs ? this.targets().filter(({ owner }) => !owner) : [];
+    const tabs = state === 'browser_gone' ? [] : [...this.tabs.values(), ...borrowed.map(({ info }) => info)];
+    const { port, browserId } = this.record;
+    return { id, name, state, cdpUrl, port, clients, browserId, tabs: tabs.map((tab) => this.tabView(tab)) };
+  }
+
+  tabView({ targetId, url, title }: Omit<Tab, 'current'>): Tab {
+    return { targetId, url, title, current: targetId === this.record.currentTab };
+  }
+
+  /** The tabs that its clients see, its own and with `--all-tabs` others, as far as the broker knows them now. */
+  targets(): Target[] {
+    const targets = this.browser.broker?.targets;
+    const viewer = { tenant: this, overseer: true };
+    return targets?.all().filter((target) => isTab(target.info) && targets.sees(viewer, target)) ?? [];
+  }
+
+  /** The target id of the tab that scripts and commands act on. */
+  currentTab(): string {
+    const { currentTab } = this.record;
+    if (currentTab !== null && this.tabs.has(currentTab)) return currentTab;
+    const others = this.view().tabs.length > 0;
+    throw new TabholdError('tab_gone', `The current tab of session ${this.label} was closed. No other was used.`, {
+      fix: others
+        ? `Choose one of \`tabhold tab list -s ${this.id}\` with \`tabhold tab select <tab> -s ${this.id}\`, or run \`tabhold tab new -s ${this.id}\`.`
+        : `Run \`tabhold tab new -s ${this.id}\`.`,
+    });
+  }
+
+  /** Waits for the link, up to `waitForBrowser`. Throws `browser_unavailable` or `browser_gone`. */
+  async ready(signal?: AbortSignal): Promise<Broker> {
+    this.#checkOpen();
+    const broker = await this.browser.ready(signal);
+    this.#checkOpen();
+    return broker;
+  }
+
+  /** Like `ready`, and also waits until the session's settings are in force. */
+  async prepared(signal?: AbortSignal): Promise<Broker> {
+    await this.ready(signal);
+    await this.#parts.prepare(this);
+    return this.ready(signal);
+  }
+
+  async connect(peer: Peer, options: ClientOptions, signal?: AbortSignal): Promise<Client> {
+    return this.#join(await this.prepared(signal), peer, options);
+  }
+
+  /** A CDP client inside the daemon. It closes when a bridge would, and does not count as use of the session. */
+  async openLocal(options: ClientOptions = { overseer: true }): Promise<LocalClient> {
+    const broker = await this.ready();
+    const local = await LocalClient.open((peer) => this.#join(broker, peer, options));
+    this.#locals.add(local);
+    return local.once('close', () => this.#locals.delete(local));
+  }
+
+  /** Stores a change before it takes effect. */
+  update(change: Partial<Pick<SessionRecord, 'currentTab' | 'port'>>): void {
+    this.#parts.records.saveSession({ ...this.record, ...change });
+    Object.assign(this.record, change);
+    if ('currentTab' in change) this.emit('tabs');
+  }
+
+  /** Marks it as used now, for `sessionTtl`. */
+  touch(): void {
+    this.record.usedAt = Date.now();
+    this.#saveSoon();
+  }
+
+  report(type: string, fields: EventFields): void {
+    this.#parts.events.record(type, { sessionId: this.id, browserId: this.browser.id, ...fields });
+  }
+
+  bind(info: TargetInfo, opened: boolean): void {
+    const tab = { targetId: info.targetId, opened, ...textOf(info) };
+    this.tabs.set(tab.targetId, tab);
+    this.#store(() => this.#parts.records.saveTab(this.id, tab));
+    this.emit('tabs');
+  }
+
+  tabChanged(info: TargetInfo): void {
+    const tab = this.tabs.get(info.targetId);
+    if (!tab || (tab.url === info.url && tab.title === info.title)) return;
+    this.#unsavedTabs.add(Object.assign(tab, textOf(info)));
+    this.#saveSoon();
+  }
+
+  tabGone(targetId: string, cause: string): void {
+    const tab = this.tabs.get(targetId);
+    if (!tab) return;
+    this.tabs.delete(targetId);
+    this.#unsavedTabs.delete(tab);
+    this.#store(() => this.#parts.records.deleteTab(this.id, targetId));
+    const current = targetId === this.record.currentTab;
+    if (!this.#farewell) this.report('tab.gone', { targetId, url: safeUrl(tab.url), current, cause });
+    this.emit('tabs');
+  }
+
+  /** Ends its clients and takes no more. What is stored stays as it is. */
+  async close(farewell: Farewell): Promise<void> {
+    this.#save();
+    this.#farewell = farewell;
+    for (const local of this.#locals) local.end(farewell);
+    await Promise.all([...this.bridges].map((bridge) => bridge.close(farewell)));
+  }
+
+  async #join(broker: Broker, peer: Peer, options: ClientOptions): Promise<Client> {
+    const client = await broker.connect(this, peer, options);
+    if (this.#farewell) void client.leave(false);
+    this.#checkOpen();
+    return client;
+  }
+
+  #checkOpen(): void {
+    if (this.#farewell)
+      throw new TabholdError('session_not_found', `Session ${this.label} is closed: ${this.#farewell.reason}.`);
+  }
+
+  #saveSoon(): void {
+    this.#saveTimer ??= setTimeout(() => this.#save(), SAVE_EVERY_MS).unref();
+  }
+
+  #save(): void {
+    if (this.#saveTimer === undefined) return;
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
+    const { records } = this.#parts;
+    this.#store(() => {
+      records.saveSession(this.record);
+      for (const tab of this.#unsavedTabs) records.saveTab(this.id, tab);
+      this.#unsavedTabs.clear();
+    });
+  }
+
+  #store(write: () => void): void {
+    if (!this.#farewell) this.#parts.records.attempt(write);
+  }
+}
+
+function textOf({ url, title }: TargetInfo): Pick<TabRecord, 'url' | 'title'> {
+  return { url: url.slice(0, MAX_STORED_TEXT), title: title.slice(0, MAX_STORED_TEXT) };
+}

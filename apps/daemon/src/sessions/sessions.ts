@@ -1,0 +1,208 @@
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { EndedSession, NewSession } from '@tabhold/protocol/api/sessions';
+import { CloseCode } from '@tabhold/protocol/close-codes';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Broker } from '../broker/broker.ts';
+import type { Farewell } from '../broker/client.ts';
+import type { Browser } from '../browsers/browser.ts';
+import type { Browsers } from '../browsers/browsers.ts';
+import { shortId } from '../store/short-id.ts';
+import { checkLink, checkRequest, isIsolated, sourceOf } from './new-session.ts';
+import { Session, type SessionParts } from './session.ts';
+import { adoptTab, closeTabs, openTab, releaseTab } from './tabs.ts';
+
+export const MAX_SESSIONS = 500;
+
+/** A feature's part in the life of sessions. */
+export interface SessionHook {
+  /** Part of making a session: if it throws, there is none. */
+  creating?(session: Session, request: NewSession): Promise<void>;
+  /** Awaited before each bridge is let in and each tab is opened. */
+  prepare?(session: Session): Promise<void>;
+}
+
+/** Makes, finds and ends sessions. `ended` is emitted also for one whose making failed half-way. */
+export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session] }> {
+  readonly #browsers: Browsers;
+  readonly #parts: SessionParts;
+  readonly #sessionsById = new Map<string, Session>();
+  readonly #unfinishedIds = new Set<string>();
+  readonly #creationsByName = new Map<string, Promise<unknown>>();
+  readonly #hooks: SessionHook[] = [];
+
+  constructor(browsers: Browsers, parts: Omit<SessionParts, 'prepare'>) {
+    super();
+    this.#browsers = browsers;
+    const prepare = async (session: Session): Promise<void> => {
+      for (const hook of this.#hooks) await hook.prepare?.(session);
+    };
+    this.#parts = { ...parts, prepare };
+  }
+
+  hook(hook: SessionHook): void {
+    this.#hooks.push(hook);
+  }
+
+  load(): void {
+    for (const record of this.#parts.records.sessions()) {
+      const browser = this.#browsers.get(record.browserId) as Browser;
+      this.#sessionsById.set(record.id, new Session(record, browser, this.#parts));
+    }
+  }
+
+  all(): Session[] {
+    return [...this.#sessionsById.values()];
+  }
+
+  /** By id or name; `-` is the only session. */
+  find(idOrName: string): Session {
+    const sessions = this.all();
+    const found = idOrName === '-' && sessions.length === 1 ? sessions[0] : this.lookUp(idOrName);
+    if (found) return found;
+    const list = sessions.map(({ id, name }) => (name ? `${id} (${name})` : id)).join(', ');
+    if (sessions.length === 0) {
+      throw new TabholdError('session_not_found', 'There is no session.', { fix: 'Run `tabhold session new`.' });
+    }
+    const fix = 'Name one with -s, or set TABHOLD_SESSION.';
+    if (idOrName === '-') throw new TabholdError('usage', `There are several sessions: ${list}.`, { fix });
+    // What was given may be a facade URL.
+    const given = /^[^/:]{1,64}$/.test(idOrName) ? `"${idOrName}"` : 'of that name';
+    throw new TabholdError('session_not_found', `There is no session ${given}. There are: ${list}.`, { fix });
+  }
+
+  lookUp(idOrName: string): Session | undefined {
+    return this.#sessionsById.get(idOrName) ?? this.all().find(({ name }) => name === idOrName);
+  }
+
+  /** Requests for one name take turns, so that with `reuse` they all get the same session. */
+  async create(request: NewSession, signal: AbortSignal): Promise<Session> {
+    checkRequest(request);
+    const { name } = request;
+    if (name === undefined) return this.#create(request, signal);
+    while (this.#creationsByName.has(name)) await this.#creationsByName.get(name)?.catch(() => {});
+    const creation = this.#createNamed(name, request, signal).finally(() => this.#creationsByName.delete(name));
+    this.#creationsByName.set(name, creation);
+    return creation;
+  }
+
+  adoptTab = adoptTab;
+  releaseTab = releaseTab;
+
+  /** Closes the tabs that it opened, unless `keepTabs`. It ends even if its browser cannot be reached. */
+  async end(session: Session, { keepTabs, cause }: { keepTabs: boolean; cause: string }): Promise<EndedSession> {
+    const { id, name, browser } = session;
+    const notices: string[] = [];
+    // The row goes first: if it cannot, nothing has been lost.
+    this.#parts.records.deleteSession(id);
+    if (!this.#sessionsById.delete(id) && !this.#unfinishedIds.delete(id)) return { id, name, notices };
+    const closing = session.close({ code: CloseCode.sessionEnded, reason: `the session was ended: ${cause}` });
+    this.emit('ended', session);
+    await closing;
+
+    if (!keepTabs && browser.state !== 'gone') {
+      await this.#clearAway(session).catch((error: unknown) => {
+        if (browser.state !== 'gone') notices.push(`Its tabs were left open. ${TabholdError.from(error).message}`);
+      });
+    }
+    browser.tenants.delete(session);
+    browser.broker?.targets.disown(session);
+    session.report('session.ended', { name, cause, keepTabs, notices });
+    await this.#browsers.releaseIfUnused(browser);
+    return { id, name, notices };
+  }
+
+  /** For a daemon that is stopping: sessions stay stored. */
+  async close(farewell: Farewell): Promise<void> {
+    await Promise.all(this.all().map((session) => session.close(farewell)));
+  }
+
+  async #createNamed(name: string, request: NewSession, signal: AbortSignal): Promise<Session> {
+    const existing = this.lookUp(name);
+    if (!existing) return this.#create(request, signal);
+    if (!request.reuse) {
+      throw new TabholdError('conflict', `There is already a session named "${name}".`, {
+        fix: 'Pass --reuse to get it, or choose another name.',
+      });
+    }
+    // Only trying can tell a browser that has gone from one that is away.
+    await existing.ready(signal).catch(() => {});
+    if (existing.state !== 'browser_gone') return existing;
+    await this.end(existing, { keepTabs: true, cause: 'its browser is gone, and --reuse replaced it' });
+    return this.#create(request, signal);
+  }
+
+  async #create(request: NewSession, signal: AbortSignal): Promise<Session> {
+    const source =
+      request.backend === 'extension'
+        ? await this.#browsers.chooseExtension(request.browser, signal)
+        : sourceOf(request);
+    return this.#browsers.hold(source, signal, async (browser, broker) => {
+      checkLink(request, browser.link);
+      const session = await this.#begin(request, browser, broker);
+      try {
+        await browser.patiently(async () => {
+          await (request.tab === undefined ? openTab(session) : adoptTab(session, request.tab));
+          await broker.attachers.warm();
+        });
+        for (const hook of this.#hooks) await hook.creating?.(session, request);
+        signal.throwIfAborted();
+      } catch (error) {
+        await this.end(session, { keepTabs: false, cause: 'it could not be made' }).catch(() => {});
+        throw error;
+      }
+      this.#unfinishedIds.delete(session.id);
+      this.#sessionsById.set(session.id, session);
+      session.report('session.created', { name: session.name });
+      this.emit('created', session);
+      return session;
+    });
+  }
+
+  /** A stored session with its context and no tab yet. */
+  async #begin(request: NewSession, browser: Browser, broker: Broker): Promise<Session> {
+    if (this.#sessionsById.size + this.#unfinishedIds.size >= MAX_SESSIONS) {
+      throw new TabholdError('limit_reached', `There are already ${MAX_SESSIONS} sessions.`, {
+        fix: 'End some with `tabhold session end` or `tabhold session prune`.',
+      });
+    }
+    const { exchange, control } = broker;
+    // Without `disposeOnDetach` the context outlives the link, and the daemon.
+    const context = isIsolated(request) ? await exchange.call(control, 'Target.createBrowserContext', {}) : null;
+    const { allTabs = false, captureDownloads = false, pipelineInput = false } = request;
+    const record = {
+      id: shortId((id) => this.#unfinishedIds.has(id) || this.lookUp(id) !== undefined),
+      name: request.name ?? null,
+      secret: randomBytes(24).toString('base64url'),
+      browserId: browser.id,
+      options: { allTabs, captureDownloads, pipelineInput },
+      contextId: context?.browserContextId ?? null,
+      currentTab: null,
+      port: null,
+      createdAt: Date.now(),
+      usedAt: Date.now(),
+    };
+    try {
+      this.#parts.records.saveSession(record);
+    } catch (error) {
+      if (context) exchange.request(control, 'Target.disposeBrowserContext', context);
+      throw error;
+    }
+    this.#unfinishedIds.add(record.id);
+    const session = new Session(record, browser, this.#parts);
+    broker.claimsChanged();
+    return session;
+  }
+
+  async #clearAway(session: Session): Promise<void> {
+    const { browser, contextId } = session;
+    const opened = (): string[] => [...session.tabs.values()].filter((tab) => tab.opened).map((tab) => tab.targetId);
+    if (!contextId && opened().length === 0) return;
+    const broker = await browser.ready();
+    await browser.patiently(async () => {
+      await closeTabs(session, broker, opened());
+      if (contextId)
+        await broker.exchange.call(broker.control, 'Target.disposeBrowserContext', { browserContextId: contextId });
+    });
+  }
+}

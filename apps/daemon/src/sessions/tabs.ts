@@ -1,0 +1,152 @@
+/** What the `tab` commands do to a session's tabs. */
+import { once } from 'node:events';
+import type { ListedTab, Tab } from '@tabhold/protocol/api/sessions';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { safeUrl } from '@tabhold/protocol/redact';
+import type { Broker } from '../broker/broker.ts';
+import { CdpError } from '../broker/cdp.ts';
+import { isTab, isWebTab, type Target } from '../broker/targets.ts';
+import { INTERNAL_URL } from '../link/link.ts';
+import type { Session } from './session.ts';
+
+/** How long a command waits for a tab to start or close before it answers anyway. */
+const TAB_PATIENCE_MS = 10_000;
+const MAX_CANDIDATES = 20;
+
+export async function listTabs(session: Session, all: boolean): Promise<ListedTab[]> {
+  const { targets } = await session.ready();
+  const own = session.targets();
+  const others = all ? targets.all().filter((target) => isWebTab(target.info) && !own.includes(target)) : [];
+  return [...own, ...others].map(({ info, owner }) => ({ ...session.tabView(info), sessionId: owner?.id ?? null }));
+}
+
+/** Opens a tab, and makes it the current one. */
+export async function openTab(session: Session, address = 'about:blank'): Promise<Tab> {
+  const url = completeUrl(address);
+  const broker = await session.prepared();
+  const params = broker.unobtrusive({ url, browserContextId: session.contextId ?? undefined });
+  const targetId = await new Promise<string>((resolve, reject) => {
+    broker.createTarget(session, broker.control, params, ({ result, error }) =>
+      error ? reject(new CdpError(error)) : resolve(result.targetId),
+    );
+  });
+  session.update({ currentTab: targetId });
+  await broker.answeredWithin(firstDocument(broker, targetId), TAB_PATIENCE_MS, broker.control);
+  return session.tabView(session.tabs.get(targetId) ?? { targetId, url, title: '' });
+}
+
+export async function selectTab(session: Session, wanted: string): Promise<Tab> {
+  const broker = await session.ready();
+  const target = match(session.targets(), wanted, `of session ${session.label}`);
+  if (target.maker) {
+    throw new TabholdError(
+      'conflict',
+      'That tab is in a context that a client made, which only that client can drive.',
+      {
+        fix: 'Select another tab, or open one with `tabhold tab new`.',
+      },
+    );
+  }
+  if (!target.owner) broker.targets.assign(target, session, false);
+  session.update({ currentTab: target.info.targetId });
+  return session.tabView(target.info);
+}
+
+/** Takes a tab that no session owns. It becomes the current one only if the session has none. */
+export async function adoptTab(session: Session, wanted: string): Promise<Tab> {
+  const { targets } = await session.ready();
+  const tabs = targets.all().filter(({ info }) => isWebTab(info) || (isTab(info) && info.targetId === wanted));
+  const target = match(tabs, wanted, 'of the browser');
+  const { owner, info } = target;
+  if (owner && owner !== session) {
+    throw new TabholdError('conflict', `Tab ${info.targetId} belongs to session ${owner.label}.`, {
+      fix: `Use that session, or let go of its tabs with \`tabhold session end ${owner.id} --keep-tabs\`.`,
+    });
+  }
+  if (info.refusal) {
+    throw new TabholdError('conflict', info.refusal, { fix: 'Ask its user to share it from the tabhold popup.' });
+  }
+  if (session.contextId && info.browserContextId !== session.contextId) {
+    throw new TabholdError('conflict', "An isolated session cannot adopt a tab, which has the profile's cookies.", {
+      fix: 'Adopt it in a session made without --isolated.',
+    });
+  }
+  const hadCurrent = session.state === 'ready';
+  if (!owner) targets.assign(target, session, false);
+  session.update({ currentTab: hadCurrent ? session.record.currentTab : info.targetId });
+  return session.tabView(info);
+}
+
+/** Takes a tab out of the session, and leaves it open. */
+export function releaseTab(session: Session, targetId: string, cause: string): void {
+  session.tabGone(targetId, cause);
+  const targets = session.browser.broker?.targets;
+  const target = targets?.get(targetId);
+  if (target?.owner === session) targets?.assign(target, null, false);
+}
+
+export async function closeTab(session: Session, wanted: string | undefined): Promise<Tab> {
+  const broker = await session.ready();
+  const { info } = match(session.targets(), wanted ?? session.currentTab(), `of session ${session.label}`);
+  await closeTabs(session, broker, [info.targetId]);
+  return session.tabView(info);
+}
+
+/** Resolves once they are gone. A browser with windows exits with its last tab, so one is opened to keep it. */
+export async function closeTabs(session: Session, broker: Broker, targetIds: string[]): Promise<void> {
+  const { exchange, control, targets, facts } = broker;
+  const lastOnes = targets.all().every(({ info }) => !isTab(info) || targetIds.includes(info.targetId));
+  if (targetIds.length > 0 && lastOnes && facts.personal) {
+    await exchange.call(control, 'Target.createTarget', { url: 'about:blank', background: true });
+  }
+  await Promise.all(
+    targetIds.map((targetId) =>
+      exchange.call(control, 'Target.closeTarget', { targetId }).catch((error: unknown) => {
+        if (targets.get(targetId)) throw error;
+      }),
+    ),
+  );
+  const signal = AbortSignal.timeout(TAB_PATIENCE_MS);
+  while (!signal.aborted && targetIds.some((targetId) => session.tabs.has(targetId))) {
+    await once(session, 'tabs', { signal }).catch(() => {});
+  }
+}
+
+/** A new tab answers once its renderer has started and its first navigation has committed. */
+async function firstDocument({ exchange, control }: Broker, targetId: string): Promise<void> {
+  const { sessionId } = await exchange.call(control, 'Target.attachToTarget', { targetId, flatten: true });
+  await exchange.call({ lane: control.lane, sessionId }, 'Page.getFrameTree');
+  await exchange.call(control, 'Target.detachFromTarget', { sessionId });
+}
+
+/** By target id, else by the start of one or a part of a URL. Anything but one match is an error. */
+function match(tabs: Target[], wanted: string, whose: string): Target {
+  const id = wanted.toUpperCase();
+  const exact = tabs.filter(({ info }) => info.targetId.toUpperCase() === id);
+  const [only, ...more] =
+    exact.length > 0
+      ? exact
+      : tabs.filter(({ info }) => info.url.includes(wanted) || (id.length >= 6 && info.targetId.startsWith(id)));
+  if (only && more.length === 0) return only;
+
+  const candidates = only ? [only, ...more] : tabs;
+  const lines = candidates.slice(0, MAX_CANDIDATES).map(({ info }) => `\n  ${info.targetId}  ${safeUrl(info.url)}`);
+  if (candidates.length > MAX_CANDIDATES) lines.push(`\n  and ${candidates.length - MAX_CANDIDATES} more`);
+  const fix = 'Name one by its target id.';
+  const quoted = `"${safeUrl(wanted)}"`;
+  if (only) throw new TabholdError('usage', `Several tabs match ${quoted}:${lines.join('')}`, { fix });
+  const found = tabs.length > 0 ? `There are:${lines.join('')}` : 'It has none.';
+  throw new TabholdError('tab_not_found', `No tab ${whose} matches ${quoted}. ${found}`, { fix });
+}
+
+/** Reads `example.com` and `localhost:3000` as an address bar does. */
+function completeUrl(address: string): string {
+  const text = address.trim();
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
+  const scheme = /^(localhost|[\d.]+|\[[\da-f:]+\]|[^/]+:\d+)([:/?#]|$)/i.test(text) ? 'http' : 'https';
+  const url = hasScheme ? text : `${scheme}://${text}`;
+  if (URL.canParse(url) && !url.startsWith(INTERNAL_URL)) return url;
+  throw new TabholdError('usage', `"${safeUrl(text)}" is not a URL that a tab can open.`, {
+    fix: 'Give one such as https://example.com.',
+  });
+}
