@@ -61,7 +61,11 @@ export class Dialler {
     });
     attempt.signal.addEventListener('abort', giveUp);
     try {
-      await Promise.race([wire.call('Browser.getVersion'), wrongAnswer]);
+      const version = await Promise.race([
+        wire.call<{ product?: string } | undefined>('Browser.getVersion'),
+        wrongAnswer,
+      ]);
+      wire.product = version?.product ?? null;
       wire.onmessage = () => {};
       return wire;
     } catch (error) {

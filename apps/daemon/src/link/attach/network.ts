@@ -53,7 +53,7 @@ const lookUpLoopback: LookupFunction = (_hostname, _options, callback) => {
 };
 
 /** As in browsers and Go, loopback is never proxied: the proxy's loopback is another machine. */
-async function proxyFor(url: URL): Promise<URL | null> {
+export async function proxyFor(url: URL): Promise<URL | null> {
   const anySet = Object.keys(process.env).some((name) => /^(npm_config_)?((https?|all)_)?proxy$/i.test(name));
   if (!anySet || isLoopback(url.hostname)) return null;
 

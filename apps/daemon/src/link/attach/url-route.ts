@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { browserGuid } from '@tabhold/protocol/endpoint';
 import type { TabholdError } from '@tabhold/protocol/errors';
 import type { LinkMemory, Traffic } from '../link.ts';
@@ -9,12 +10,19 @@ import { DialError, isNetworkFailure } from './dial-error.ts';
 import { type DialAttempt, Dialler } from './dialler.ts';
 import { type Discovery, discover } from './discovery.ts';
 
-const KNOWN = 'route.websocket';
+const KNOWN = 'route.known';
 /** How long the answer that `identify` got still serves `dial`. A provider may start a browser for each discovery. */
 const FRESH_MS = 5000;
 
+/** The websocket that worked last. A browser's memory outlasts a move to another endpoint, so it says which one. */
+interface Known {
+  endpoint: Address;
+  websocket: Address;
+}
+
 /** The way to a browser at a port or URL. */
 export class UrlRoute implements Route {
+  readonly prefersKeeper = true;
   readonly #endpoint: Address;
   readonly #url: URL;
   readonly #memory: LinkMemory;
@@ -30,8 +38,6 @@ export class UrlRoute implements Route {
     this.#dialler = new Dialler(context.settings, { compress: true });
   }
 
-  readonly prefersKeeper = true;
-
   async identify(signal: AbortSignal): Promise<string | null> {
     if (this.#isWebsocket()) return browserGuid(this.#url.pathname);
     const discovery = discover(this.#endpoint, this.#dialler.patience(signal));
@@ -41,8 +47,8 @@ export class UrlRoute implements Route {
   }
 
   async dial(attempt: DialAttempt): Promise<SocketWire> {
-    const known = this.#memory.read<Address>(KNOWN);
-    if (known) return this.#redial(known, attempt);
+    const known = this.#memory.read<Known>(KNOWN);
+    if (known && isDeepStrictEqual(known.endpoint, this.#endpoint)) return this.#redial(known.websocket, attempt);
     return this.#isWebsocket() ? this.#dialWebsocket(attempt) : this.#dialDiscovered(attempt);
   }
 
@@ -115,7 +121,7 @@ export class UrlRoute implements Route {
     for (const address of addresses) {
       try {
         const wire = await this.#dialler.openAndVerify(address, attempt);
-        this.#remember(address, wire);
+        this.#memory.write(KNOWN, { endpoint: this.#endpoint, websocket: address } satisfies Known);
         return wire;
       } catch (error) {
         if (!(error instanceof DialError)) throw error;
@@ -124,14 +130,5 @@ export class UrlRoute implements Route {
     }
     // A guess that only hit the wrong path says less than a refusal or a busy server does.
     throw failures.find((error) => error.code !== 'not_cdp' && !isNetworkFailure(error)) ?? failures[0];
-  }
-
-  #remember(address: Address, wire: SocketWire): void {
-    try {
-      this.#memory.write(KNOWN, address);
-    } catch (error) {
-      void wire.close('its address could not be stored');
-      throw error;
-    }
   }
 }

@@ -36,6 +36,8 @@ type State =
 export class SocketWire implements Wire {
   readonly guid: string | null;
   readonly compressed: boolean;
+  /** What the browser calls itself, once it has been asked. */
+  product: string | null = null;
   onmessage: (data: Buffer) => void = () => {};
   onclose: (report: CloseReport) => void = () => {};
 
