@@ -19,7 +19,7 @@ export function addDaemonRoutes(app: App, daemon: Process, logFile: LogFile): vo
     async ({ body: { endSessions, restarting } }) => {
       await daemon.stop({
         endSessions,
-        cause: restarting ? 'the daemon is restarting' : 'the daemon was told to stop',
+        cause: restarting ? 'a restart was asked for' : 'a stop was asked for',
       });
       return daemon.info();
     },

@@ -138,11 +138,11 @@ export class DaemonProcess {
     const { api, home, log, settings } = this.#shell;
     const activity = { busy: this.#daemon.busy(), answering: api.openRequests > 0 };
     if (!this.options.lock.intact) {
-      void this.stop({ endSessions: false, cause: "the daemon's state folder was removed" });
+      void this.stop({ endSessions: false, cause: 'its state folder was removed' });
     } else if (this.#idle?.expired(performance.now(), activity)) {
       void this.stop({
         endSessions: false,
-        cause: `the daemon was idle for ${formatDuration(settings.idleExit ?? 0)}`,
+        cause: `it was idle for ${formatDuration(settings.idleExit ?? 0)}`,
       });
     } else if (!existsSync(home.paths.daemonInfo)) {
       try {
@@ -156,7 +156,7 @@ export class DaemonProcess {
   #handleProcessEvents(): void {
     const { log } = this.#shell;
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-      process.on(signal, () => void this.stop({ endSessions: false, cause: `the daemon received ${signal}` }));
+      process.on(signal, () => void this.stop({ endSessions: false, cause: `it received ${signal}` }));
     }
     // One forgotten promise is no reason to drop every bridge. After an exception, no state can be trusted.
     process.on('unhandledRejection', (thrown) => log.error({ err: thrown }, 'unhandled rejection'));

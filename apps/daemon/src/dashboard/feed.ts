@@ -1,0 +1,104 @@
+import { statusOf } from '../api/status-routes.ts';
+import type { JsonLines } from '../api/streaming.ts';
+import type { Browser } from '../browsers/browser.ts';
+import type { Core } from '../core.ts';
+import { LinkHistory } from './history.ts';
+import type { CloseRow, Overview, Update } from './overview.ts';
+
+const TICK_MS = 1000;
+const TABLE_ROWS = 30;
+
+interface Reader {
+  lines: JsonLines;
+  sentByPart: Map<string, string>;
+  sentUntil: number;
+}
+
+/** Samples every link once a second, and tells each open dashboard what has changed. */
+export class Feed {
+  readonly #historiesByBrowser = new WeakMap<Browser, LinkHistory>();
+  readonly #readers = new Set<Reader>();
+  #closes: CloseRow[] | undefined;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly core: Core) {}
+
+  start(): void {
+    const { events, sessions } = this.core;
+    events.on('event', (event) => {
+      if (isClose(event)) this.#closes = undefined;
+    });
+    sessions.on('created', ({ browser }) => this.#historyOf(browser));
+    this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
+    this.#tick();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  add(lines: JsonLines): void {
+    const reader = { lines, sentByPart: new Map(), sentUntil: 0 };
+    this.#readers.add(reader);
+    lines.signal.addEventListener('abort', () => this.#readers.delete(reader));
+    this.#update([reader]);
+  }
+
+  #tick(): void {
+    for (const browser of this.core.browsers.all()) this.#historyOf(browser).sample(Date.now(), browser.view());
+    if (this.#readers.size > 0) this.#update(this.#readers);
+  }
+
+  #historyOf(browser: Browser): LinkHistory {
+    const known = this.#historiesByBrowser.get(browser);
+    if (known) return known;
+    const history = new LinkHistory();
+    this.#historiesByBrowser.set(browser, history);
+    history.stateChanged(Date.now(), browser);
+    browser.on('state', () => history.stateChanged(Date.now(), browser));
+    return history;
+  }
+
+  #update(readers: Iterable<Reader>): void {
+    const histories = new Map(this.core.browsers.all().map((browser) => [browser.id, this.#historyOf(browser)]));
+    const overview = this.#overview(histories);
+    for (const reader of readers) {
+      const changed = Object.entries(overview).filter(([part, value]) => {
+        const [sent, text] = [reader.sentByPart.get(part), JSON.stringify(value)];
+        reader.sentByPart.set(part, text);
+        return text !== sent;
+      });
+      const samples = [...histories].map(([id, history]) => [id, history.samplesAfter(reader.sentUntil)]);
+      reader.sentUntil = overview.now;
+      reader.lines.send({
+        changed: Object.fromEntries(changed),
+        samples: Object.fromEntries(samples),
+      } satisfies Update);
+    }
+  }
+
+  #overview(histories: Map<string, LinkHistory>): Overview {
+    const { daemon, browsers, sessions } = statusOf(this.core);
+    this.#closes ??= this.core.events.list(TABLE_ROWS, isClose).reverse() as unknown as CloseRow[];
+    return {
+      now: Date.now(),
+      daemon,
+      browsers: browsers.map((browser) => ({ ...browser, outages: histories.get(browser.id)?.outages ?? [] })),
+      sessions: sessions.map((session) => {
+        const bridges = [...this.core.sessions.find(session.id).bridges];
+        const rows = bridges.map((bridge) => ({
+          role: bridge.role,
+          openedAt: bridge.openedAt,
+          pending: bridge.pending(),
+        }));
+        return { ...session, bridges: rows };
+      }),
+      runs: [],
+      closes: this.#closes,
+    };
+  }
+}
+
+function isClose({ type }: { type: string }): boolean {
+  return type === 'bridge.closed' || type === 'link.closed';
+}

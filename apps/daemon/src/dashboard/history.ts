@@ -1,0 +1,46 @@
+import type { BrowserView } from '@tabhold/protocol/api/status';
+import type { Outage, Sample } from './overview.ts';
+
+const KEEP_MS = 30 * 60_000;
+const MAX_OUTAGES = 500;
+
+/** The recent past of one browser's link, so that a dashboard opened after an outage still shows it. */
+export class LinkHistory {
+  #samples: Sample[] = [];
+  #outages: Outage[] = [];
+  #last: { at: number; bytesIn: number; bytesOut: number } | undefined;
+
+  get outages(): Outage[] {
+    return this.#outages;
+  }
+
+  samplesAfter(at: number): Sample[] {
+    return this.#samples.slice(this.#samples.findLastIndex(([sampledAt]) => sampledAt <= at) + 1);
+  }
+
+  sample(now: number, { state, link: { rttMs, bytesIn, bytesOut } }: BrowserView): void {
+    const last = this.#last;
+    this.#last = { at: now, bytesIn, bytesOut };
+    if (!last) return;
+    if (now <= last.at) {
+      // The clock was set back, and a chart needs its points in order.
+      this.#samples = this.#samples.filter(([at]) => at < now);
+      return;
+    }
+    const rate = (bytes: number): number => Math.round((Math.max(0, bytes) * 1000) / (now - last.at));
+    const roundTrip = state === 'ready' ? rttMs : null;
+    this.#samples.push([now, roundTrip, rate(bytesIn - last.bytesIn), rate(bytesOut - last.bytesOut)]);
+    while ((this.#samples[0]?.[0] ?? now) < now - KEEP_MS) this.#samples.shift();
+    this.#outages = this.#outages.filter(({ to }) => to === null || to > now - KEEP_MS).slice(-MAX_OUTAGES);
+  }
+
+  /** Called at each change of state, since an outage can begin and end between two samples. */
+  stateChanged(now: number, { state }: Pick<BrowserView, 'state'>): void {
+    const open = this.#outages.find(({ to }) => to === null);
+    if (state === 'ready') {
+      if (open) open.to = now;
+    } else if (!open && state !== 'idle' && state !== 'connecting') {
+      this.#outages.push({ from: now, to: null });
+    }
+  }
+}

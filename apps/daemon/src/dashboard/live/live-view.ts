@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { WebSocket } from 'ws';
+import { CdpError } from '../../broker/cdp.ts';
+import type { CdpEvent, LocalClient } from '../../broker/local-client.ts';
+import type { Core } from '../../core.ts';
+import type { Session } from '../../sessions/session.ts';
+import { FromViewer, type ToViewer } from './messages.ts';
+import { Screencast, type Tell } from './screencast.ts';
+import { TakeOver } from './take-over.ts';
+
+const RELEASE_KEYS_TIMEOUT_MS = 2000;
+
+interface Attachment {
+  session: Session;
+  client: LocalClient;
+  tell: Tell;
+}
+
+/** One person watching one tab. It is a client of its own, so all that it started in the browser ends with its socket. */
+export class LiveView {
+  #attachment: Attachment | undefined;
+  #takeOver: TakeOver | undefined;
+  #viewport = { width: 0, height: 0 };
+  #onShown = (): void => {};
+
+  constructor(
+    private readonly core: Core,
+    private readonly socket: WebSocket,
+    private readonly targetId: string,
+  ) {
+    socket.on('message', (data) => this.#receive(data.toString()));
+    socket.on('error', () => socket.terminate());
+    socket.on('close', () => void this.#leave());
+  }
+
+  async watch(sessionId: string): Promise<void> {
+    try {
+      await this.#attach(this.core.sessions.find(sessionId));
+    } catch (thrown) {
+      const { message, retryable, code } = TabholdError.from(thrown);
+      if (thrown instanceof CdpError) this.end('This tab is not one of the session’s any more.', true);
+      else this.end(message, !retryable && code !== 'outcome_unknown');
+    }
+  }
+
+  async #attach(session: Session): Promise<void> {
+    const client = await session.openLocal();
+    let sessionId: string | undefined;
+    const tell: Tell = (method, params) => client.call(method, params, sessionId).then(ignore, ignore);
+    this.#attachment = { session, client, tell };
+    if (this.socket.readyState !== this.socket.OPEN) return client.close();
+    client.on('close', (farewell) => this.end(`The view stopped: ${farewell?.reason}.`, false));
+    ({ sessionId } = await client.call('Target.attachToTarget', { targetId: this.targetId, flatten: true }));
+
+    const screencast = new Screencast(tell, (jpeg) => this.#show(jpeg));
+    client.on('event', (event) => this.#hear(event, screencast));
+    // Not awaited: a page that shows a dialog answers nothing, and the person may be here to close it.
+    void tell('Page.enable');
+    void screencast.start();
+  }
+
+  #hear({ method, params }: CdpEvent, screencast: Screencast): void {
+    if (method === 'Page.screencastFrame') {
+      this.#viewport = { width: params.metadata.deviceWidth, height: params.metadata.deviceHeight };
+      screencast.frame(params);
+    } else if (method === 'Page.javascriptDialogOpening') {
+      const dialog = { kind: params.type, message: params.message, defaultText: params.defaultPrompt ?? '' };
+      this.#send({ type: 'dialog', dialog });
+    } else if (method === 'Page.javascriptDialogClosed') {
+      this.#send({ type: 'dialog', dialog: null });
+    } else if (method === 'Inspector.targetCrashed') {
+      this.end('The tab has crashed.', false);
+    } else if (method === 'Target.detachedFromTarget') {
+      this.end('The tab was closed.', true);
+    }
+  }
+
+  #receive(text: string): void {
+    const message = parse(text);
+    if (!message) this.end('The daemon did not understand this page. Reload it.', true);
+    else if (message.type === 'shown') this.#onShown();
+    else if (message.type === 'takeOver') void this.#switchTakeOver(message.on);
+    // Input that waited out an outage would land on a page that the person has not seen.
+    else if (!this.#takeOver || this.#attachment?.session.browser.state !== 'ready') return;
+    else if (message.type !== 'answerDialog') this.#takeOver.play(message);
+    else
+      void this.#attachment.tell('Page.handleJavaScriptDialog', { accept: message.accept, promptText: message.text });
+  }
+
+  async #switchTakeOver(on: boolean): Promise<void> {
+    const previous = this.#takeOver;
+    if (!this.#attachment || on === Boolean(previous)) return;
+    const { session, tell } = this.#attachment;
+    this.#takeOver = on ? new TakeOver(tell, () => this.#viewport) : undefined;
+    session.report(on ? 'takeover.started' : 'takeover.ended', { targetId: this.targetId });
+    await previous?.end();
+  }
+
+  #show(jpeg: Buffer): Promise<void> {
+    this.socket.send(jpeg);
+    return new Promise((resolve) => {
+      this.#onShown = resolve;
+    });
+  }
+
+  #send(message: ToViewer): void {
+    this.socket.send(JSON.stringify(message));
+  }
+
+  end(reason: string, final: boolean): void {
+    this.#send({ type: 'ended', reason, final });
+    this.socket.close();
+  }
+
+  async #leave(): Promise<void> {
+    await Promise.race([this.#switchTakeOver(false), sleep(RELEASE_KEYS_TIMEOUT_MS)]);
+    this.#attachment?.client.close();
+  }
+}
+
+function parse(text: string): FromViewer | undefined {
+  try {
+    return FromViewer.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A command for a tab that is navigating or closing may fail. What matters of that arrives as an event. */
+function ignore(): void {}

@@ -1,0 +1,30 @@
+export function bytes(count: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB'];
+  const power = Math.min(Math.floor(Math.log10(Math.max(count * 1.0005, 1)) / 3), units.length - 1);
+  const amount = count / 1000 ** power;
+  return `${Number(amount.toFixed(amount < 10 && power > 0 ? 1 : 0))} ${units[power]}`;
+}
+
+export function rate(bytesPerSecond: number): string {
+  return `${bytes(bytesPerSecond)}/s`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Number(Math.max(ms, 0).toFixed(ms < 10 ? 1 : 0))} ms`;
+  if (ms < 60_000) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 1 : 0))} s`;
+  if (ms < 3_600_000) return `${Math.floor(ms / 60_000)} min`;
+  return ms < 172_800_000 ? `${Number((ms / 3_600_000).toFixed(1))} h` : `${Math.floor(ms / 86_400_000)} days`;
+}
+
+/** To the second, for a span that is watched as it grows. */
+export function age(ms: number): string {
+  return ms < 60_000 ? `${Math.max(Math.floor(ms / 1000), 0)} s` : duration(ms);
+}
+
+export function clock(at: number | string): string {
+  return new Date(at).toLocaleTimeString(undefined, { hourCycle: 'h23' });
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

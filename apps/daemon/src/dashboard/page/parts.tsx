@@ -1,0 +1,56 @@
+import type { ComponentChildren, VNode } from 'preact';
+
+type Tone = 'good' | 'wait' | 'bad' | 'plain';
+
+const TONES: Record<string, Tone> = {
+  ready: 'good',
+  ok: 'good',
+  live: 'good',
+  connecting: 'wait',
+  reconnecting: 'wait',
+  waiting: 'wait',
+  running: 'wait',
+  timeout: 'bad',
+  interrupted: 'bad',
+  error: 'bad',
+  failed: 'bad',
+  gone: 'bad',
+  tab_gone: 'bad',
+  browser_gone: 'bad',
+};
+
+/** A state in words, with a colour that only repeats them. */
+export function State({ name }: { name: string }): VNode {
+  return <span class={`state ${TONES[name] ?? 'plain'}`}>{name.replace('_', ' ')}</span>;
+}
+
+/** Text from a page or a client: one line, whole on hover, and unable to turn the text around it. */
+export function Foreign({ text, kind = '' }: { text: string; kind?: string }): VNode {
+  return (
+    <bdi class={`foreign ${kind}`} title={text}>
+      {text}
+    </bdi>
+  );
+}
+
+interface CardProps {
+  title: string;
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Card({ title, aside, children }: CardProps): VNode {
+  return (
+    <section class="card" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ children }: { children: ComponentChildren }): VNode {
+  return <p class="empty">{children}</p>;
+}
