@@ -5,6 +5,7 @@ import {
   type Notice,
   type Request,
 } from '@tabhold/protocol/extension/messages';
+import { Downloads } from './downloads.ts';
 import { rememberWitnesses } from './identity.ts';
 import type { Overview } from './page-messages.ts';
 import { TabDirectory } from './tab-directory.ts';
@@ -16,6 +17,7 @@ const CDP_VERSION = '1.3';
 export class HeldTabs {
   readonly directory: TabDirectory;
   readonly strip = new TabStrip();
+  readonly #downloads = new Downloads();
   #sessions: HeldSession[] = [];
   #held: HeldTab[] = [];
   #released: Promise<unknown> = Promise.resolve();
@@ -47,6 +49,12 @@ export class HeldTabs {
         return chrome.tabs.update(this.#tabId(params.targetId), { active: true }).then(() => {});
       case 'tabs.close':
         return this.#close(params.targetId);
+      case 'windows.get':
+        return describeWindow('windowId' in params ? params : chrome.tabs.get(this.#tabId(params.targetId)));
+      case 'downloads.follow':
+        return this.#downloads.follow(params.guid, params.url);
+      case 'downloads.cancel':
+        return this.#downloads.cancel(params.guid);
       case 'sessions.show':
         this.#sessions = params.sessions;
         return undefined;
@@ -138,4 +146,10 @@ export class HeldTabs {
 async function detachAll(): Promise<void> {
   const attached = (await chrome.debugger.getTargets()).filter(({ attached }) => attached);
   await Promise.allSettled(attached.map(({ id }) => chrome.debugger.detach({ targetId: id })));
+}
+
+async function describeWindow(of: { windowId: number } | Promise<{ windowId: number }>): Promise<object> {
+  const { windowId } = await of;
+  const { left, top, width, height, state } = await chrome.windows.get(windowId);
+  return { windowId, bounds: { left, top, width, height, windowState: state } };
 }

@@ -51,6 +51,10 @@ export interface Requests {
   'tabs.open': [{ url: string }, { targetId: string }];
   'tabs.activate': [{ targetId: string }, unknown];
   'tabs.close': [{ targetId: string }, unknown];
+  'windows.get': [{ targetId: string } | { windowId: number }, { windowId: number; bounds: object }];
+  /** Answers when the download that a held tab has just begun is over. `filePath` is absent if it failed. */
+  'downloads.follow': [{ guid: string; url: string }, { filePath?: string; bytes: number }];
+  'downloads.cancel': [{ guid: string }, unknown];
   'debugger.attach': [{ targetId: string }, unknown];
   'debugger.detach': [{ targetId: string }, unknown];
   'debugger.send': [{ to: DebuggerAddress; method: string; params: object }, Record<string, unknown>];
