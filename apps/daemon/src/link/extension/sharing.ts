@@ -1,0 +1,55 @@
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Notice } from '@tabhold/protocol/extension/messages';
+import type { Session } from '../../sessions/session.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Peer } from './peer.ts';
+import type { Peers } from './peers.ts';
+
+const CAUSES = {
+  popup: 'the user stopped sharing it',
+  banner: "the user dismissed the browser's debugging banner",
+};
+
+export function sessionsOn(sessions: Sessions, pairingId: string): Session[] {
+  return sessions.all().filter(({ browser: { record } }) => {
+    return record.source.kind === 'extension' && record.source.pairingId === pairingId;
+  });
+}
+
+/** Shows each browser its sessions, and carries out what its user decides about their tabs. */
+export function followUsers(sessions: Sessions, peers: Peers): void {
+  const living = (peer: Peer): Session[] =>
+    sessionsOn(sessions, peer.pairingId).filter(({ state }) => state !== 'browser_gone');
+  const show = (peer: Peer): void =>
+    peer.request('sessions.show', { sessions: living(peer).map(({ id, label }) => ({ id, label })) });
+  const showAll = (): void => peers.all().forEach(show);
+
+  const obey = (peer: Peer, notice: Notice): void => {
+    const find = (sessionId: string): Session | undefined => living(peer).find(({ id }) => id === sessionId);
+    if (notice.method === 'user.shared') {
+      const session = find(notice.params.sessionId);
+      if (session) void share(sessions, session, notice.params.targetId);
+    } else if (notice.method === 'user.tookBack') {
+      for (const { sessionId, targetId } of notice.params.tabs) {
+        const session = find(sessionId);
+        if (session) sessions.releaseTab(session, targetId, CAUSES[notice.params.by]);
+      }
+    }
+  };
+
+  sessions.on('created', showAll).on('ended', showAll);
+  peers.on('connected', (peer) => {
+    peer.on('notice', (notice) => obey(peer, notice));
+    // Only an attempt tells whether stored sessions are of this run of the browser.
+    void Promise.allSettled(living(peer).map((session) => session.ready())).then(() => show(peer));
+  });
+}
+
+async function share(sessions: Sessions, session: Session, targetId: string): Promise<void> {
+  try {
+    await sessions.adoptTab(session, targetId);
+    session.report('tab.shared', { targetId });
+  } catch (thrown) {
+    session.report('tab.share_failed', { targetId, cause: TabholdError.from(thrown).message });
+  }
+}
