@@ -1,0 +1,57 @@
+import type { Dialog, Page } from 'playwright-core';
+import type { ActiveRun } from '../active-run.ts';
+import { emitterOf, type Listener, type Owner } from '../playwright-internals.ts';
+import { isFromScript } from './listeners.ts';
+
+/**
+ * Playwright dismisses every dialog that nobody listens for, which would race the session's other clients and the
+ * person at the browser. Here a dialog is dismissed only if it stands in a run's way.
+ */
+export class Dialogs {
+  readonly #leftOpen = new Set<Dialog>();
+
+  constructor(
+    private readonly currentRun: () => ActiveRun | null,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  readonly opened = (dialog: Dialog): void => {
+    const page = dialog.page();
+    if (!page || [page, page.context()].some((owner) => emitterOf(owner).listeners('dialog').some(isFromScript))) return;
+    this.#leftOpen.add(dialog);
+    // An opener shares its process with its popup, and so is held up by the popup's dialogs.
+    void page.opener().then((opener) => {
+      const run = this.currentRun();
+      if ([page, opener].some((blocked) => blocked && run?.touchedPages.has(blocked))) this.clearFrom(page);
+    });
+  };
+
+  readonly closed = (dialog: Dialog): void => {
+    this.#leftOpen.delete(dialog);
+  };
+
+  /** A script that starts to listen is given the dialog that is already open. */
+  offer(owner: Owner, listener: Listener): void {
+    for (const dialog of this.#leftOpen) {
+      if (dialog.page() !== owner && dialog.page()?.context() !== owner) continue;
+      this.#leftOpen.delete(dialog);
+      queueMicrotask(() => {
+        if (emitterOf(owner).listeners('dialog').includes(listener)) emitterOf(owner).emit('dialog', dialog);
+      });
+    }
+  }
+
+  clearFrom(page: Page): void {
+    for (const dialog of this.#leftOpen) {
+      if (dialog.page()?.isClosed()) this.#leftOpen.delete(dialog);
+      if (dialog.page() !== page || !this.#leftOpen.delete(dialog)) continue;
+      const leaving = dialog.type() === 'beforeunload';
+      // It fails only if someone else has answered first.
+      (leaving ? dialog.accept() : dialog.dismiss()).catch(() => {});
+      this.warn(
+        `A dialog was ${leaving ? 'accepted' : 'dismissed'}: ${dialog.type()} ${JSON.stringify(dialog.message())}. ` +
+          "To answer it yourself, first call page.once('dialog', (dialog) => dialog.accept()).",
+      );
+    }
+  }
+}

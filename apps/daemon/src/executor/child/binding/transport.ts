@@ -1,0 +1,151 @@
+import { once } from 'node:events';
+import type { ConnectOverCDPTransport } from 'playwright-core';
+import { WebSocket } from 'ws';
+import { callingRun, outsideRuns } from '../active-run.ts';
+
+const SESSION_NOT_FOUND = -32001;
+/** Playwright counts up from 1. */
+const FIRST_OWN_ID = 2 ** 30;
+
+export interface CdpMessage {
+  id?: number;
+  method?: string;
+  sessionId?: string;
+  // biome-ignore lint/suspicious/noExplicitAny: each method has a shape of its own
+  params?: any;
+  error?: { code: number; message: string };
+}
+
+export interface Closure {
+  code: number;
+  reason: string;
+  /** A script closed the browser or the context. */
+  deliberate: boolean;
+}
+
+/** Each is called before Playwright hears of the same thing. */
+export interface TransportListener {
+  sending(command: CdpMessage, targetId: string): void;
+  event(event: CdpMessage, targetId: string): void;
+  refused(method: string, message: string): void;
+  detached(targetId: string): void;
+  closed(closure: Closure): void;
+}
+
+/** The executor's bridge. Playwright's own transport would hide what is unanswered and why the socket closed. */
+export class Transport implements ConnectOverCDPTransport {
+  onmessage?: (message: object) => void;
+  onclose?: (reason?: string) => void;
+  /** Whether input was sent since this was last cleared. */
+  sentInput = false;
+  readonly #unansweredById = new Map<number, { method: string; sessionId?: string; at: number }>();
+  readonly #ownCallsById = new Map<number, (succeeded: boolean) => void>();
+  readonly #tabsBySessionId = new Map<string, string>();
+  #nextOwnId = FIRST_OWN_ID;
+  #closed = false;
+
+  static async open(url: string, listener: TransportListener): Promise<Transport> {
+    // Playwright expects the promises that one message settles to have run before the next message comes.
+    const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: 0, allowSynchronousEvents: false });
+    socket.on('error', () => socket.terminate());
+    await once(socket, 'open');
+    return new Transport(socket, listener);
+  }
+
+  private constructor(
+    private readonly socket: WebSocket,
+    private readonly listener: TransportListener,
+  ) {
+    socket.on('message', (data) => this.#receive(JSON.parse(data.toString())));
+    socket.on('close', (code, reason) => this.#end({ code, reason: reason.toString(), deliberate: false }));
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  send(message: object): void {
+    const command = message as CdpMessage;
+    const { id = 0, method = '', sessionId } = command;
+    if (method === 'Runtime.callFunctionOn' && callingRun()?.silenced) {
+      const refusal = { id, sessionId, error: { code: -32000, message: 'The run has ended.' } };
+      outsideRuns(() => setImmediate(() => this.onmessage?.(refusal)));
+      return;
+    }
+    const targetId = sessionId && this.#tabsBySessionId.get(sessionId);
+    if (targetId) this.listener.sending(command, targetId);
+    if (method.startsWith('Input.')) this.sentInput = true;
+    this.#unansweredById.set(id, { method, sessionId, at: performance.now() });
+    this.socket.send(JSON.stringify(command));
+  }
+
+  /** A command of the executor's own, on Playwright's CDP sessions. Resolves to whether it succeeded. */
+  attempt(method: string, params: object, sessionId?: string): Promise<boolean> {
+    if (this.#closed) return Promise.resolve(false);
+    const id = this.#nextOwnId++;
+    this.socket.send(JSON.stringify({ id, method, params, sessionId }));
+    return new Promise((resolve) => this.#ownCallsById.set(id, resolve));
+  }
+
+  /** The methods of the commands that were sent since then and have no answer. */
+  unansweredSince(time: number): string[] {
+    return [...new Set([...this.#unansweredById.values()].filter(({ at }) => at >= time).map(({ method }) => method))];
+  }
+
+  isAttached(targetId: string): boolean {
+    return [...this.#tabsBySessionId.values()].includes(targetId);
+  }
+
+  close(): void {
+    this.socket.close(1000);
+    outsideRuns(() => this.#end({ code: 1000, reason: '', deliberate: true }));
+  }
+
+  #receive(message: CdpMessage): void {
+    if (this.#closed) return;
+    if (message.id === undefined) this.#notice(message);
+    else if (message.id < FIRST_OWN_ID) this.#settle(message.id, message);
+    else {
+      this.#ownCallsById.get(message.id)?.(!message.error);
+      this.#ownCallsById.delete(message.id);
+      return;
+    }
+    this.onmessage?.(message);
+  }
+
+  #settle(id: number, reply: CdpMessage): void {
+    const command = this.#unansweredById.get(id);
+    this.#unansweredById.delete(id);
+    if (!reply.error || !command) return;
+    this.listener.refused(command.method, reply.error.message);
+    if (reply.error.code !== SESSION_NOT_FOUND || !command.sessionId) return;
+    // This reply names no session, so Playwright would wait for another forever.
+    reply.sessionId = command.sessionId;
+    const targetId = this.#tabsBySessionId.get(command.sessionId);
+    if (targetId) this.#receive({ method: 'Target.detachedFromTarget', params: { sessionId: reply.sessionId, targetId } });
+  }
+
+  #notice(event: CdpMessage): void {
+    const { method, params, sessionId } = event;
+    if (sessionId) {
+      const targetId = this.#tabsBySessionId.get(sessionId);
+      if (targetId) this.listener.event(event, targetId);
+    } else if (method === 'Target.attachedToTarget' && params.targetInfo.type === 'page') {
+      this.#tabsBySessionId.set(params.sessionId, params.targetInfo.targetId);
+    }
+    if (method !== 'Target.detachedFromTarget') return;
+    for (const [id, command] of this.#unansweredById) {
+      if (command.sessionId === params.sessionId) this.#unansweredById.delete(id);
+    }
+    const targetId = this.#tabsBySessionId.get(params.sessionId);
+    if (this.#tabsBySessionId.delete(params.sessionId) && targetId) this.listener.detached(targetId);
+  }
+
+  #end(closure: Closure): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.listener.closed(closure);
+    for (const settle of this.#ownCallsById.values()) settle(false);
+    this.onclose?.(closure.reason);
+  }
+}

@@ -1,0 +1,191 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ElementHandle, Locator, Page } from 'playwright-core';
+import { callingRun, outsideRuns, type Step } from '../active-run.ts';
+import { locateStack } from '../script/locations.ts';
+import { keystrokes, mousePath, type Point } from './gestures.ts';
+import { aim, readyField } from './in-page.ts';
+
+const KEY_DELAY_MS = 110;
+const RETRY_MS = 100;
+/** What Playwright's US keyboard has a key for. Anything else is inserted as text, as an input method would. */
+const ON_KEYBOARD = /^[ -~\n]$/;
+const SHIFTED = /^[A-Z~!@#$%^&*()_+{}|:"<>?]$/;
+
+type Target = Locator | string;
+
+interface ClickOptions {
+  button?: 'left' | 'right' | 'middle';
+  clickCount?: number;
+}
+
+interface TypeOptions {
+  /** The usual time from one key to the next, in milliseconds. */
+  delay?: number;
+}
+
+export interface Human {
+  click(target: Target, options?: ClickOptions): Promise<void>;
+  /** Clicks a field and types in place of what it holds. */
+  fill(target: Target, text: string, options?: TypeOptions): Promise<void>;
+  /** Clicks a field and types at its end or, with no target, types wherever the focus is. */
+  type(target: Target, text?: string | TypeOptions, options?: TypeOptions): Promise<void>;
+}
+
+const pointersByPage = new WeakMap<Page, Point>();
+
+/** Events go out at their own times without waiting for answers, so a gesture costs one round trip, not one each. */
+export function createHuman(currentPage: () => Page): Human {
+  const locate = (target: Target): Locator => {
+    if (typeof target === 'string') return currentPage().locator(target);
+    if (typeof target?.elementHandle === 'function') return target;
+    throw new TypeError('The target must be a locator or a selector.');
+  };
+  const enter = async (target: Target, text: unknown, replace: boolean, options: TypeOptions, progress: Progress) => {
+    const locator = locate(target);
+    const keys = checkText(text, options);
+    const element = await click(locator, {}, progress);
+    const field = await element.evaluate(readyField, replace);
+    release(element);
+    if ('problem' in field) throw new Error(`${locator} ${field.problem}, so nothing was typed.`);
+    progress('typing');
+    await type(locator.page(), keys, options, replace && !field.empty);
+  };
+
+  return {
+    click: (target, options = {}) =>
+      asStep('human.click', async (progress) => release(await click(locate(target), options, progress))),
+    fill: (target, text, options = {}) => asStep('human.fill', (progress) => enter(target, text, true, options, progress)),
+    type: (target, text, options = {}) =>
+      asStep('human.type', async (progress) => {
+        if (typeof text === 'string') return enter(target, text, false, options, progress);
+        return type(currentPage(), checkText(target, text ?? {}), text ?? {}, false);
+      }),
+  };
+}
+
+type Progress = (doing: string) => void;
+
+/** Most of a gesture passes between calls to Playwright, where a timeout would otherwise find nothing to name. */
+async function asStep(name: string, work: (progress: Progress) => Promise<void>): Promise<void> {
+  let log: string[] = [];
+  const step: Step = { name, at: locateStack(new Error().stack ?? ''), abort: async () => log };
+  const run = callingRun();
+  run?.steps.add(step);
+  try {
+    await work((doing) => {
+      log = [`  - ${doing}`];
+    });
+  } finally {
+    run?.steps.delete(step);
+  }
+}
+
+function checkText(text: unknown, { delay = KEY_DELAY_MS }: TypeOptions): string {
+  if (typeof text !== 'string') throw new TypeError(`The text must be a string, not ${typeof text}.`);
+  if (!(Number.isFinite(delay) && delay >= 0)) throw new TypeError('The delay must be a number of milliseconds.');
+  return text;
+}
+
+async function click(locator: Locator, options: ClickOptions, progress: Progress): Promise<ElementHandle<Element>> {
+  const { button = 'left', clickCount = 1 } = options;
+  const { mouse } = locator.page();
+  const element = await approach(locator, progress);
+  const sent = new Burst();
+  for (let count = 1; count <= clickCount; count++) {
+    await sent.pause(40 + 60 * Math.random());
+    sent.add(mouse.down({ button, clickCount: count }));
+    await sent.pause(50 + 60 * Math.random());
+    sent.add(mouse.up({ button, clickCount: count }));
+  }
+  await sent.answered();
+  return element;
+}
+
+/** Leaves the pointer on the element, having checked that it is still what lies there. */
+async function approach(locator: Locator, progress: Progress): Promise<ElementHandle<Element>> {
+  const page = locator.page();
+  const spread = { x: 0.3 + 0.4 * Math.random(), y: 0.35 + 0.3 * Math.random() };
+  let element: ElementHandle<Element> | null = null;
+  let reached: Point | null = null;
+  const sent = new Burst();
+  for (;;) {
+    if (!element) progress(`waiting for ${locator}`);
+    element ??= (await locator.elementHandle()) as ElementHandle<Element>;
+    const found: Awaited<ReturnType<typeof aim>> = await element.evaluate(aim, { spread, keep: reached });
+    if (!('point' in found)) {
+      if ('obstacle' in found) progress(`${locator} ${found.obstacle}`);
+      release(element);
+      [element, reached] = [null, null];
+      await sent.pause(RETRY_MS);
+    } else if (found.point.x === reached?.x && found.point.y === reached.y) {
+      await sent.answered();
+      return element;
+    } else {
+      progress(`moving to ${locator}`);
+      const to = page.frames().length > 1 ? await onPage(element, found.offset) : found.point;
+      const from = pointersByPage.get(page) ?? { x: to.x * Math.random(), y: to.y * Math.random() };
+      for (const { x, y, afterMs } of mousePath(from, to, Math.random)) {
+        await sent.pause(afterMs);
+        sent.add(page.mouse.move(x, y));
+        pointersByPage.set(page, { x, y });
+      }
+      reached = found.point;
+    }
+  }
+}
+
+/** An element in a frame knows its place only within that frame. */
+async function onPage(element: ElementHandle<Element>, offset: Point): Promise<Point> {
+  const box = await element.boundingBox();
+  if (!box) throw new Error('The element disappeared before it could be clicked.');
+  return { x: box.x + offset.x, y: box.y + offset.y };
+}
+
+async function type(page: Page, text: string, { delay = KEY_DELAY_MS }: TypeOptions, erase: boolean): Promise<void> {
+  const { keyboard } = page;
+  const strokes = keystrokes(text, delay, Math.random);
+  const sent = new Burst();
+  if (erase) strokes.unshift({ char: 'Backspace', afterMs: delay, heldMs: delay / 2 });
+  for (const { char, afterMs, heldMs } of strokes) {
+    await sent.pause(afterMs);
+    if (char !== 'Backspace' && !ON_KEYBOARD.test(char)) {
+      sent.add(keyboard.insertText(char));
+      continue;
+    }
+    const keys = SHIFTED.test(char) ? ['Shift', char] : [char];
+    for (const key of keys) sent.add(keyboard.down(key));
+    await sleep(heldMs);
+    // Even if the run was stopped just now: a Shift left down would spoil all later typing.
+    for (const key of keys.toReversed()) sent.add(outsideRuns(() => keyboard.up(key)));
+  }
+  await sent.answered();
+}
+
+function release(element: ElementHandle<Element>): void {
+  outsideRuns(() => element.dispose()).catch(() => {});
+}
+
+/** Input that is on its way. Its first failure ends the gesture at the next pause. */
+class Burst {
+  readonly #answers: Promise<void>[] = [];
+  #failure: Error | null = null;
+
+  add(answer: Promise<void>): void {
+    this.#answers.push(
+      answer.catch((error: Error) => {
+        this.#failure ??= error;
+      }),
+    );
+  }
+
+  async pause(ms: number): Promise<void> {
+    await sleep(ms);
+    if (callingRun()?.silenced) await new Promise(() => {});
+    if (this.#failure) throw this.#failure;
+  }
+
+  async answered(): Promise<void> {
+    await Promise.all(this.#answers);
+    if (this.#failure) throw this.#failure;
+  }
+}

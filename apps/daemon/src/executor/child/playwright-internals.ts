@@ -1,0 +1,129 @@
+// All that the executor uses of Playwright beyond its public API. package.json pins the minor version for the sake of
+// this file, and e2e/executor exercises every part of it.
+
+import { inspect } from 'node:util';
+import { type BrowserContext, chromium, type Page } from 'playwright-core';
+
+export type Owner = Page | BrowserContext;
+export type Listener = (...args: unknown[]) => unknown;
+
+/** One message from Playwright's client half to its server half, which is in this process too. */
+export interface Call {
+  /** Such as `Frame`, `Page` or `BrowserContext`. */
+  type: string;
+  method: string;
+  params: Record<string, unknown>;
+  page: Page | null;
+  /** Such as `locator.click`. Only the first call that an API method makes has it, and `frames`. */
+  apiName?: string;
+  frames?: { file: string; line: number; column: number }[];
+  signal?: AbortSignal;
+}
+
+export type Send = (call: Call) => Promise<unknown>;
+
+/** Playwright's emitter is Node's in all that is used here, though its types show less. */
+export type Emitter = Pick<
+  NodeJS.EventEmitter,
+  'on' | 'once' | 'emit' | 'prependListener' | 'removeListener' | 'eventNames' | 'listeners' | 'rawListeners'
+>;
+
+export interface Routing {
+  /** Newest first. */
+  routes: { url: Parameters<Page['route']>[0]; handler: Parameters<Page['route']>[1]; timesLeft: number }[];
+  socketRoutes: { url: Parameters<Page['routeWebSocket']>[0]; handler: Parameters<Page['routeWebSocket']>[1] }[];
+  /** The open HAR files behind some of the routes. */
+  archives: unknown[];
+}
+
+interface Remote {
+  _type: string;
+  _guid: string;
+  _parentOfType(type: string): Remote | undefined;
+}
+
+interface Routed {
+  _routes: (Omit<Routing['routes'][number], 'timesLeft'> & { _times: number; handledCount: number })[];
+  _webSocketRoutes: Routing['socketRoutes'];
+  _harRouters: unknown[];
+}
+
+interface ServerFrame {
+  _id: string;
+  seq: number;
+  _currentDocument: object;
+}
+
+interface Connection {
+  _objects: Map<string, Remote>;
+  sendMessageToServer(object: Remote, method: string, params: object, options: object): Promise<unknown>;
+  toImpl(page: Page): { mainFrame(): ServerFrame; frames(): ServerFrame[] };
+}
+
+const connection = (chromium as unknown as { _connection: Connection })._connection;
+
+/** Passes every call through `intercept`, in the asynchronous context of whoever made it. */
+export function interceptCalls(intercept: (call: Call, send: Send) => Promise<unknown>): void {
+  const send = connection.sendMessageToServer.bind(connection);
+  connection.sendMessageToServer = (object, method, params, options) => {
+    const { apiName, frames, signal } = options as Partial<Call>;
+    const page = (object._type === 'Page' ? object : (object._parentOfType('Page') ?? null)) as Page | null;
+    return intercept(
+      { type: object._type, method, params: params as Call['params'], page, apiName, frames, signal },
+      (call) => send(object, call.method, call.params, { ...options, signal: call.signal }),
+    );
+  };
+}
+
+/** A tab's main frame has the id of its target. */
+export function targetIdOf(page: Page): string {
+  return connection.toImpl(page).mainFrame()._id;
+}
+
+/** A token for the document in each frame, by the prefix that Playwright gives that frame's refs. */
+export function documentsOf(page: Page): Map<string, object> {
+  const frames = page.isClosed() ? [] : connection.toImpl(page).frames();
+  return new Map(frames.map((frame) => [frame.seq === 0 ? '' : `f${frame.seq}`, frame._currentDocument]));
+}
+
+/** Playwright has already left out the routes that were removed or used up. The archives now belong to the caller. */
+export function takeRouting(owner: Owner): Routing {
+  const { _routes, _webSocketRoutes, _harRouters } = owner as unknown as Routed;
+  return {
+    routes: _routes.map(({ url, handler, _times, handledCount }) => ({ url, handler, timesLeft: _times - handledCount })),
+    socketRoutes: [..._webSocketRoutes],
+    archives: _harRouters.splice(0),
+  };
+}
+
+export function giveArchives(owner: Owner, archives: unknown[]): void {
+  (owner as unknown as Routed)._harRouters.push(...archives);
+}
+
+export function emitterOf(owner: Owner): Emitter {
+  return owner as unknown as Emitter;
+}
+
+/** Whether a listener is the one behind a `waitForEvent` or one of its kin. */
+export function isWaiter(listener: unknown): boolean {
+  return String(listener).includes('savedZone.run');
+}
+
+/** What kind of Playwright object a value is, if any, and whether the connection that it came from has ended. */
+export function identify(value: object): { type: string; dead: boolean } | null {
+  const { _apiName, _frame } = value as { _apiName?: string; _frame?: object };
+  if ((_apiName === 'Locator' || value.constructor?.name === '_FrameLocator') && _frame) {
+    return { type: 'Locator', dead: identify(_frame)?.dead ?? false };
+  }
+  const { _type, _guid, _connection } = value as Partial<Remote> & { _connection?: unknown };
+  if (_connection === connection && _type && _guid) return { type: _type, dead: !connection._objects.has(_guid) };
+  return null;
+}
+
+/** Without this, logging a page would print everything that Playwright can reach from it. */
+export function setInspection(describe: (object: object) => string): void {
+  const channelOwner = Object.getPrototypeOf(Object.getPrototypeOf(chromium));
+  channelOwner[inspect.custom] = function (this: object): string {
+    return describe(this);
+  };
+}

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { inspect, stripVTControlCharacters, types } from 'node:util';
+import { isUsersCode } from '../threads.ts';
+import { type Compiled, type Position, ScriptSyntaxError } from './compile.ts';
+
+export interface Source {
+  filename: string;
+  text: string;
+}
+
+interface Frame extends Position {
+  file: string;
+}
+
+/** A function in `state` can throw long after its run, so earlier scripts are remembered too. */
+const REMEMBERED_SCRIPTS = 100;
+const SHOWN_FRAMES = 8;
+const SHOWN_COLUMNS = 120;
+
+const scriptsByNumber = new Map<number, Source & Pick<Compiled, 'original'>>();
+let scriptCount = 0;
+
+/** Returns the file name to compile the script under. It is in `folder`, from where `import()` then resolves. */
+export function registerScript(source: Source, { original }: Compiled, folder: string): string {
+  scriptsByNumber.set(++scriptCount, { ...source, original });
+  scriptsByNumber.delete(scriptCount - REMEMBERED_SCRIPTS);
+  return join(folder, `tabhold-script-${scriptCount}`);
+}
+
+/** The innermost of these frames that is in a script, as `name:line:column`. */
+export function locateFrames(frames: Frame[]): string | null {
+  const found = frames.map(resolve).find((frame) => frame.text !== undefined);
+  return found ? label(found) : null;
+}
+
+export function locateStack(stack: string): string | null {
+  return locateFrames(parseStack(stack));
+}
+
+/** What was thrown, the line that threw it, and the user's part of the stack. */
+export function describeThrown(thrown: unknown, source: Source): string {
+  if (!types.isNativeError(thrown)) return `The script threw ${inspect(thrown)}`;
+  const frames =
+    thrown instanceof ScriptSyntaxError
+      ? [{ file: source.filename, text: source.text, ...thrown.position }]
+      : parseStack(thrown.stack ?? '')
+          .filter(({ file }) => isUsersCode(file))
+          .map(resolve);
+  const inScript = frames.find((frame) => frame.text !== undefined);
+  return [
+    stripVTControlCharacters(`${thrown.name}: ${thrown.message}`).trimEnd(),
+    ...(types.isNativeError(thrown.cause) ? [`Caused by ${thrown.cause.name}: ${thrown.cause.message}`] : []),
+    ...frames.slice(0, SHOWN_FRAMES).map((frame) => `    at ${label(frame)}`),
+    ...(inScript?.text ? ['', ...excerpt(inScript.text, inScript)] : []),
+  ].join('\n');
+}
+
+function parseStack(stack: string): Frame[] {
+  // Frames in `eval` are the page's side of an `evaluate`, and mean nothing here.
+  const frames = stack.matchAll(/^\s+at (?!eval )(?:async )?(?:[^(\n]* \()?(.+):(\d+):(\d+)\)?$/gm);
+  return [...frames]
+    .map(([, file = '', line, column]) => ({ file, line: Number(line), column: Number(column) }))
+    .filter(({ file }) => file !== '<anonymous>');
+}
+
+function resolve(frame: Frame): Frame & { text?: string } {
+  const script = scriptsByNumber.get(Number(/tabhold-script-(\d+)$/.exec(frame.file)?.[1]));
+  return script ? { file: script.filename, text: script.text, ...script.original(frame) } : frame;
+}
+
+function label({ file, line, column }: Frame): string {
+  return `${file}:${line}:${column}`;
+}
+
+function excerpt(text: string, { line, column }: Position): string[] {
+  const from = Math.max(0, column - SHOWN_COLUMNS + 20);
+  const shown = (text.split('\n')[line - 1] ?? '').slice(from, from + SHOWN_COLUMNS).replaceAll('\t', ' ');
+  return [`  ${line} | ${shown}`, `  ${' '.repeat(String(line).length)} | ${' '.repeat(column - 1 - from)}^`];
+}

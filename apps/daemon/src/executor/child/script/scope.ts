@@ -1,0 +1,41 @@
+import type { Locator, Page } from 'playwright-core';
+import type { Binding } from '../binding/binding.ts';
+import { createHuman } from '../human/human.ts';
+import { keepInteractive } from './aria-tree.ts';
+
+interface SnapshotOptions {
+  interactive?: boolean;
+  /** Another page, or a part of one. */
+  root?: Page | Locator;
+  depth?: number;
+}
+
+/** The names that a script is given. `page` is always the tab that was current when the script ran. */
+export function createScope(binding: Binding, tab: string, state: object): object {
+  let lastKnown: Page | undefined;
+  const page = (): Page => {
+    lastKnown = binding.pageOf(tab) ?? lastKnown;
+    if (!lastKnown) throw new Error('The tab that this script ran on has closed.');
+    return lastKnown;
+  };
+  const snapshot = async ({ interactive, root = page(), depth }: SnapshotOptions = {}): Promise<string> => {
+    const tree = await root.ariaSnapshot({ mode: 'ai', depth });
+    return interactive ? keepInteractive(tree) : tree;
+  };
+  const fixed = (name: string, get: () => unknown, advice: string): PropertyDescriptor => ({
+    get,
+    set: () => {
+      throw new TypeError(`\`${name}\` cannot be assigned to. ${advice}`);
+    },
+  });
+  const ownVariable = 'Declare a variable of your own.';
+
+  return Object.create(null, {
+    page: fixed('page', page, `${ownVariable} \`tabhold tab select\` changes the tab of later runs.`),
+    context: fixed('context', () => binding.connected?.context, ownVariable),
+    browser: fixed('browser', () => binding.connected?.browser, ownVariable),
+    state: fixed('state', () => state, 'Set its properties.'),
+    snapshot: { value: snapshot },
+    human: { value: createHuman(page) },
+  });
+}
