@@ -57,10 +57,12 @@ export type ToExecutor =
   | { type: 'drained'; runId: string }
   /** `silentMs` is how long the link had been down before anyone could tell. */
   | { type: 'link'; up: boolean; silentMs: number }
+  | { type: 'ping' }
   | { type: 'exit' };
 
 export type FromExecutor =
   | { type: 'hello'; version: number; pid: number; runId: string | null }
+  | { type: 'pong' }
   | { type: 'output'; runId: string; text: string }
   | { type: 'notice'; runId: string; message: string }
   | { type: 'drain'; runId: string }

@@ -10,7 +10,7 @@ export type ToRunner =
   | { type: 'drained'; runId: string };
 
 export type FromRunner =
-  | Exclude<FromExecutor, { type: 'hello' | 'exiting' }>
+  | Exclude<FromExecutor, { type: 'hello' | 'pong' | 'exiting' }>
   | { type: 'started'; runId: string }
   /** The main thread waits on `flushed`, as its exit would take unsent output with it. */
   | { type: 'exiting'; cause: string; flushed: Int32Array };

@@ -14,7 +14,7 @@ import { type Closure, Transport } from './transport.ts';
 
 const LOOK_FOR_TAB_EVERY_MS = 10;
 /** How a link answers a command that it dropped unsent. */
-const WITHDRAWN = /withdrawn|not sent|never sent/i;
+const WITHDRAWN = /^The command was withdrawn/;
 
 /** The bridge closed before the script could start. */
 export class BridgeDropped extends Error {}

@@ -103,6 +103,9 @@ export class Watchdog {
       case 'link':
         this.#setLink(message.up, message.silentMs);
         break;
+      case 'ping':
+        this.#tell({ type: 'pong' });
+        break;
       case 'exit':
         this.#die();
     }
