@@ -35,6 +35,8 @@ export interface Order extends Script {
   tabs: string[];
   waitForTabMs: number;
   pipelinedInput: boolean;
+  /** False if the daemon has no bridge to this executor, which may not have heard yet. */
+  bridged: boolean;
 }
 
 export interface Outcome {

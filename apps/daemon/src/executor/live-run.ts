@@ -10,8 +10,11 @@ export interface NewRun {
   script: Script;
 }
 
-/** A run that has not finished, and those who follow it. It goes on whether or not anyone does. */
-export class LiveRun extends EventEmitter<{ event: [Extract<RunEvent, { type: 'output' | 'notice' }>] }> {
+/**
+ * A run that has not finished, and those who follow it. It goes on whether or not anyone does. It emits
+ * `released` when the daemon leaves it to its successor.
+ */
+export class LiveRun extends EventEmitter<{ event: [RunEvent]; released: [] }> {
   readonly id: string;
   readonly script: Script;
   readonly finished: Promise<Run>;
@@ -21,16 +24,22 @@ export class LiveRun extends EventEmitter<{ event: [Extract<RunEvent, { type: 'o
   readonly warnings: string[] = [];
   /** What it waits for, for those who come to it later. */
   notice: string | null = null;
+  readonly #ended = new AbortController();
   #resolveFinished: (run: Run) => void = () => {};
 
   constructor(private readonly origin: NewRun) {
     super();
     this.setMaxListeners(0);
+    this.once('released', () => this.#ended.abort());
     this.id = origin.id;
     this.script = origin.script;
     this.finished = new Promise((resolve) => {
       this.#resolveFinished = resolve;
     });
+  }
+
+  get ended(): AbortSignal {
+    return this.#ended.signal;
   }
 
   print(text: string): void {
@@ -65,6 +74,7 @@ export class LiveRun extends EventEmitter<{ event: [Extract<RunEvent, { type: 'o
   }
 
   finish(run: Run): void {
+    this.#ended.abort();
     this.#resolveFinished(run);
   }
 }

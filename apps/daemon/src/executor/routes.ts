@@ -16,6 +16,7 @@ import {
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { SessionParams } from '../api/session-routes.ts';
 import { abortOnDisconnect } from '../api/streaming.ts';
 import type { Core } from '../core.ts';
 import { MAX_SCRIPT_BYTES } from './limits.ts';
@@ -23,7 +24,6 @@ import { LiveRun } from './live-run.ts';
 import { streamRun } from './run-stream.ts';
 import type { Runs } from './runs.ts';
 
-const SessionParams = z.object({ session: z.string() });
 const RunParams = z.object({ run: z.string() });
 /** JSON may spell one byte of a script in six. */
 const START_BODY_BYTES = 6 * MAX_SCRIPT_BYTES + 2 ** 16;

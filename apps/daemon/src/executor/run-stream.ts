@@ -35,8 +35,8 @@ export function streamRun(reply: FastifyReply, run: LiveRun | Run, offset: numbe
   send({ type: 'output', text: output, offset: output.length });
   if (!(run instanceof LiveRun)) return finish(run);
   if (run.notice) send({ type: 'notice', message: run.notice });
-  run.on('event', send);
-  stream.signal.addEventListener('abort', () => run.off('event', send));
+  run.on('event', send).once('released', stream.end);
+  stream.signal.addEventListener('abort', () => run.off('event', send).off('released', stream.end));
   void run.finished.then(finish);
 }
 

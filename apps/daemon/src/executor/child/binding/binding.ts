@@ -67,6 +67,7 @@ export class Binding {
 
   /** Resolves when the order's tab has a page, with all that scripts had set put back. */
   async prepare(order: Order, run: ActiveRun, waiting: (message: string) => void): Promise<void> {
+    if (!order.bridged) await this.#latest?.transport.closing();
     if (this.#unfit) this.#latest?.transport.close();
     this.#connecting ??= this.#connect(order);
     const { transport, context } = await this.#connecting;

@@ -96,6 +96,11 @@ export class Transport implements ConnectOverCDPTransport {
     return [...this.#tabsBySessionId.values()].includes(targetId);
   }
 
+  /** Gives a close that is known to be on its way a moment to arrive. */
+  async closing(): Promise<void> {
+    if (!this.#closed) await once(this.socket, 'close', { signal: AbortSignal.timeout(1000) }).catch(() => {});
+  }
+
   close(): void {
     this.socket.close(1000);
     outsideRuns(() => this.#end({ code: 1000, reason: '', deliberate: true }));
