@@ -76,7 +76,16 @@ export type FromExecutor =
 export function failure(error: TabholdError, started: boolean): Outcome {
   const lost = started && ['outcome_unknown', 'executor_crashed', 'browser_gone'].includes(error.code);
   const status = error.code === 'timeout' || error.code === 'cancelled' ? error.code : lost ? 'interrupted' : 'error';
-  return { status, started, value: null, hasValue: false, warnings: [], files: [], error: error.toJSON(), durationMs: 0 };
+  return {
+    status,
+    started,
+    value: null,
+    hasValue: false,
+    warnings: [],
+    files: [],
+    error: error.toJSON(),
+    durationMs: 0,
+  };
 }
 
 export function writeMessage(socket: Socket, message: ToExecutor | FromExecutor, written?: () => void): void {

@@ -61,12 +61,18 @@ export class ExecutorProcess {
   }
 
   /** Resolves to the executor, or to why there is none, completing "The executor …". */
-  static async adopt(socketPath: string, folder: string, listener: ExecutorListener): Promise<ExecutorProcess | string> {
+  static async adopt(
+    socketPath: string,
+    folder: string,
+    listener: ExecutorListener,
+  ): Promise<ExecutorProcess | string> {
     const executor = new ExecutorProcess(socketPath, folder, null, listener);
     const version = await executor.#greeted;
     if (version === CONTROL_VERSION) return executor;
     await executor.end();
-    return version === null ? causeIn(folder, 'ended while no daemon was running') : 'was of another version of tabhold';
+    return version === null
+      ? causeIn(folder, 'ended while no daemon was running')
+      : 'was of another version of tabhold';
   }
 
   private constructor(
@@ -148,7 +154,9 @@ export class ExecutorProcess {
 function launch(folder: string, graceMs: number): { child: ChildProcess; socketPath: string } {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const options: Launch = { socketPath: newSocketPath(folder), folder, graceMs };
-  const heap = /--max[-_]old[-_]space/.test(process.env.NODE_OPTIONS ?? '') ? [] : [`--max-old-space-size=${HEAP_MEBIBYTES}`];
+  const heap = /--max[-_]old[-_]space/.test(process.env.NODE_OPTIONS ?? '')
+    ? []
+    : [`--max-old-space-size=${HEAP_MEBIBYTES}`];
   const log = openSync(logOf(folder), 'w', 0o600);
   try {
     const args = [...heap, '--no-warnings', join(__dirname, 'executor.js'), JSON.stringify(options)];
@@ -190,7 +198,9 @@ function logOf(folder: string): string {
 /** V8's last words go to stderr, and nowhere else. */
 function causeIn(folder: string, otherwise: string): string {
   try {
-    return /heap out of memory|Fatal JavaScript/.test(readFileSync(logOf(folder), 'utf8')) ? 'ran out of memory' : otherwise;
+    return /heap out of memory|Fatal JavaScript/.test(readFileSync(logOf(folder), 'utf8'))
+      ? 'ran out of memory'
+      : otherwise;
   } catch {
     return otherwise;
   }

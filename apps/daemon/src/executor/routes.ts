@@ -63,13 +63,17 @@ export function addRunRoutes({ api: { app }, sessions }: Core, runs: Runs): void
 
   app.get(
     '/v1/runs',
-    { schema: { summary: 'List runs, newest first', querystring: RunListQuery, response: { 200: z.array(RunSummary) } } },
+    {
+      schema: { summary: 'List runs, newest first', querystring: RunListQuery, response: { 200: z.array(RunSummary) } },
+    },
     async ({ query }) => runs.list(query.session === undefined ? undefined : sessions.find(query.session), query.limit),
   );
 
   app.get(
     '/v1/runs/:run',
-    { schema: { summary: 'Show a run as it stands', params: RunParams, querystring: RunQuery, response: { 200: Run } } },
+    {
+      schema: { summary: 'Show a run as it stands', params: RunParams, querystring: RunQuery, response: { 200: Run } },
+    },
     async ({ params, query }) => current(find(params.run, query.session)),
   );
 
@@ -119,7 +123,10 @@ export function addRunRoutes({ api: { app }, sessions }: Core, runs: Runs): void
       const { value, warnings, files } = await look(params.session, { code, filename: 'snapshot', timeoutMs }, reply);
       const whole = files.find(({ name }) => name === 'value.txt');
       if (!whole) return { snapshot: String(value), warnings };
-      return { snapshot: await readFile(whole.path, 'utf8'), warnings: warnings.filter((w) => !w.includes(whole.path)) };
+      return {
+        snapshot: await readFile(whole.path, 'utf8'),
+        warnings: warnings.filter((w) => !w.includes(whole.path)),
+      };
     },
   );
 
@@ -130,7 +137,10 @@ export function addRunRoutes({ api: { app }, sessions }: Core, runs: Runs): void
       const code = `page.screenshot(${JSON.stringify(options)})`;
       const { warnings, files } = await look(params.session, { code, filename: 'screenshot', timeoutMs }, reply);
       if (warnings.length > 0) reply.header('tabhold-warnings', asHeader(warnings));
-      return sendFile(reply, files.find(({ kind }) => kind === 'returned'));
+      return sendFile(
+        reply,
+        files.find(({ kind }) => kind === 'returned'),
+      );
     },
   );
 
@@ -154,7 +164,9 @@ async function finished(run: LiveRun | Run): Promise<Run> {
 
 function sendFile(reply: FastifyReply, file: RunFile | undefined): FastifyReply {
   if (!file || !existsSync(file.path)) {
-    throw new TabholdError('run_not_found', 'The run has no such file.', { fix: '`tabhold run show` lists its files.' });
+    throw new TabholdError('run_not_found', 'The run has no such file.', {
+      fix: '`tabhold run show` lists its files.',
+    });
   }
   return reply.type(file.mediaType).header('content-length', file.size).send(createReadStream(file.path));
 }

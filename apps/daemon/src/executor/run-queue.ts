@@ -45,9 +45,13 @@ export class RunQueue {
   add(origin: NewRun, requestId: string | undefined): LiveRun {
     const [first] = this.#runs;
     if (this.#runs.length >= MAX_QUEUED_RUNS) {
-      throw new TabholdError('limit_reached', `The session already has ${MAX_QUEUED_RUNS} unfinished runs. This one was not queued.`, {
-        fix: `Wait for them, or stop the first with \`tabhold run cancel ${first?.id}\`.`,
-      });
+      throw new TabholdError(
+        'limit_reached',
+        `The session already has ${MAX_QUEUED_RUNS} unfinished runs. This one was not queued.`,
+        {
+          fix: `Wait for them, or stop the first with \`tabhold run cancel ${first?.id}\`.`,
+        },
+      );
     }
     this.records.add(origin, requestId);
     const run = new LiveRun(origin);
@@ -91,7 +95,10 @@ export class RunQueue {
       this.#runs.push(run);
       // Nobody expects a script to start by itself hours after they queued it.
       if (origin.status === 'queued' && Date.now() - origin.createdAt > grace) {
-        this.#finish(run, notStarted(`The daemon stopped, and the run was dropped after ${formatDuration(grace)} (grace)`));
+        this.#finish(
+          run,
+          notStarted(`The daemon stopped, and the run was dropped after ${formatDuration(grace)} (grace)`),
+        );
       }
     }
     const running = this.#runs.find(({ status }) => status === 'running');
@@ -123,7 +130,8 @@ export class RunQueue {
       run.notify(null);
       const outcome = await executor.execute(run);
       if (outcome && (!outcome.tryAgain || attempt >= MOST_ATTEMPTS)) return outcome;
-      if (attempt >= MOST_ATTEMPTS) throw new TabholdError('executor_crashed', 'The executor keeps ending. The script did not run.');
+      if (attempt >= MOST_ATTEMPTS)
+        throw new TabholdError('executor_crashed', 'The executor keeps ending. The script did not run.');
     }
   }
 
@@ -131,7 +139,10 @@ export class RunQueue {
     const error = new TabholdError('cancelled', `The run was cancelled, as ${cause}. It may have run in part.`);
     const ended = this.executor.end(error, cause);
     for (const run of [...this.#runs]) {
-      this.#finish(run, run.status === 'running' ? failure(error, true) : notStarted(`The run was cancelled, as ${cause},`));
+      this.#finish(
+        run,
+        run.status === 'running' ? failure(error, true) : notStarted(`The run was cancelled, as ${cause},`),
+      );
     }
     await ended;
   }
@@ -171,7 +182,11 @@ function notStarted(what: string): Outcome {
 /** Whatever the drop cut short was not the script. */
 function asUnavailable(thrown: unknown): never {
   if (!(thrown instanceof TabholdError) || thrown.code !== 'outcome_unknown') throw thrown;
-  throw new TabholdError('browser_unavailable', 'The link to the browser dropped before the script started. Nothing was sent.', {
-    fix: 'See `tabhold status`, and try again.',
-  });
+  throw new TabholdError(
+    'browser_unavailable',
+    'The link to the browser dropped before the script started. Nothing was sent.',
+    {
+      fix: 'See `tabhold status`, and try again.',
+    },
+  );
 }

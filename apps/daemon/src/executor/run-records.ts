@@ -32,7 +32,8 @@ export class RunRecords {
       this.#sql(
         "INSERT INTO runs (id, session_id, key, request_id, status, created_at, script) VALUES (?, ?, ?, ?, 'queued', ?, ?)",
       ).run(id, sessionId, key, requestId ?? null, createdAt, JSON.stringify(script));
-      if (key !== null) this.#sql('INSERT INTO run_keys VALUES (?, ?, ?, ?)').run(sessionId, key, hashOf(script.code), id);
+      if (key !== null)
+        this.#sql('INSERT INTO run_keys VALUES (?, ?, ?, ?)').run(sessionId, key, hashOf(script.code), id);
     });
   }
 
@@ -49,7 +50,8 @@ export class RunRecords {
       this.#sql(
         'UPDATE runs SET status = ?, duration_ms = ?, size = ?, error = ?, script = NULL, result = ? WHERE id = ?',
       ).run(status, durationMs, size, error && JSON.stringify(error), result, id);
-      if (key !== null && !started) this.#sql('DELETE FROM run_keys WHERE session_id = ? AND key = ?').run(sessionId, key);
+      if (key !== null && !started)
+        this.#sql('DELETE FROM run_keys WHERE session_id = ? AND key = ?').run(sessionId, key);
     });
   }
 

@@ -35,22 +35,33 @@ export class Runs {
     const { code, filename = 'script', timeoutMs = DEFAULT_TIMEOUT_MS, key = null } = request;
     const bytes = Buffer.byteLength(code);
     if (bytes > MAX_SCRIPT_BYTES) {
-      throw new TabholdError('too_large', `The script has ${bytes} bytes, over the limit of ${MAX_SCRIPT_BYTES}. It did not run.`, {
-        fix: 'Keep data in a file, and read it from the script.',
-      });
+      throw new TabholdError(
+        'too_large',
+        `The script has ${bytes} bytes, over the limit of ${MAX_SCRIPT_BYTES}. It did not run.`,
+        {
+          fix: 'Keep data in a file, and read it from the script.',
+        },
+      );
     }
     const queue = this.queueOf(session);
     const used = key === null ? undefined : this.#records.useOfKey(session.id, key);
     if (used && used.codeHash !== hashOf(code)) {
-      throw new TabholdError('conflict', `The run id ${JSON.stringify(key)} was used for other code, in run ${used.runId}. This script did not run.`, {
-        fix: 'Give this script another --run-id.',
-      });
+      throw new TabholdError(
+        'conflict',
+        `The run id ${JSON.stringify(key)} was used for other code, in run ${used.runId}. This script did not run.`,
+        {
+          fix: 'Give this script another --run-id.',
+        },
+      );
     }
     if (used) return { run: this.find(key ?? '', session), repeat: true };
 
     const script = { code, filename, timeoutMs, cwd: localFolder(request.caller) };
     const id = `r${randomBytes(5).toString('hex')}`;
-    return { run: queue.add({ id, sessionId: session.id, key, createdAt: Date.now(), script }, request.requestId), repeat: false };
+    return {
+      run: queue.add({ id, sessionId: session.id, key, createdAt: Date.now(), script }, request.requestId),
+      repeat: false,
+    };
   }
 
   ofRequest(requestId: string): LiveRun | Run | undefined {
@@ -64,13 +75,21 @@ export class Runs {
     const run = this.#get(used?.runId ?? idOrKey);
     if (run) return run;
     if (used) {
-      throw new TabholdError('run_not_found', `${JSON.stringify(idOrKey)} has run, as ${used.runId}, but its result is no longer kept. It was not run again.`, {
-        fix: 'To run it again, give it another --run-id.',
-      });
+      throw new TabholdError(
+        'run_not_found',
+        `${JSON.stringify(idOrKey)} has run, as ${used.runId}, but its result is no longer kept. It was not run again.`,
+        {
+          fix: 'To run it again, give it another --run-id.',
+        },
+      );
     }
-    throw new TabholdError('run_not_found', `There is no run ${JSON.stringify(idOrKey)}. A session keeps its last ${KEPT_RUNS} until it ends.`, {
-      fix: '`tabhold run list` shows them.',
-    });
+    throw new TabholdError(
+      'run_not_found',
+      `There is no run ${JSON.stringify(idOrKey)}. A session keeps its last ${KEPT_RUNS} until it ends.`,
+      {
+        fix: '`tabhold run list` shows them.',
+      },
+    );
   }
 
   list(session: Session | undefined, limit: number): RunSummary[] {

@@ -41,7 +41,8 @@ export class SessionExecutor {
     const outcome = running ? this.#hold(running) : null;
     await this.#change(async () => {
       const stored = this.records.executorOf(this.session.id);
-      const found = stored?.lostCause === null && (await ExecutorProcess.adopt(stored.socket, this.folder, this.#listener));
+      const found =
+        stored?.lostCause === null && (await ExecutorProcess.adopt(stored.socket, this.folder, this.#listener));
       if (typeof found === 'string') this.#lost(stored?.socket ?? '', found);
       else if (!found) this.#inHand?.settle(failure(crashed(stored?.lostCause ?? 'ended'), true));
       else {
@@ -72,7 +73,10 @@ export class SessionExecutor {
       runId: run.id,
       cdpUrl: `${session.cdpUrl}?role=executor`,
       tab: session.currentTab(),
-      tabs: [...session.tabs.keys(), ...(session.options.allTabs ? session.view().tabs.map((tab) => tab.targetId) : [])],
+      tabs: [
+        ...session.tabs.keys(),
+        ...(session.options.allTabs ? session.view().tabs.map((tab) => tab.targetId) : []),
+      ],
       waitForTabMs: this.core.settings.waitForBrowser,
       pipelinedInput: session.options.pipelineInput,
       bridged: this.#bridges().length > 0,
@@ -85,7 +89,9 @@ export class SessionExecutor {
     });
     const lostCause = isNew && stored && (stored.lostCause ?? 'ended');
     if (lostCause) {
-      run.warnings.push(`\`state\` was lost, with all that scripts had set up: the last executor ${lostCause}. The tabs are kept.`);
+      run.warnings.push(
+        `\`state\` was lost, with all that scripts had set up: the last executor ${lostCause}. The tabs are kept.`,
+      );
     }
     run.status = 'running';
     const outcome = this.#hold(run);
@@ -208,7 +214,9 @@ export class SessionExecutor {
     const silentMs = this.session.browser.link.traffic().lastByteAgoMs ?? 0;
     // A link that was reset was merely quiet until then. One that fell silent has been down all along.
     this.#process?.send({ type: 'link', up: !down, silentMs: silentMs >= this.core.settings.deadAfter ? silentMs : 0 });
-    this.#inHand?.run.notify(down ? "The link to the browser is down. The run's clock stands still until it is back." : null);
+    this.#inHand?.run.notify(
+      down ? "The link to the browser is down. The run's clock stands still until it is back." : null,
+    );
   };
 
   #withdraw(): void {
@@ -221,7 +229,11 @@ export class SessionExecutor {
 }
 
 function crashed(cause: string): TabholdError {
-  return new TabholdError('executor_crashed', `The executor ${cause}. The script may have run in part; \`state\` is lost.`, {
-    fix: 'The tabs are kept, and the next run starts a new executor.',
-  });
+  return new TabholdError(
+    'executor_crashed',
+    `The executor ${cause}. The script may have run in part; \`state\` is lost.`,
+    {
+      fix: 'The tabs are kept, and the next run starts a new executor.',
+    },
+  );
 }

@@ -15,9 +15,7 @@ export interface Step {
 
 /** Why a run ended before its script did. */
 export type Halt =
-  | { kind: 'stopped'; reason: StopReason }
-  | { kind: 'threw'; thrown: unknown }
-  | { kind: 'lost'; error: TabholdError };
+  { kind: 'stopped'; reason: StopReason } | { kind: 'threw'; thrown: unknown } | { kind: 'lost'; error: TabholdError };
 
 const storage = new AsyncLocalStorage<ActiveRun | undefined>();
 

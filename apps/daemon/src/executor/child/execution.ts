@@ -67,7 +67,8 @@ export class Execution {
     this.output.close();
     try {
       const leftOut = this.#collectWritten?.();
-      if (leftOut) this.around.warn(`${leftOut} more files were written than are returned. They are in ${process.cwd()}`);
+      if (leftOut)
+        this.around.warn(`${leftOut} more files were written than are returned. They are in ${process.cwd()}`);
     } catch (thrown) {
       this.around.warn(`The files that the script wrote could not be returned: ${(thrown as Error).message}`);
     }
@@ -105,7 +106,10 @@ export class Execution {
     try {
       process.chdir(folder);
     } catch {
-      throw new TabholdError('usage', `The script's folder, ${folder}, is gone or closed to the daemon. It did not run.`);
+      throw new TabholdError(
+        'usage',
+        `The script's folder, ${folder}, is gone or closed to the daemon. It did not run.`,
+      );
     }
     const script = await loadScript(this.#source, folder, createScope(around.binding, order.tab, around.state));
     const notice = (message: string): void => around.tell({ type: 'notice', runId: order.runId, message });
@@ -135,7 +139,9 @@ export class Execution {
     if (lostBridge) this.around.warn(`${lostBridge.message} while the script ran, but after its last use of it.`);
     const loose = [...steps].find(({ name }) => !/waitFor|evaluate/.test(name));
     if (loose) {
-      this.around.warn(`${loose.name}${loose.at ? ` (${loose.at})` : ''} goes on after the run. Is an \`await\` missing?`);
+      this.around.warn(
+        `${loose.name}${loose.at ? ` (${loose.at})` : ''} goes on after the run. Is an \`await\` missing?`,
+      );
     }
   }
 

@@ -90,7 +90,11 @@ export function documentsOf(page: Page): Map<string, object> {
 export function takeRouting(owner: Owner): Routing {
   const { _routes, _webSocketRoutes, _harRouters } = owner as unknown as Routed;
   return {
-    routes: _routes.map(({ url, handler, _times, handledCount }) => ({ url, handler, timesLeft: _times - handledCount })),
+    routes: _routes.map(({ url, handler, _times, handledCount }) => ({
+      url,
+      handler,
+      timesLeft: _times - handledCount,
+    })),
     socketRoutes: [..._webSocketRoutes],
     archives: _harRouters.splice(0),
   };

@@ -1,5 +1,5 @@
-import { TabholdError } from '@tabhold/protocol/errors';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { TabholdError } from '@tabhold/protocol/errors';
 import type { FromExecutor, Order } from '../control.ts';
 
 export type StopReason = 'timeout' | 'cancelled';
@@ -28,6 +28,7 @@ export function isUsersCode(file: string): boolean {
 /** `step` completes "The run was cancelled …", and `details` are further lines. */
 export function stopError(reason: StopReason, order: Order, step: string, details: string[]): TabholdError {
   const what = reason === 'timeout' ? `passed its deadline of ${formatDuration(order.timeoutMs)}` : 'was cancelled';
-  const fix = reason === 'timeout' ? 'Look at the page with `tabhold snapshot`, or allow more time with --timeout.' : null;
+  const fix =
+    reason === 'timeout' ? 'Look at the page with `tabhold snapshot`, or allow more time with --timeout.' : null;
   return new TabholdError(reason, [`The run ${what} ${step}.`, ...details].join('\n'), { fix });
 }

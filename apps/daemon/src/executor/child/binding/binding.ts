@@ -3,7 +3,15 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import { type Browser, type BrowserContext, chromium, type Page } from 'playwright-core';
 import type { Order } from '../../control.ts';
 import { type ActiveRun, callingRun, outsideRuns } from '../active-run.ts';
-import { type Call, emitterOf, identify, isWaiter, type Listener, type Owner, targetIdOf } from '../playwright-internals.ts';
+import {
+  type Call,
+  emitterOf,
+  identify,
+  isWaiter,
+  type Listener,
+  type Owner,
+  targetIdOf,
+} from '../playwright-internals.ts';
 import { Dialogs } from './dialogs.ts';
 import { renewKeptObjects } from './kept-objects.ts';
 import { Leftovers } from './leftovers.ts';
@@ -116,7 +124,12 @@ export class Binding {
         closed: (closure) => this.#closed(closure),
       });
       transport = opened;
-      const options = { noDefaults: true, timeout: 0, artifactsDir: this.artifactsFolder, maxPageAttachTime: waitForTabMs };
+      const options = {
+        noDefaults: true,
+        timeout: 0,
+        artifactsDir: this.artifactsFolder,
+        maxPageAttachTime: waitForTabMs,
+      };
       const browser = await chromium.connectOverCDP(opened, options);
       const [context] = browser.contexts();
       if (!context || opened.closed) throw new BridgeDropped();
@@ -174,7 +187,8 @@ export class Binding {
   #adopt(owner: Owner, setup: Setup): void {
     disownListeners(owner);
     listen(owner, 'newListener', (event: string, listener: Listener) => this.#listenerAdded(owner, event, listener));
-    const failed = (what: string, error: Error): void => this.listener.warn(`Not restored: ${what} (${error.message}).`);
+    const failed = (what: string, error: Error): void =>
+      this.listener.warn(`Not restored: ${what} (${error.message}).`);
     this.#restoring.push(outsideRuns(() => setup.putOn(owner, failed)));
   }
 
@@ -199,7 +213,12 @@ export class Binding {
     this.#downloads = { name: 'enabling', done };
   }
 
-  async #awaitTab(transport: Transport, order: Order, run: ActiveRun, waiting: (message: string) => void): Promise<void> {
+  async #awaitTab(
+    transport: Transport,
+    order: Order,
+    run: ActiveRun,
+    waiting: (message: string) => void,
+  ): Promise<void> {
     const { tab } = order;
     const hasPage = (): boolean => Boolean(this.#setupsByTarget.get(tab)?.owner);
     if (hasPage()) return;

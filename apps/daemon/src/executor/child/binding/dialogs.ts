@@ -17,7 +17,8 @@ export class Dialogs {
 
   readonly opened = (dialog: Dialog): void => {
     const page = dialog.page();
-    if (!page || [page, page.context()].some((owner) => emitterOf(owner).listeners('dialog').some(isFromScript))) return;
+    if (!page || [page, page.context()].some((owner) => emitterOf(owner).listeners('dialog').some(isFromScript)))
+      return;
     this.#leftOpen.add(dialog);
     // An opener shares its process with its popup, and so is held up by the popup's dialogs.
     void page.opener().then((opener) => {

@@ -11,7 +11,8 @@ export class Leftovers {
   sending({ method, params, sessionId }: CdpMessage, targetId: string): void {
     if (method !== 'Page.addScriptToEvaluateOnNewDocument') return;
     const earlier = this.#earlierWorlds(targetId, sessionId);
-    if (params.worldName) this.#worldsByTarget.set(targetId, [...earlier.slice(-4), { sessionId, name: params.worldName }]);
+    if (params.worldName)
+      this.#worldsByTarget.set(targetId, [...earlier.slice(-4), { sessionId, name: params.worldName }]);
     // Playwright takes a tab that it meets again for a new one, and would run the context's init scripts a second time.
     else if (earlier.length > 0 && !params.source.includes('__playwright__binding__')) params.runImmediately = false;
   }

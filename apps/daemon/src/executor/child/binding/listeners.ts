@@ -33,8 +33,10 @@ function subscriptions(owner: Owner): Subscription[] {
   const emitter = emitterOf(owner);
   return emitter.eventNames().flatMap((event) => {
     const raw = emitter.rawListeners(event);
-    return emitter
-      .listeners(event)
-      .map((listener, index) => ({ event: String(event), listener: listener as Listener, once: raw[index] !== listener }));
+    return emitter.listeners(event).map((listener, index) => ({
+      event: String(event),
+      listener: listener as Listener,
+      once: raw[index] !== listener,
+    }));
   });
 }

@@ -3,7 +3,11 @@ import { emitterOf, giveArchives, type Owner, type Routing, takeRouting } from '
 import { type Subscription, scriptSubscriptions } from './listeners.ts';
 
 /** Methods of which every call counts, until what it returned is disposed of. */
-const ADDITIONS = { exposeFunction: 'exposed function', exposeBinding: 'exposed function', addInitScript: 'init script' };
+const ADDITIONS = {
+  exposeFunction: 'exposed function',
+  exposeBinding: 'exposed function',
+  addInitScript: 'init script',
+};
 
 /** Methods of which only the last call counts. */
 const SETTINGS = {
@@ -99,7 +103,9 @@ export class Setup {
     for (const { event, listener, once } of subscriptions) emitterOf(owner)[once ? 'once' : 'on'](event, listener);
     giveArchives(owner, archives);
     await Promise.all([
-      ...routes.toReversed().map((route) => replay('route', 'route', [route.url, route.handler, { times: route.timesLeft }])),
+      ...routes
+        .toReversed()
+        .map((route) => replay('route', 'route', [route.url, route.handler, { times: route.timesLeft }])),
       ...socketRoutes.toReversed().map(({ url, handler }) => replay('route', 'routeWebSocket', [url, handler])),
       ...[...this.#argsBySetting].map(([method, args]) => replay(SETTINGS[method], method, args)),
       ...this.#permissions.map((args) => replay('permissions', 'grantPermissions', args)),

@@ -127,7 +127,8 @@ export class Transport implements ConnectOverCDPTransport {
     // This reply names no session, so Playwright would wait for another forever.
     reply.sessionId = command.sessionId;
     const targetId = this.#tabsBySessionId.get(command.sessionId);
-    if (targetId) this.#receive({ method: 'Target.detachedFromTarget', params: { sessionId: reply.sessionId, targetId } });
+    if (targetId)
+      this.#receive({ method: 'Target.detachedFromTarget', params: { sessionId: reply.sessionId, targetId } });
   }
 
   #notice(event: CdpMessage): void {

@@ -40,7 +40,13 @@ export function createHuman(currentPage: () => Page): Human {
     if (typeof target?.elementHandle === 'function') return target;
     throw new TypeError('The target must be a locator or a selector.');
   };
-  const enter = async (target: Target, text: unknown, replace: boolean, options: TypeOptions, progress: Progress) => {
+  const enter = async (
+    target: Target,
+    text: unknown,
+    replace: boolean,
+    options: TypeOptions,
+    progress: Progress,
+  ): Promise<void> => {
     const locator = locate(target);
     const keys = checkText(text, options);
     const element = await click(locator, {}, progress);
@@ -54,7 +60,8 @@ export function createHuman(currentPage: () => Page): Human {
   return {
     click: (target, options = {}) =>
       asStep('human.click', async (progress) => release(await click(locate(target), options, progress))),
-    fill: (target, text, options = {}) => asStep('human.fill', (progress) => enter(target, text, true, options, progress)),
+    fill: (target, text, options = {}) =>
+      asStep('human.fill', (progress) => enter(target, text, true, options, progress)),
     type: (target, text, options = {}) =>
       asStep('human.type', async (progress) => {
         if (typeof text === 'string') return enter(target, text, false, options, progress);

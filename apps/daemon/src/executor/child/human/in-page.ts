@@ -48,7 +48,9 @@ export async function aim(element: Element, { spread, keep }: { spread: Point; k
 export function readyField(element: Element, replace: boolean): { problem: string } | { empty: boolean } {
   const control = element instanceof HTMLLabelElement ? element.control : element;
   const isInput = control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement;
-  const editable = isInput ? control.matches(':read-write') : control instanceof HTMLElement && control.isContentEditable;
+  const editable = isInput
+    ? control.matches(':read-write')
+    : control instanceof HTMLElement && control.isContentEditable;
   if (!editable || !(control instanceof HTMLElement)) return { problem: 'does not take text' };
   const hasFocus = (): boolean => {
     const { activeElement } = control.getRootNode() as Document | ShadowRoot;

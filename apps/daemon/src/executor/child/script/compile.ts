@@ -34,12 +34,15 @@ const TYPE_ARGUMENTS = /[\w$]<[^\n]*(?<!=)>\(/;
 
 /** As a clean file would have it. Lines and columns stay where the user sees them. */
 export function normalise(source: string): string {
-  return source.replace(/^\uFEFF/, '').replace(/^#!/, '//').replace(/\r\n?/g, '\n');
+  return source
+    .replace(/^\uFEFF/, '')
+    .replace(/^#!/, '//')
+    .replace(/\r\n?/g, '\n');
 }
 
 /** Takes normalised JavaScript or TypeScript. Plain JavaScript is run as written, and spared the cost of esbuild. */
 export async function compile(source: string): Promise<Compiled> {
-  if (/^\s*\{[^]*\}\s*$/.test(source)) {
+  if (/^\s*\{.*\}\s*$/s.test(source)) {
     // It could be a block too, but whoever writes `{ title: await page.title() }` means an object.
     const asObject = await compileBody(source, '(', ')').catch(() => null);
     if (asObject) return asObject;

@@ -47,7 +47,8 @@ export class Refs {
     for (const name of SELECTOR_PARAMS) {
       if (typeof params[name] === 'string') params[name] = translate(params[name]);
     }
-    if (Array.isArray(params.mask)) params.mask = params.mask.map((one) => ({ ...one, selector: translate(one.selector) }));
+    if (Array.isArray(params.mask))
+      params.mask = params.mask.map((one) => ({ ...one, selector: translate(one.selector) }));
 
     // No element ever comes back under a ref, so Playwright would wait for it in vain.
     for (const [ref, translated] of acceptsNoMatch(call) ? [] : used) {
@@ -113,5 +114,7 @@ function namesRefs({ type, method, params }: Call): boolean {
 /** Calls to which "there is no such element" is an answer. */
 function acceptsNoMatch({ type, method, params }: Call): boolean {
   if (method === 'waitForSelector') return params.state === 'hidden' || params.state === 'detached';
-  return type !== 'Frame' || /^(queryCount|querySelector(All)?|evalOnSelectorAll|isVisible|isHidden|expect)$/.test(method);
+  return (
+    type !== 'Frame' || /^(queryCount|querySelector(All)?|evalOnSelectorAll|isVisible|isHidden|expect)$/.test(method)
+  );
 }
