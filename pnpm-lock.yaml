@@ -29,6 +29,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      devtools-protocol:
+        specifier: 0.0.1781000
+        version: 0.0.1781000
       esbuild:
         specifier: ^0.28.2
         version: 0.28.2
@@ -87,9 +90,6 @@ importers:
       '@types/ws':
         specifier: ^8.18.2
         version: 8.18.2
-      devtools-protocol:
-        specifier: 0.0.1781000
-        version: 0.0.1781000
       fast-check:
         specifier: ^4.3.0
         version: 4.11.1

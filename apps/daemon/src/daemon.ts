@@ -8,20 +8,17 @@ import { Browsers } from './browsers/browsers.ts';
 import type { Core, Feature } from './core.ts';
 import { installDashboard } from './dashboard/install.ts';
 import { installDoctor } from './doctor/install.ts';
+import { installExecutors } from './executor/install.ts';
 import { installFacade } from './facade/install.ts';
+import { installPorts } from './facade/port/install.ts';
 import type { Daemon, Shell } from './host/shell.ts';
+import { installExtension } from './link/extension/install.ts';
 import { installExpiry } from './sessions/expiry.ts';
+import { installRawCdp } from './sessions/raw/install.ts';
 import { Sessions } from './sessions/sessions.ts';
+import { installSettings } from './sessions/settings/install.ts';
 import { Events } from './store/events.ts';
 import { Records } from './store/records.ts';
-
-const FEATURES: ((core: Core) => Feature)[] = [
-  installFacade,
-  installExpiry,
-  installDoctor,
-  installDashboard,
-  installMetrics,
-];
 
 export function createDaemon(shell: Shell): Daemon {
   const { store, log, api } = shell;
@@ -34,7 +31,20 @@ export function createDaemon(shell: Shell): Daemon {
   addStatusRoutes(core);
   addSessionRoutes(core);
   addTabRoutes(core);
-  const features = FEATURES.map((install) => install(core));
+  const executors = installExecutors(core);
+  const extension = installExtension(core);
+  const features: Feature[] = [
+    installFacade(core),
+    installPorts(core),
+    installExpiry(core),
+    installSettings(core),
+    installRawCdp(core),
+    executors,
+    extension,
+    installDoctor(core),
+    installDashboard(core),
+    installMetrics(core),
+  ];
 
   return {
     async start(): Promise<void> {

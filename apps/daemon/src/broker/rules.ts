@@ -9,6 +9,7 @@ import type { CdpSession } from './cdp-session.ts';
 import { browserRules } from './rules/browser.ts';
 import { pageRules } from './rules/page.ts';
 import { targetRules } from './rules/target.ts';
+import { uploadRules } from './uploads/rules.ts';
 
 /** Domains that act on the whole browser even when they are sent to a tab. */
 const BROWSER_WIDE = /^(Target|Browser|Extensions|PWA|Tethering|BluetoothEmulation)\./;
@@ -31,10 +32,9 @@ const REFUSED: [methods: RegExp, because: string][] = [
   [/^(Memory|BluetoothEmulation)\.|^Security\.(handle|setOverride)/, EVERYONE],
 ];
 
-const RULES = new Map(Object.entries({ ...targetRules, ...browserRules, ...pageRules } satisfies Rules)) as Map<
-  string,
-  Rule
->;
+const RULES = new Map(
+  Object.entries({ ...targetRules, ...browserRules, ...pageRules, ...uploadRules } satisfies Rules),
+) as Map<string, Rule>;
 
 export function ruleFor(method: string, session: CdpSession): Rule | undefined {
   const rule = RULES.get(method);

@@ -37,6 +37,7 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
   readonly #unsavedTabs = new Set<TabRecord>();
   #saveTimer: NodeJS.Timeout | undefined;
   #farewell: Farewell | undefined;
+  #whyCurrentTabWent = 'the tab was closed';
 
   constructor(record: SessionRecord, browser: Browser, parts: SessionParts) {
     super();
@@ -108,11 +109,15 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
     const { currentTab } = this.record;
     if (currentTab !== null && this.tabs.has(currentTab)) return currentTab;
     const others = this.view().tabs.length > 0;
-    throw new TabholdError('tab_gone', `The current tab of session ${this.label} was closed. No other was used.`, {
-      fix: others
-        ? `Choose one of \`tabhold tab list -s ${this.id}\` with \`tabhold tab select <tab> -s ${this.id}\`, or run \`tabhold tab new -s ${this.id}\`.`
-        : `Run \`tabhold tab new -s ${this.id}\`.`,
-    });
+    throw new TabholdError(
+      'tab_gone',
+      `The current tab of session ${this.label} is gone: ${this.#whyCurrentTabWent}. No other was used.`,
+      {
+        fix: others
+          ? `Choose one of \`tabhold tab list -s ${this.id}\` with \`tabhold tab select <tab> -s ${this.id}\`, or run \`tabhold tab new -s ${this.id}\`.`
+          : `Run \`tabhold tab new -s ${this.id}\`.`,
+      },
+    );
   }
 
   /** Waits for the link, up to `waitForBrowser`. Throws `browser_unavailable` or `browser_gone`. */
@@ -180,6 +185,7 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
     this.#unsavedTabs.delete(tab);
     this.#store(() => this.#parts.records.deleteTab(this.id, targetId));
     const current = targetId === this.record.currentTab;
+    if (current) this.#whyCurrentTabWent = cause;
     if (!this.#farewell) this.report('tab.gone', { targetId, url: safeUrl(tab.url), current, cause });
     this.emit('tabs');
   }
