@@ -57,8 +57,8 @@ export class Broker {
     this.root = { lane, sessionId: undefined };
     this.control = { lane, sessionId: undefined };
     this.targets = new Targets(tenants, {
-      changed: (target, fresh) => {
-        for (const client of this.#clients) client.targetChanged(target, fresh);
+      changed: (target) => {
+        for (const client of this.#clients) client.targetChanged(target);
       },
       destroyed: (target) => {
         for (const client of this.#clients) for (const view of client.views) view.destroyed(target);

@@ -188,9 +188,9 @@ export class Client implements Viewer {
     }
   }
 
-  targetChanged(target: Target, fresh: boolean): void {
-    for (const view of this.views) view.changed(target, fresh);
-    if (fresh || this.sees(target)) return;
+  targetChanged(target: Target): void {
+    for (const view of this.views) view.changed(target);
+    if (this.sees(target)) return;
     for (const session of this.sessionsById.values()) {
       if (session.info.targetId === target.info.targetId && session.top === session) session.detach();
     }

@@ -21,8 +21,8 @@ export interface Viewer {
 }
 
 export interface TargetObserver {
-  /** A target appeared (`fresh`), or its details or its owner changed. */
-  changed(target: Target, fresh: boolean): void;
+  /** A target appeared, or its details or its owner changed. */
+  changed(target: Target): void;
   destroyed(target: Target): void;
   claimsChanged(): void;
 }
@@ -67,7 +67,7 @@ export class Targets {
     if (known) {
       known.info = info;
       known.owner?.tabChanged(info);
-      this.#announce(known, false);
+      this.#announce(known);
       then?.(known);
       return;
     }
@@ -124,7 +124,7 @@ export class Targets {
         awaited.delete(creation);
         if (id !== targetId && awaited.size > 0) continue;
         this.#undecidedById.delete(id);
-        this.#admit(target, id === targetId ? tenant : null, true);
+        this.#admit(target, id === targetId ? tenant : null);
         for (const step of steps) step();
       }
     };
@@ -133,8 +133,8 @@ export class Targets {
   /** Gives a target to a session, or with null to none. */
   assign(target: Target, owner: Tenant | null, opened: boolean): void {
     this.#own(target, owner, opened);
-    for (const other of this.#targetsById.values()) if (other !== target) this.#observer.changed(other, false);
-    this.#announce(target, false);
+    for (const other of this.#targetsById.values()) if (other !== target) this.#observer.changed(other);
+    this.#announce(target);
   }
 
   /** A session has ended: what it leaves open belongs to nobody. */
@@ -202,7 +202,7 @@ export class Targets {
       this.#undecidedById.set(info.targetId, undecided);
       return undecided;
     }
-    this.#admit(target, owner, true);
+    this.#admit(target, owner);
     return undefined;
   }
 
@@ -216,11 +216,11 @@ export class Targets {
     return owner && (this.#listed || owner.tabs.get(info.openerId)?.opened) ? owner : null;
   }
 
-  #admit(target: Target, owner: Tenant | null, opened: boolean): void {
+  #admit(target: Target, owner: Tenant | null): void {
     this.#targetsById.set(target.info.targetId, target);
     if (target.info.type === 'service_worker' || target.info.type === 'shared_worker') this.#workers.add(target);
-    if (owner) this.#own(target, owner, opened);
-    this.#announce(target, true);
+    if (owner) this.#own(target, owner, true);
+    this.#announce(target);
   }
 
   #own(target: Target, owner: Tenant | null, opened: boolean): void {
@@ -230,10 +230,10 @@ export class Targets {
     this.#observer.claimsChanged();
   }
 
-  #announce(target: Target, fresh: boolean): void {
+  #announce(target: Target): void {
     if (this.#workers.has(target)) for (const page of this.#targetsById.values()) this.#share(target, page);
-    this.#observer.changed(target, fresh);
-    for (const worker of this.#workers) if (this.#share(worker, target)) this.#observer.changed(worker, false);
+    this.#observer.changed(target);
+    for (const worker of this.#workers) if (this.#share(worker, target)) this.#observer.changed(worker);
   }
 
   /** Lets the session of a page or frame see a worker of the same origin. Says whether that is news. */

@@ -20,6 +20,7 @@ export class View implements Subscriber {
   readonly tenant: Tenant;
   readonly #session: CdpSession;
   readonly #client: Client;
+  readonly #passedOver = new WeakSet<Target>();
   #discovery: { filter: Filter; told: Set<Target> } | null = null;
   /** `met` keeps a target after the client has detached from it, so that it is not attached again. */
   #autoAttach: { filter: Filter; waits: boolean; met: Set<Target>; unsubscribe(): void } | null = null;
@@ -72,11 +73,11 @@ export class View implements Subscriber {
     return shape && this.#attachOnceItAnswers(target, shape === 'tab');
   }
 
-  changed(target: Target, fresh: boolean): void {
+  /** Attaches only to a target that has come into sight: a new one is about to be offered, paused, by the attacher. */
+  changed(target: Target): void {
     this.#discover(target);
-    if (!this.#client.sees(target)) this.#autoAttach?.met.delete(target);
-    // A fresh target is about to be offered, paused, by the attacher.
-    else if (!fresh) void this.join(target);
+    if (!this.#client.sees(target) && this.#autoAttach?.met.delete(target)) this.#passedOver.add(target);
+    else if (this.#passedOver.has(target)) void this.join(target);
   }
 
   crashed(target: Target, params: object): void {
@@ -123,7 +124,11 @@ export class View implements Subscriber {
   /** Notes a target that auto-attach should now attach to, and says in which shape. */
   #meet(target: Target): 'tab' | 'itself' | undefined {
     const { type, parentId, parentFrameId } = target.info;
-    if (!this.#autoAttach || this.#autoAttach.met.has(target) || !this.#client.sees(target)) return undefined;
+    if (!this.#autoAttach || this.#autoAttach.met.has(target)) return undefined;
+    if (!this.#client.sees(target)) {
+      this.#passedOver.add(target);
+      return undefined;
+    }
     // Frames and dedicated workers are attached by their page's session.
     if (parentId || parentFrameId || type === 'iframe' || type === 'worker') return undefined;
     const { filter, met } = this.#autoAttach;
@@ -138,6 +143,7 @@ export class View implements Subscriber {
     const attached = await this.#client.attach(this.#session, target, { asTab, automatic: true }).catch(() => null);
     if (!attached) {
       this.#autoAttach?.met.delete(target);
+      this.#passedOver.add(target);
       return;
     }
     const { outer, inner } = attached;
