@@ -33,7 +33,7 @@ export class View implements Subscriber {
 
   setDiscover({ discover, filter }: Protocol.Target.SetDiscoverTargetsRequest): void {
     this.#discovery = discover ? { filter, told: new Set() } : null;
-    this.#tell('Target.targetCreated', BROWSER_TARGET);
+    this.#tellCreated(BROWSER_TARGET);
     for (const target of this.#client.broker.targets.all()) this.#discover(target);
   }
 
@@ -96,12 +96,15 @@ export class View implements Subscriber {
 
   #discover(target: Target): void {
     if (!this.#discovery) return;
-    const { told } = this.#discovery;
+    const { told, filter } = this.#discovery;
     if (!this.#client.sees(target)) {
       this.#retract(target);
       return;
     }
-    this.#tell(told.has(target) ? 'Target.targetInfoChanged' : 'Target.targetCreated', target.info);
+    const { info } = target;
+    // A change is told of the page alone: Puppeteer's `waitForTarget` would take the tab for it.
+    if (!told.has(target)) this.#tellCreated(info);
+    else if (passesFilter(info.type, filter)) this.#session.emit('Target.targetInfoChanged', { targetInfo: info });
     told.add(target);
   }
 
@@ -112,8 +115,8 @@ export class View implements Subscriber {
     }
   }
 
-  #tell(method: string, info: TargetInfo): void {
-    for (const targetInfo of this.#discoverable(info)) this.#session.emit(method, { targetInfo });
+  #tellCreated(info: TargetInfo): void {
+    for (const targetInfo of this.#discoverable(info)) this.#session.emit('Target.targetCreated', { targetInfo });
   }
 
   #discoverable(info: TargetInfo): TargetInfo[] {
