@@ -99,6 +99,11 @@ export class CdpSession implements SessionListener {
 
   event(message: BrowserMessage): void {
     if (!this.announced) return;
+    if (message.method === 'Page.frameRequestedNavigation') {
+      const { disposition, url } = eventParams<'Page.frameRequestedNavigation'>(message);
+      const elsewhere = disposition === 'newTab' || disposition === 'newWindow';
+      if (elsewhere) this.client.broker.targets.linkFollowed(this.top.info.targetId, url);
+    }
     if (message.method !== 'Target.attachedToTarget') {
       // At browser level, what the client should know of targets is told by its `View`.
       if (this.kind === 'browser' && message.method?.startsWith('Target.')) return;

@@ -1,5 +1,6 @@
 import { type Claims, INTERNAL_URL } from '../link/link.ts';
 import type { TargetInfo } from './cdp.ts';
+import { FollowedLinks } from './followed-links.ts';
 import type { Tenant } from './tenant.ts';
 
 export interface Target {
@@ -45,6 +46,7 @@ export class Targets {
   readonly #workers = new Set<Target>();
   readonly #makersByContextId = new Map<string, Viewer>();
   readonly #creations = new Set<object>();
+  readonly #links = new FollowedLinks();
   #listed = false;
 
   constructor(tenants: ReadonlySet<Tenant>, observer: TargetObserver) {
@@ -130,6 +132,13 @@ export class Targets {
     };
   }
 
+  /** A tab is opening a link in a new tab, which will be its session's too. */
+  linkFollowed(sourceId: string, url: string): void {
+    const source = this.#targetsById.get(sourceId);
+    const tab = source?.owner ? this.#links.requested(source, url, performance.now()) : undefined;
+    if (source && tab && this.#targetsById.has(tab.info.targetId)) this.assign(tab, source.owner, isOpened(source));
+  }
+
   /** Gives a target to a session, or with null to none. */
   assign(target: Target, owner: Tenant | null, opened: boolean): void {
     this.#own(target, owner, opened);
@@ -197,6 +206,12 @@ export class Targets {
   #decide(target: Target): Undecided | undefined {
     const { info } = target;
     const owner = [...this.#tenants].find((tenant) => tenant.tabs.has(info.targetId)) ?? this.#heirOf(info);
+    const isOrphan = !owner && this.#listed && isTab(info) && info.openerId === undefined;
+    const source = isOrphan ? this.#links.created(target, performance.now()) : undefined;
+    if (source) {
+      this.#admit(target, source.owner, isOpened(source));
+      return undefined;
+    }
     if (!owner && this.#creations.size > 0 && (info.type === 'page' || info.type === 'other')) {
       const undecided = { target, awaited: new Set(this.#creations), steps: [] };
       this.#undecidedById.set(info.targetId, undecided);
@@ -211,15 +226,15 @@ export class Targets {
     if (!isTab(info)) return null;
     const byContext = this.contextOwner(info.browserContextId);
     if (byContext || info.openerId === undefined) return byContext;
-    const owner = this.#targetsById.get(info.openerId)?.owner;
+    const opener = this.#targetsById.get(info.openerId);
     // An adopted tab's popups from before we were watching may be its user's, from before it was adopted.
-    return owner && (this.#listed || owner.tabs.get(info.openerId)?.opened) ? owner : null;
+    return opener && (this.#listed || isOpened(opener)) ? opener.owner : null;
   }
 
-  #admit(target: Target, owner: Tenant | null): void {
+  #admit(target: Target, owner: Tenant | null, opened = true): void {
     this.#targetsById.set(target.info.targetId, target);
     if (target.info.type === 'service_worker' || target.info.type === 'shared_worker') this.#workers.add(target);
-    if (owner) this.#own(target, owner, true);
+    if (owner) this.#own(target, owner, opened);
     this.#announce(target);
   }
 
@@ -255,6 +270,11 @@ export function isTab(info: TargetInfo): boolean {
 
 export function isWebTab(info: TargetInfo): boolean {
   return isTab(info) && WEB_URL.test(info.url);
+}
+
+/** Whether its session opened it, and so closes it at its end. */
+function isOpened({ owner, info }: Target): boolean {
+  return owner?.tabs.get(info.targetId)?.opened ?? false;
 }
 
 function originOf(url: string): string | undefined {

@@ -10,9 +10,9 @@ export const browserRules: Rules = {
   'Browser.grantPermissions': inOwnContext,
   'Browser.setPermission': inOwnContext,
   'Browser.resetPermissions': inOwnContext,
-  'Storage.getCookies': onCookies,
-  'Storage.setCookies': onCookies,
-  'Storage.clearCookies': onCookies,
+  'Storage.getCookies': inOwnContext,
+  'Storage.setCookies': inOwnContext,
+  'Storage.clearCookies': inOwnContext,
 
   async 'Browser.setDownloadBehavior'(call): Promise<void> {
     await call.client.broker.downloads.wish(call.session, call.context(call.params.browserContextId), call.params);
@@ -58,19 +58,13 @@ function endBridge(call: Call<'Browser.close'> | Call<'Browser.crash'>): void {
   call.client.peer.close({ code: CloseCode.normal, reason: `${call.method} ends this bridge; the browser is shared` });
 }
 
-type CookieMethod = `Storage.${'get' | 'set' | 'clear'}Cookies`;
 type ContextMethod =
   CookieMethod | `Browser.${'grantPermissions' | 'setPermission' | 'resetPermissions' | 'cancelDownload'}`;
 
+/** With no context named, Chromium applies these to the profile, even when they are sent to a tab of another. */
 function inOwnContext<M extends ContextMethod>(call: Call<M>): void {
-  const browserContextId = call.context(call.params.browserContextId);
+  const browserContextId = call.context(call.params.browserContextId ?? call.session.info.browserContextId);
   call.forward({ ...call.params, browserContextId }, call.browser.address);
-}
-
-/** Sent to a tab, these act on that tab's cookies. */
-function onCookies<M extends CookieMethod>(call: Call<M>): void {
-  if (call.session.kind === 'target' && call.params.browserContextId === undefined) call.forward();
-  else inOwnContext(call);
 }
 
 type WindowCall = Call<'Browser.getWindowBounds'> | Call<'Browser.setWindowBounds'> | Call<'Browser.setContentsSize'>;
