@@ -30,7 +30,7 @@ export function addSessionRoutes({ api: { app }, sessions }: Core): void {
     '/v1/sessions',
     { schema: { summary: 'List sessions', response: { 200: z.array(SessionView) } } },
     async (request) => {
-      await Promise.all(sessions.all().map(({ browser }) => browser.settled()));
+      await Promise.all(sessions.all().map((session) => session.refresh()));
       return sessions.all().map((session) => viewFor(request, session));
     },
   );
@@ -40,7 +40,7 @@ export function addSessionRoutes({ api: { app }, sessions }: Core): void {
     { schema: { summary: 'Show a session', params: SessionParams, response: { 200: SessionView } } },
     async (request) => {
       const session = sessions.find(request.params.session);
-      await session.browser.settled();
+      await session.refresh();
       return viewFor(request, session);
     },
   );

@@ -140,6 +140,28 @@ export class Broker {
     });
   }
 
+  /** Resolves when a tab's renderer answers: it has started, or is back after a crash, and has a document. */
+  async untilItAnswers(targetId: string): Promise<void> {
+    const { exchange, control } = this;
+    const { sessionId } = await exchange.call(control, 'Target.attachToTarget', { targetId, flatten: true });
+    try {
+      await exchange.call({ lane: control.lane, sessionId }, 'Page.getFrameTree');
+    } finally {
+      exchange.request(control, 'Target.detachFromTarget', { sessionId });
+    }
+  }
+
+  /** Fetches a target's details again. Chromium sends no event when only the title changes. */
+  refresh(targetId: string): Promise<void> {
+    return new Promise((resolve) => {
+      this.exchange.request(this.control, 'Target.getTargetInfo', { targetId }, ({ result }) => {
+        const known = this.targets.get(targetId)?.info;
+        if (result && known && result.targetInfo.title !== known.title) this.targets.note(result.targetInfo);
+        resolve();
+      });
+    });
+  }
+
   /** Tells the link what the sessions own, once for a burst of changes. */
   claimsChanged(): void {
     if (this.#claimsDue) return;
@@ -185,6 +207,12 @@ export class Broker {
     if (!target) return;
     if (target.owner)
       this.report(target.owner, 'tab.crashed', `the renderer of ${params.targetId} ended: ${params.status}`);
-    for (const client of this.#clients) for (const view of client.views) view.crashed(target, params);
+    for (const client of this.#clients) client.targetCrashed(target, params);
+    if (target.info.type !== 'page' || !target.owner) return;
+    target.crashed = true;
+    const revive = (): void => {
+      target.crashed = false;
+    };
+    this.untilItAnswers(params.targetId).then(revive, revive);
   }
 }

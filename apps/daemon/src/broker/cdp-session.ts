@@ -99,6 +99,8 @@ export class CdpSession implements SessionListener {
 
   event(message: BrowserMessage): void {
     if (!this.announced) return;
+    if (message.method === 'Page.loadEventFired' && this.top === this)
+      void this.client.broker.refresh(this.info.targetId);
     if (message.method === 'Page.frameRequestedNavigation') {
       const { disposition, url } = eventParams<'Page.frameRequestedNavigation'>(message);
       const elsewhere = disposition === 'newTab' || disposition === 'newWindow';

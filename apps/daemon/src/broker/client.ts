@@ -196,6 +196,16 @@ export class Client implements Viewer {
     }
   }
 
+  targetCrashed(target: Target, params: object): void {
+    for (const view of this.views) view.crashed(target, params);
+    // The browser fails the calls that had reached it, but keeps those still on their way for the next renderer.
+    for (const { info, kind, address } of this.sessionsById.values()) {
+      if (kind === 'target' && info.targetId === target.info.targetId) {
+        this.broker.exchange.failCalls(address.sessionId, 'Target crashed');
+      }
+    }
+  }
+
   /** Releases all that it held. Commands that were never sent are dropped, but a clean leaver's input is played. */
   async leave(clean: boolean): Promise<void> {
     if (this.#state === 'left') return;

@@ -90,7 +90,11 @@ export class Exchange {
   /** Chromium never answers the commands of a CDP session that has gone, so they are answered here. */
   forgetSession(sessionId: string): void {
     this.#listenersBySessionId.delete(sessionId);
-    this.#abandon((call) => call.sessionId === sessionId, 'Target closed before it answered.');
+    this.failCalls(sessionId, 'Target closed before it answered.');
+  }
+
+  failCalls(sessionId: string, message: string): void {
+    this.#abandon((call) => call.sessionId === sessionId, message);
   }
 
   closeLane(lane: Lane): void {

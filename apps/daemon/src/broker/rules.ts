@@ -38,8 +38,19 @@ const RULES = new Map(
 
 export function ruleFor(method: string, session: CdpSession): Rule | undefined {
   const rule = RULES.get(method);
-  if (rule || (session.kind === 'target' && !BROWSER_WIDE.test(method))) return rule;
-  return byDomain;
+  if (session.kind !== 'target' || BROWSER_WIDE.test(method)) return rule ?? byDomain;
+  return session.client.broker.targets.get(session.info.targetId)?.crashed ? onCrashedTab : rule;
+}
+
+/** Chromium would keep the command, unanswered, until the tab is loaded again. */
+function onCrashedTab(call: Call): void {
+  const { method, session } = call;
+  if (/^Page\.(reload|navigate|navigateToHistoryEntry)$/.test(method))
+    call.target(session.info.targetId).crashed = false;
+  else if (!/^(Inspector\.|Page\.(close|getNavigationHistory|bringToFront)$)/.test(method)) {
+    throw CdpError.saying('Target crashed');
+  }
+  call.forward();
 }
 
 function byDomain(call: Call): void {

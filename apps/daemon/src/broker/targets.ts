@@ -12,6 +12,8 @@ export interface Target {
   readonly users: Set<Tenant>;
   /** It failed to answer a connecting client in time, so the next one waits less. */
   stalled: boolean;
+  /** Its renderer has died, and it has not been loaded again. */
+  crashed: boolean;
 }
 
 /** Whose view of the browser is asked for. */
@@ -74,7 +76,7 @@ export class Targets {
       return;
     }
     const maker = this.#makersByContextId.get(info.browserContextId ?? '');
-    const target = undecided?.target ?? { info, owner: null, maker, users: new Set(), stalled: false };
+    const target = undecided?.target ?? { info, owner: null, maker, users: new Set(), stalled: false, crashed: false };
     target.info = info;
     const waiting = undecided ?? this.#decide(target);
     if (waiting) waiting.steps.push(() => then?.(target));

@@ -18,6 +18,7 @@ export async function describeVersion(session: Session, webSocketDebuggerUrl: st
 /** The current tab comes first, since tools take the first. `base` is the `ws:` URL that `/devtools/page/` follows. */
 export async function describeTabs(session: Session, base: string): Promise<object[]> {
   await session.ready();
+  await session.refresh();
   const isCurrent = ({ targetId }: TargetInfo): number => Number(targetId === session.record.currentTab);
   const tabs = session.targets().flatMap(({ info, maker }) => (maker ? [] : [info]));
   return tabs.sort((a, b) => isCurrent(b) - isCurrent(a)).map((info) => describeTab(info, base));

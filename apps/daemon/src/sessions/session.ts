@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionState, SessionView, Tab } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { safeUrl } from '@tabhold/protocol/redact';
@@ -15,6 +16,7 @@ import type { Records, SessionOptions, SessionRecord, TabRecord } from '../store
 
 /** URLs, titles and the time of last use change often, and are written at most this often. */
 const SAVE_EVERY_MS = 1000;
+const REFRESH_MS = 500;
 /** A `data:` URL can be megabytes long. */
 const MAX_STORED_TEXT = 8192;
 
@@ -104,6 +106,15 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
     return targets?.all().filter((target) => isTab(target.info) && targets.sees(viewer, target)) ?? [];
   }
 
+  /** Fetches its tabs' titles, of whose changes Chromium sends no event. It waits little more than a round trip. */
+  async refresh(): Promise<void> {
+    await this.browser.settled();
+    const { broker, state, link } = this.browser;
+    if (!broker || state !== 'ready') return;
+    const fetched = Promise.all(this.targets().map(({ info }) => broker.refresh(info.targetId)));
+    await Promise.race([fetched, sleep(REFRESH_MS + (link.traffic().rttMs ?? 0), undefined, { ref: false })]);
+  }
+
   /** The target id of the tab that scripts and commands act on. */
   currentTab(): string {
     const { currentTab } = this.record;
@@ -149,7 +160,7 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
 
   /** Stores a change before it takes effect. */
   update(change: Partial<Pick<SessionRecord, 'currentTab' | 'port'>>): void {
-    this.#parts.records.saveSession({ ...this.record, ...change });
+    this.#parts.records.updateSession({ ...this.record, ...change });
     Object.assign(this.record, change);
     if ('currentTab' in change) this.emit('tabs');
   }
@@ -190,9 +201,21 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
     this.emit('tabs');
   }
 
+  /** Writes now what would be written soon. */
+  save(): void {
+    if (this.#saveTimer === undefined) return;
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
+    const { records } = this.#parts;
+    this.#store(() => {
+      records.updateSession(this.record);
+      for (const tab of this.#unsavedTabs) records.saveTab(this.id, tab);
+      this.#unsavedTabs.clear();
+    });
+  }
+
   /** Ends its clients and takes no more. What is stored stays as it is. */
   async close(farewell: Farewell): Promise<void> {
-    this.#save();
     this.#farewell = farewell;
     for (const local of this.#locals) local.end(farewell);
     await Promise.all([...this.bridges].map((bridge) => bridge.close(farewell)));
@@ -211,19 +234,7 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
   }
 
   #saveSoon(): void {
-    this.#saveTimer ??= setTimeout(() => this.#save(), SAVE_EVERY_MS).unref();
-  }
-
-  #save(): void {
-    if (this.#saveTimer === undefined) return;
-    clearTimeout(this.#saveTimer);
-    this.#saveTimer = undefined;
-    const { records } = this.#parts;
-    this.#store(() => {
-      records.saveSession(this.record);
-      for (const tab of this.#unsavedTabs) records.saveTab(this.id, tab);
-      this.#unsavedTabs.clear();
-    });
+    this.#saveTimer ??= setTimeout(() => this.save(), SAVE_EVERY_MS).unref();
   }
 
   #store(write: () => void): void {

@@ -114,6 +114,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
 
   /** For a daemon that is stopping: sessions stay stored. */
   async close(farewell: Farewell): Promise<void> {
+    for (const session of this.all()) session.save();
     await Promise.all(this.all().map((session) => session.close(farewell)));
   }
 
@@ -183,7 +184,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
       usedAt: Date.now(),
     };
     try {
-      this.#parts.records.saveSession(record);
+      this.#parts.records.addSession(record);
     } catch (error) {
       if (context) exchange.request(control, 'Target.disposeBrowserContext', context);
       throw error;

@@ -14,9 +14,10 @@ const TAB_PATIENCE_MS = 10_000;
 const MAX_CANDIDATES = 20;
 
 export async function listTabs(session: Session, all: boolean): Promise<ListedTab[]> {
-  const { targets } = await session.ready();
+  const broker = await session.ready();
   const own = session.targets();
-  const others = all ? targets.all().filter((target) => isWebTab(target.info) && !own.includes(target)) : [];
+  const others = all ? broker.targets.all().filter((target) => isWebTab(target.info) && !own.includes(target)) : [];
+  await Promise.all([...own, ...others].map(({ info }) => broker.refresh(info.targetId)));
   return [...own, ...others].map(({ info, owner }) => ({ ...session.tabView(info), sessionId: owner?.id ?? null }));
 }
 
@@ -31,7 +32,7 @@ export async function openTab(session: Session, address = 'about:blank'): Promis
     );
   });
   session.update({ currentTab: targetId });
-  await broker.answeredWithin(firstDocument(broker, targetId), TAB_PATIENCE_MS, broker.control);
+  await broker.answeredWithin(broker.untilItAnswers(targetId), TAB_PATIENCE_MS, broker.control);
   return session.tabView(session.tabs.get(targetId) ?? { targetId, url, title: '' });
 }
 
@@ -54,7 +55,8 @@ export async function selectTab(session: Session, wanted: string): Promise<Tab> 
 
 /** Takes a tab that no session owns. It becomes the current one only if the session has none. */
 export async function adoptTab(session: Session, wanted: string): Promise<Tab> {
-  const { targets } = await session.ready();
+  const broker = await session.ready();
+  const { targets } = broker;
   const tabs = targets.all().filter(({ info }) => isWebTab(info) || (isTab(info) && info.targetId === wanted));
   const target = match(tabs, wanted, 'of the browser');
   const { owner, info } = target;
@@ -74,7 +76,8 @@ export async function adoptTab(session: Session, wanted: string): Promise<Tab> {
   const hadCurrent = session.state === 'ready';
   if (!owner) targets.assign(target, session, false);
   session.update({ currentTab: hadCurrent ? session.record.currentTab : info.targetId });
-  return session.tabView(info);
+  await broker.refresh(info.targetId);
+  return session.tabView(target.info);
 }
 
 /** Takes a tab out of the session, and leaves it open. */
@@ -110,13 +113,6 @@ export async function closeTabs(session: Session, broker: Broker, targetIds: str
   while (!signal.aborted && targetIds.some((targetId) => session.tabs.has(targetId))) {
     await once(session, 'tabs', { signal }).catch(() => {});
   }
-}
-
-/** A new tab answers once its renderer has started and its first navigation has committed. */
-async function firstDocument({ exchange, control }: Broker, targetId: string): Promise<void> {
-  const { sessionId } = await exchange.call(control, 'Target.attachToTarget', { targetId, flatten: true });
-  await exchange.call({ lane: control.lane, sessionId }, 'Page.getFrameTree');
-  await exchange.call(control, 'Target.detachFromTarget', { sessionId });
 }
 
 /** By target id, else by the start of one or a part of a URL. Anything but one match is an error. */

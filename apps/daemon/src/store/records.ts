@@ -100,13 +100,17 @@ export class Records {
     ).map((row) => ({ ...row, options: JSON.parse(row.options) }));
   }
 
-  saveSession(record: SessionRecord): void {
+  addSession(record: SessionRecord): void {
     this.#run(
       `INSERT INTO sessions
-       VALUES (:id, :name, :secret, :browserId, :options, :contextId, :currentTab, :port, :createdAt, :usedAt)
-       ON CONFLICT (id) DO UPDATE SET current_tab = :currentTab, port = :port, used_at = :usedAt`,
+       VALUES (:id, :name, :secret, :browserId, :options, :contextId, :currentTab, :port, :createdAt, :usedAt)`,
       { ...record, options: JSON.stringify(record.options) },
     );
+  }
+
+  updateSession({ id, currentTab, port, usedAt }: SessionRecord): void {
+    const sql = 'UPDATE sessions SET current_tab = :currentTab, port = :port, used_at = :usedAt WHERE id = :id';
+    this.#run(sql, { id, currentTab, port, usedAt });
   }
 
   deleteSession(id: string): void {

@@ -59,7 +59,8 @@ function endBridge(call: Call<'Browser.close'> | Call<'Browser.crash'>): void {
 }
 
 type ContextMethod =
-  CookieMethod | `Browser.${'grantPermissions' | 'setPermission' | 'resetPermissions' | 'cancelDownload'}`;
+  | `Storage.${'get' | 'set' | 'clear'}Cookies`
+  | `Browser.${'grantPermissions' | 'setPermission' | 'resetPermissions' | 'cancelDownload'}`;
 
 /** With no context named, Chromium applies these to the profile, even when they are sent to a tab of another. */
 function inOwnContext<M extends ContextMethod>(call: Call<M>): void {
