@@ -34,12 +34,13 @@ function parseConfig(text: string, path: string): Map<string, unknown> {
     return new TabholdError('bad_config', `${path}, ${place}: ${problem}.`, { fix });
   };
   const form = 'Write one JSON object, such as { "grace": "10m" }. Comments and trailing commas are allowed.';
+  const backslashes = 'Write each backslash of a path twice, or use forward slashes.';
 
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const words = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    throw refuse(errors[0].offset, words.toLowerCase(), form);
+    throw refuse(errors[0].offset, words.toLowerCase(), /escape|unicode/i.test(words) ? backslashes : form);
   }
   if (root && root.type !== 'object') throw refuse(root.offset, 'this is not an object', form);
 
@@ -47,6 +48,10 @@ function parseConfig(text: string, path: string): Map<string, unknown> {
   for (const { children: [key, value] = [], offset } of root?.children ?? []) {
     if (!key || !value) continue;
     if (values.has(key.value)) throw refuse(offset, `${JSON.stringify(key.value)} is set twice`, 'Remove one of them.');
+    // Either would silently name another file: "C:\temp" holds a tab, and a legacy encoding loses its accents.
+    const written = value.type === 'string' ? value.value : '';
+    if (/\p{Cc}/u.test(written)) throw refuse(value.offset, 'this holds a control character', backslashes);
+    if (written.includes('\ufffd')) throw refuse(value.offset, 'this is not UTF-8', 'Save the file as UTF-8.');
     values.set(key.value, getNodeValue(value));
   }
   return values;

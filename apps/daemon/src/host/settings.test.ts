@@ -99,9 +99,15 @@ test.each([
   ['{ "logSize": 10 }', /"logSize" .* a size with a unit/],
   ['{\r\n  "port": 1,\r\n  "port": 2\r\n}', /line 3, column 3: "port" is set twice/],
   ['{\n  "port": 1\n  "grace": "1m"\n}', /line 3, column 3: comma expected/],
+  ['{ "chromium": "C:\\Program Files" }', /invalid escape character. Write each backslash/],
+  ['{ "tlsKey": "C:\\temp\\new.pem" }', /column 13: .*control character. Write each backslash/],
   ['["port"]', /line 1, column 1: this is not an object/],
 ])('%j is refused by name', (content, words) => {
   expect(refusal(content)).toMatch(words);
+});
+
+test('a path in a legacy encoding is refused rather than misread', () => {
+  expect(refusal(Buffer.from(PLAIN, 'latin1'))).toMatch(/line 4, column 15: this is not UTF-8/);
 });
 
 test('a wrong variable is named', () => {
