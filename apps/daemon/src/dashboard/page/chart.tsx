@@ -27,7 +27,6 @@ interface ChartProps {
 }
 
 const HEIGHT = 132;
-const FONT = '11px system-ui, sans-serif';
 const TIME_STEPS_MS = [10, 15, 30, 60, 120, 300, 600, 900].map((seconds) => seconds * 1000);
 
 const cssColour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
@@ -61,7 +60,8 @@ export function Chart(props: ChartProps): VNode {
 
 function options(current: () => ChartProps): Omit<uPlot.Options, 'width'> {
   const { group, lines, floor, format } = current();
-  const axis = { font: FONT, stroke: () => cssColour('--faint'), ticks: { show: false } };
+  const font = `11px ${getComputedStyle(document.body).fontFamily}`;
+  const axis = { font, stroke: () => cssColour('--faint'), ticks: { show: false } };
   return {
     height: HEIGHT,
     ms: 1,

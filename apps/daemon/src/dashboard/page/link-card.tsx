@@ -62,9 +62,13 @@ export function LinkCard({ browser, samples, now, spanMs }: LinkCardProps): VNod
         <span class={outages.length > 0 ? 'swatch outage' : ''}>
           {outages.length > 0 ? `${plural(outages.length, 'outage')}, ${duration(downMs)} down` : 'No outage'}
         </span>
-        {link.drops > 0 && <span>{`${link.resumes} of ${plural(link.drops, 'drop')} resumed with nothing lost`}</span>}
+        {link.resumes > 0 && (
+          <span>{`${link.resumes} of ${plural(link.drops, 'drop')} resumed with nothing lost`}</span>
+        )}
         <span class="push">{`${bytes(link.bytesIn)} in, ${bytes(link.bytesOut)} out`}</span>
-        {link.lastByteAgoMs !== null && <span>last heard {age(link.lastByteAgoMs)} ago</span>}
+        {link.lastByteAgoMs !== null && (
+          <span>last heard {link.lastByteAgoMs < 1000 ? 'just now' : `${age(link.lastByteAgoMs)} ago`}</span>
+        )}
       </footer>
     </section>
   );

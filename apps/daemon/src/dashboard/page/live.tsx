@@ -29,6 +29,7 @@ export function Live({ accessKey, watched, session, onStop }: LiveProps): VNode 
   const toggle = useRef<HTMLInputElement>(null);
   const [shape, setShape] = useState<number | null>(null);
   const [wanted, setWanted] = useState(false);
+  const [large, setLarge] = useState(false);
   const draw = useCallback((picture: ImageBitmap): void => {
     if (!canvas.current) return;
     const { width, height } = picture;
@@ -47,6 +48,10 @@ export function Live({ accessKey, watched, session, onStop }: LiveProps): VNode 
   // The wish outlasts a reconnection, as when the person looks up a code in another tab.
   const takenOver = wanted && obstacle === null;
   useLayoutEffect(() => send({ type: 'takeOver', on: takenOver }), [send, takenOver]);
+  useLayoutEffect(() => {
+    // On a narrow window, or once enlarged, the view is below the list that it was chosen from.
+    canvas.current?.closest('.card')?.scrollIntoView({ block: large ? 'center' : 'nearest' });
+  }, [large]);
   const tab = session?.tabs.find(({ targetId }) => targetId === watched.targetId);
 
   const tools = (
@@ -64,6 +69,9 @@ export function Live({ accessKey, watched, session, onStop }: LiveProps): VNode 
         />
         Take over
       </label>
+      <button type="button" class="button enlarge" onClick={() => setLarge(!large)}>
+        {large ? 'Shrink' : 'Enlarge'}
+      </button>
       <button type="button" class="button" onClick={onStop}>
         Stop
       </button>
@@ -71,8 +79,8 @@ export function Live({ accessKey, watched, session, onStop }: LiveProps): VNode 
   );
   return (
     <Card title="Live view" aside={tools}>
-      <div class={`stage ${takenOver ? 'taken' : ''}`}>
-        <div class={`screen ${obstacle ? 'stale' : ''}`} style={{ '--shape': shape ?? 1 }} hidden={shape === null}>
+      <div class={`stage ${takenOver ? 'taken' : ''} ${large ? 'large' : ''}`} style={{ '--shape': shape ?? '' }}>
+        <div class={`screen ${obstacle ? 'stale' : ''}`} hidden={shape === null}>
           <canvas ref={canvas} role="img" aria-label="The watched tab" />
           {takenOver && !dialog && <Controls send={send} onLeave={leave} />}
         </div>

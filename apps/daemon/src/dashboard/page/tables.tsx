@@ -44,9 +44,9 @@ export function Closes({ overview: { closes, sessions } }: { overview: Overview 
             <span class="quiet">{close.type.replace('.closed', '')}</span>
           </td>
           <td class="wide">
-            <Foreign text={close.cause} />
+            <Foreign text={close.cause} kind="wrap" />
             <Foreign
-              kind="quiet"
+              kind="quiet wrap"
               text={[
                 `by the ${close.initiator} after ${duration(close.durationMs)}`,
                 `${bytes(close.bytesIn)} in, ${bytes(close.bytesOut)} out`,
@@ -54,20 +54,20 @@ export function Closes({ overview: { closes, sessions } }: { overview: Overview 
               ].join(' · ')}
             />
           </td>
-          <Frame frame={close.received} />
-          <Frame frame={close.sent} />
+          <Frame frame={close.received} cause={close.cause} />
+          <Frame frame={close.sent} cause={close.cause} />
         </tr>
       ))}
     </Table>
   );
 }
 
-function Frame({ frame }: { frame: CloseFrame | null }): VNode {
+function Frame({ frame, cause }: { frame: CloseFrame | null; cause: string }): VNode {
   if (!frame) return <td class="quiet">none</td>;
   return (
     <td>
-      <code>{frame.code}</code>
-      {frame.reason && <Foreign text={frame.reason} kind="quiet" />}
+      <code title={frame.reason}>{frame.code}</code>
+      {frame.reason && !cause.startsWith(frame.reason) && <Foreign text={frame.reason} kind="quiet" />}
     </td>
   );
 }
