@@ -1,0 +1,43 @@
+import { FRAME_SIZE } from './outbox.ts';
+
+const SMALLEST = 4 * FRAME_SIZE;
+const LARGEST = 256 * FRAME_SIZE;
+/** How long a packet may wait in the socket behind earlier ones. Another client's call waits about as long. */
+const TARGET_DELAY_MS = 200;
+
+/**
+ * How many characters may be unacknowledged. It follows delay and not bytes, because the socket compresses by a
+ * ratio that neither end knows: it grows while packets meet no queue, and sheds what they wait beyond the target.
+ */
+export class SendWindow {
+  readonly #initial: number;
+  #size: number;
+  #baseRttMs = Number.POSITIVE_INFINITY;
+
+  constructor(initial: number) {
+    this.#initial = initial;
+    this.#size = initial;
+  }
+
+  get size(): number {
+    return this.#size;
+  }
+
+  /** A burst opens with small packets, so that some of it gets across however soon the socket is cut. */
+  packetSize(inFlight: number): number {
+    return Math.max(FRAME_SIZE, Math.min(inFlight, this.#size / 4));
+  }
+
+  /** The next burst may meet another network, or compress less well. */
+  restart(): void {
+    this.#size = this.#initial;
+    this.#baseRttMs = Number.POSITIVE_INFINITY;
+  }
+
+  acknowledged(characters: number, rttMs: number): void {
+    this.#baseRttMs = Math.min(this.#baseRttMs, rttMs);
+    const spareMs = TARGET_DELAY_MS - (rttMs - this.#baseRttMs);
+    const gain = spareMs > 0 ? (2 * spareMs) / TARGET_DELAY_MS : spareMs / rttMs;
+    this.#size = Math.max(SMALLEST, Math.min(LARGEST, this.#size + gain * characters));
+  }
+}
