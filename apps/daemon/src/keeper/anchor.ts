@@ -1,0 +1,78 @@
+import type { Protocol } from 'devtools-protocol';
+import { Binding } from './binding.ts';
+import type { KeeperAddress, Plan } from './contract.ts';
+import { guard } from './guard.ts';
+import { attach, describePage, evaluate, load, lockLaterDocuments } from './page-setup.ts';
+
+const POLL_MS = 250;
+
+/**
+ * The visible tab. A hidden target dies with the CDP session that made it, so the keeper is made from here, by a
+ * session that lives until this tab is closed, whatever becomes of its document.
+ */
+export class Anchor {
+  readonly #plan: Plan;
+  readonly #source: string;
+  readonly #poll: ReturnType<typeof setInterval>;
+  #started: Promise<KeeperAddress> | null = null;
+
+  constructor(plan: Plan, source: string) {
+    this.#plan = plan;
+    this.#source = source;
+    describePage();
+    // The link may drop at any step of the set-up. Even then the binding must be guarded, and the tab go away.
+    const deadline = performance.now() + plan.patienceMs;
+    this.#poll = setInterval(() => {
+      if (Binding.isExposed(plan.binding)) void this.start();
+      else if (performance.now() > deadline) window.close();
+    }, POLL_MS);
+  }
+
+  start(): Promise<KeeperAddress> {
+    clearInterval(this.#poll);
+    this.#started ??= this.#start(new Binding(this.#plan.binding));
+    return this.#started;
+  }
+
+  async #start(binding: Binding): Promise<KeeperAddress> {
+    const close = (): void => binding.post('Target.closeTarget', { targetId: this.#plan.anchorId });
+    try {
+      await guard(binding, this.#plan.anchorId, this.#plan);
+      return await this.#makeKeeper(binding, close);
+    } catch (error) {
+      // Later, so that the daemon hears why.
+      setTimeout(close, POLL_MS);
+      throw error;
+    }
+  }
+
+  async #makeKeeper(binding: Binding, close: () => void): Promise<KeeperAddress> {
+    const { call } = binding;
+    const plan = this.#plan;
+    const browser = await call<{ sessionId: string }>('Target.attachToBrowserTarget');
+    // In the default context it could share a renderer with a page that hangs.
+    const context = await call<object>('Target.createBrowserContext', { disposeOnDetach: true }, browser.sessionId);
+    const hidden = { ...context, url: plan.url, hidden: true, background: true };
+    const { targetId } = await call<{ targetId: string }>('Target.createTarget', hidden, browser.sessionId);
+    const sessionId = await attach(call, targetId);
+    await load(call, sessionId, plan.url, this.#source);
+
+    let uniqueContextId = '';
+    binding.onmessage = (message) => {
+      const event = JSON.parse(message) as { method: string; params: { sessionId?: string }; sessionId?: string };
+      if ((event.sessionId ?? event.params.sessionId) !== sessionId) return;
+      // A crashed keeper keeps its CDP sessions, whose auto-attach would hold up every new tab.
+      if (event.method === 'Inspector.targetCrashed' || event.method === 'Target.detachedFromTarget') close();
+      if (event.method === 'Page.frameNavigated' && uniqueContextId) close();
+      if (event.method !== 'Runtime.executionContextCreated') return;
+      const { context } = event.params as Protocol.Runtime.ExecutionContextCreatedEvent;
+      if (context.auxData?.isDefault) uniqueContextId = context.uniqueId;
+    };
+    await lockLaterDocuments(call, sessionId, plan);
+    await call('Runtime.enable', {}, sessionId);
+    await call('Runtime.disable', {}, sessionId);
+    await call('Target.exposeDevToolsProtocol', { targetId, bindingName: plan.binding }, browser.sessionId);
+    await evaluate(call, sessionId, `tabhold.becomeKeeper(${JSON.stringify(plan)}, ${JSON.stringify(targetId)})`);
+    return { targetId, uniqueContextId };
+  }
+}

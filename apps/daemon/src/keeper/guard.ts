@@ -1,0 +1,15 @@
+import type { Binding } from './binding.ts';
+import type { Plan } from './contract.ts';
+import { attach, lockLaterDocuments } from './page-setup.ts';
+
+/**
+ * A binding follows its target to any site, and would hand that site the browser. So the page stops navigations, and
+ * locks the binding away from any that gets through. Both go through the binding itself, and so last as long as it
+ * does. Resolves to the page's CDP session with itself.
+ */
+export async function guard(binding: Binding, targetId: string, plan: Plan): Promise<string> {
+  const sessionId = await attach(binding.call, targetId);
+  addEventListener('beforeunload', () => binding.post('Page.stopLoading', {}, sessionId));
+  await lockLaterDocuments(binding.call, sessionId, plan);
+  return sessionId;
+}

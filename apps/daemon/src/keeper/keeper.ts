@@ -1,0 +1,86 @@
+import { Channel } from '@tabhold/liveness/channel';
+import type { Binding } from './binding.ts';
+import { type Greeting, outletName, type Plan } from './contract.ts';
+import { Relay } from './relay.ts';
+
+/** Small, so that another client's call is not long behind the start of a screenshot on a slow link. */
+const INITIAL_WINDOW = 128 * 1024;
+
+/** The hidden page's end of the link. It acts within the call that wakes it, since a frozen page runs no tasks. */
+export class Keeper {
+  readonly #binding: Binding;
+  readonly #plan: Plan;
+  readonly #channel: Channel<boolean>;
+  readonly #relay: Relay;
+  #epoch = 0;
+  #outlet: (packet: string) => void = () => {};
+  #lastHeardAt = performance.now();
+
+  constructor(binding: Binding, plan: Plan, targetId: string) {
+    this.#binding = binding;
+    this.#plan = plan;
+    this.#channel = new Channel({
+      initialWindow: INITIAL_WINDOW,
+      deliver: (lane, text) => this.#relay.fromDaemon(lane, text),
+      dropped: (message) => this.#relay.dropped(message),
+    });
+    this.#relay = new Relay({
+      browser: binding,
+      channel: this.#channel,
+      ownTargets: [plan.anchorId, targetId],
+      clock: { now: () => performance.now(), after: (ms, task) => this.#after(ms, task) },
+      quit: () => this.#quit(),
+    });
+    binding.onmessage = (message) => {
+      this.#relay.fromBrowser(message);
+      this.#settle();
+    };
+    this.#watchPatience();
+  }
+
+  /** Moves to the daemon's new socket, unless a newer one has got here first. */
+  greet(epoch: number, ack: string): Greeting {
+    if (epoch <= this.#epoch) throw new Error('a newer socket has taken over');
+    this.#epoch = epoch;
+    this.#outlet = Reflect.get(globalThis, outletName(epoch));
+    Reflect.deleteProperty(globalThis, outletName(epoch));
+    this.#lastHeardAt = performance.now();
+    this.#channel.connect(epoch);
+    this.#channel.receive(ack, this.#lastHeardAt);
+    return { ack: this.#channel.acknowledge(), undelivered: this.#channel.undelivered };
+  }
+
+  /** Chromium answers every call anyway, so the answer carries the ack. */
+  receive(packet: string): string | null {
+    const now = performance.now();
+    if (!this.#channel.receive(packet, now)) return null;
+    this.#lastHeardAt = now;
+    this.#settle();
+    return this.#channel.acknowledge();
+  }
+
+  #settle(): void {
+    const now = performance.now();
+    for (const packet of this.#channel.flush(now)) this.#outlet(packet);
+    if (now - this.#lastHeardAt > this.#plan.patienceMs) this.#quit();
+  }
+
+  #after(ms: number, task: () => void): () => void {
+    const timer = setTimeout(() => {
+      task();
+      this.#settle();
+    }, ms);
+    return () => clearTimeout(timer);
+  }
+
+  #watchPatience(): void {
+    const leftMs = this.#lastHeardAt + this.#plan.patienceMs - performance.now();
+    // In steps, since a timer cannot be set for longer than 24 days.
+    this.#after(Math.min(Math.max(leftMs, 100), 60_000), () => this.#watchPatience());
+  }
+
+  /** The anchor takes this page, its context and all its CDP sessions with it. */
+  #quit(): void {
+    this.#binding.post('Target.closeTarget', { targetId: this.#plan.anchorId });
+  }
+}
