@@ -5,6 +5,8 @@ import { guard } from './guard.ts';
 import { attach, describePage, evaluate, load, lockLaterDocuments } from './page-setup.ts';
 
 const POLL_MS = 250;
+/** All of it happens inside the browser, so the link's speed does not count. */
+const START_LIMIT_MS = 20_000;
 
 /**
  * The visible tab. A hidden target dies with the CDP session that made it, so the keeper is made from here, by a
@@ -37,8 +39,12 @@ export class Anchor {
   async #start(binding: Binding): Promise<KeeperAddress> {
     const close = (): void => binding.post('Target.closeTarget', { targetId: this.#plan.anchorId });
     try {
-      await guard(binding, this.#plan.anchorId, this.#plan);
-      return await this.#makeKeeper(binding, close);
+      return await new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error("the browser does not answer over a page's binding")), START_LIMIT_MS);
+        guard(binding, this.#plan.anchorId, this.#plan)
+          .then(() => this.#makeKeeper(binding, close))
+          .then(resolve, reject);
+      });
     } catch (error) {
       // Later, so that the daemon hears why.
       setTimeout(close, POLL_MS);

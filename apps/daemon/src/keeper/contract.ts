@@ -19,11 +19,6 @@ export interface KeeperAddress {
   uniqueContextId: string;
 }
 
-export interface Greeting {
-  ack: string;
-  undelivered: number;
-}
-
 export interface CommandOrder {
   type: 'command';
   id: number;

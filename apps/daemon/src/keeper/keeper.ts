@@ -1,6 +1,6 @@
 import { Channel } from '@tabhold/liveness/channel';
 import type { Binding } from './binding.ts';
-import { type Greeting, outletName, type Plan } from './contract.ts';
+import { outletName, type Plan } from './contract.ts';
 import { Relay } from './relay.ts';
 
 /** Small, so that another client's call is not long behind the start of a screenshot on a slow link. */
@@ -38,8 +38,8 @@ export class Keeper {
     this.#watchPatience();
   }
 
-  /** Moves to the daemon's new socket, unless a newer one has got here first. */
-  greet(epoch: number, ack: string): Greeting {
+  /** Moves to the daemon's new socket, unless a newer one got here first. Returns how many messages are owed to it. */
+  greet(epoch: number, ack: string): number {
     if (epoch <= this.#epoch) throw new Error('a newer socket has taken over');
     this.#epoch = epoch;
     this.#outlet = Reflect.get(globalThis, outletName(epoch));
@@ -47,7 +47,8 @@ export class Keeper {
     this.#lastHeardAt = performance.now();
     this.#channel.connect(epoch);
     this.#channel.receive(ack, this.#lastHeardAt);
-    return { ack: this.#channel.acknowledge(), undelivered: this.#channel.undelivered };
+    this.#outlet(this.#channel.acknowledge());
+    return this.#channel.undelivered;
   }
 
   /** Chromium answers every call anyway, so the answer carries the ack. */

@@ -15,10 +15,10 @@ export async function attach(call: Call, targetId: string): Promise<string> {
 
 export async function evaluate<Value>(call: Call, sessionId: string, expression: string): Promise<Value> {
   const params = { expression, awaitPromise: true, returnByValue: true };
-  return valueOf(await call<Protocol.Runtime.EvaluateResponse>('Runtime.evaluate', params, sessionId));
+  return unwrap(await call<Protocol.Runtime.EvaluateResponse>('Runtime.evaluate', params, sessionId));
 }
 
-export function valueOf<Value>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): Value {
+export function unwrap<Value>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): Value {
   if (!exceptionDetails) return result.value as Value;
   const [summary] = (exceptionDetails.exception?.description ?? exceptionDetails.text).split('\n');
   throw new Error(summary?.replace(/^Error: /, ''));

@@ -88,7 +88,7 @@ export class Relay {
   #onReply(id: number, message: string): void {
     const { lane = this.#control, method = '' } = this.#sessions.answered(id) ?? {};
     if (this.#player.takeReply(id, message)) return;
-    this.#forward(lane, message, method.startsWith('Target.'));
+    this.#forward(lane, message);
     if (method !== 'Target.createTarget' && method !== 'Target.createBrowserContext') return;
 
     const { result } = JSON.parse(message) as { result?: { targetId?: string; browserContextId?: string } };
