@@ -116,7 +116,11 @@ export class InputPlayer {
   #queueOf(tab: string): InputQueue {
     const queue =
       this.#queueByTab.get(tab) ??
-      new InputQueue({ clock: this.#options.clock, run: (step) => this.#run(step), changed: () => this.#wakeFollowers() });
+      new InputQueue({
+        clock: this.#options.clock,
+        run: (step) => this.#run(step),
+        changed: () => this.#wakeFollowers(),
+      });
     this.#queueByTab.set(tab, queue);
     return queue;
   }

@@ -54,7 +54,8 @@ export class Ownership {
     if (type !== 'service_worker' && type !== 'shared_worker') return this.#ownsTab(targetId);
     const origin = originOf(url);
     return [...this.#pageById.values()].some(
-      (page) => page.browserContextId === browserContextId && this.#ownsTab(page.targetId) && originOf(page.url) === origin,
+      (page) =>
+        page.browserContextId === browserContextId && this.#ownsTab(page.targetId) && originOf(page.url) === origin,
     );
   }
 

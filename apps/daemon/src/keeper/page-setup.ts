@@ -57,8 +57,8 @@ function onLaterDocument(binding: string, url: string, describe: () => void): vo
 /** Also runs from its source text. */
 export function describePage(): void {
   document.title = 'tabhold keeper: leave this tab open';
-  document.body.style.cssText = 'font: 16px/1.5 system-ui; max-width: 36em; margin: 4em auto; color-scheme: light dark';
-  document.body.innerText = `This tab belongs to tabhold, which automates this browser over the DevTools protocol.
+  document.body.style.cssText = 'font: 16px/1.5 system-ui; max-width: 36em; margin: 4em auto; white-space: pre-line';
+  document.body.textContent = `This tab belongs to tabhold, which automates this browser over the DevTools protocol.
 
 It holds the automation's state while the connection to this browser is down, and closes by itself when tabhold has \
 finished or stays away. It cannot be used for browsing.

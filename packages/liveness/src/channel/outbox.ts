@@ -56,7 +56,14 @@ export class Outbox<Tag> {
     const queue = this.#queueByLane.get(message.lane);
     this.#count++;
     if (!queue) {
-      this.#queueByLane.set(message.lane, { head: entry, tail: entry, offset: 0, size, largest: entry, spentThisTurn: 0 });
+      this.#queueByLane.set(message.lane, {
+        head: entry,
+        tail: entry,
+        offset: 0,
+        size,
+        largest: entry,
+        spentThisTurn: 0,
+      });
       return;
     }
     queue.tail.next = entry;

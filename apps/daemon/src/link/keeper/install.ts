@@ -84,7 +84,10 @@ export class Installation {
 function limited(wire: Wire, limitMs: number): Call {
   return <Result>(method: string, params?: object, sessionId?: string) =>
     new Promise<Result>((resolve, reject) => {
-      const timer = setTimeout(() => reject(new Error(`${method} had no answer in ${formatDuration(limitMs)}`)), limitMs);
+      const timer = setTimeout(
+        () => reject(new Error(`${method} had no answer in ${formatDuration(limitMs)}`)),
+        limitMs,
+      );
       wire
         .call<Result>(method, params, sessionId)
         .then(resolve, reject)

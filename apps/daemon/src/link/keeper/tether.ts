@@ -150,7 +150,9 @@ export class Tether {
     const { wire, address } = this.#options;
     const { uniqueContextId } = address;
     const params = { functionDeclaration, uniqueContextId, arguments: values.map((value) => ({ value })) };
-    return unwrap(await wire.call<Protocol.Runtime.EvaluateResponse>('Runtime.callFunctionOn', params, this.#sessionId));
+    return unwrap(
+      await wire.call<Protocol.Runtime.EvaluateResponse>('Runtime.callFunctionOn', params, this.#sessionId),
+    );
   }
 
   #fail(cause: string): void {
