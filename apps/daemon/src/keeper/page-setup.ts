@@ -26,7 +26,7 @@ export function unwrap<Value>({ result, exceptionDetails }: Protocol.Runtime.Eva
 
 /** Defines `tabhold` in a new target, and keeps its source there. A target's first document is not yet the one asked for. */
 export async function load(call: Call, sessionId: string, url: string, source: string): Promise<void> {
-  const define = `(0, eval)(globalThis.source = ${JSON.stringify(source)})`;
+  const define = `source = ${JSON.stringify(source)}, tabhold = (0, eval)(source + ';tabhold')`;
   const expression = `location.href === ${JSON.stringify(url)} && (${define}, true)`;
   for (let attempt = 0; attempt < LOAD_ATTEMPTS; attempt++) {
     if (await evaluate<boolean>(call, sessionId, expression)) return;

@@ -1,0 +1,36 @@
+import { afterAll, beforeAll, describe, expect } from 'vitest';
+import { testPlaywrightParity, testPuppeteerParity } from '../parity/parity.ts';
+import { type Rig, startRig } from './rig.ts';
+
+let rig: Rig;
+
+beforeAll(async () => {
+  rig = await startRig();
+});
+
+describe.each([
+  { name: 'on a keeper link', seed: null, pipelineInput: false },
+  { name: 'with the link cut at random', seed: 1, pipelineInput: false },
+  { name: 'with pipelined input and the link cut at random', seed: 2, pipelineInput: true },
+])('$name', ({ seed, pipelineInput }) => {
+  let session;
+  let resumesBefore: number;
+
+  beforeAll(async () => {
+    session = await rig.session({ pipelineInput });
+    const { link } = await rig.browser(session);
+    expect(link).toMatchObject({ mode: 'keeper', notice: null });
+    resumesBefore = link.resumes;
+    if (seed) rig.link.cutRandomly({ seed, everyMs: [50, 500] });
+  });
+
+  afterAll(async () => {
+    await rig.link.restore();
+    await rig.reaches(session, 'ready');
+    expect((await rig.browser(session)).link.resumes > resumesBefore).toBe(seed !== null);
+    expect(await rig.tabhold.events('link.reattached')).toEqual([]);
+  });
+
+  describe('Playwright', () => testPlaywrightParity(() => session.cdpUrl));
+  describe('Puppeteer', () => testPuppeteerParity(() => session.cdpUrl));
+});
