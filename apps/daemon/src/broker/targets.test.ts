@@ -102,7 +102,7 @@ test("--all-tabs sees web tabs and their frames, and no internal, withheld or ot
     'about:blank#tabhold-keeper',
     '',
   ]) {
-    targets.note(page(url, { url }));
+    targets.note(page(`at ${url}`, { url }));
   }
   targets.note(page('withheld', { withheld: true }));
   targets.note(page('prerendered', { subtype: 'prerender' }));

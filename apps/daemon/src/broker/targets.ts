@@ -97,7 +97,6 @@ export class Targets {
 
   /** The first listing is complete: a bound tab that it lacks was closed while nobody was watching. */
   listed(): void {
-    this.#listed = true;
     for (const tenant of this.#tenants) {
       for (const targetId of [...tenant.tabs.keys()]) {
         if (!this.#targetsById.has(targetId)) tenant.tabGone(targetId, 'the tab was closed while the link was down');
@@ -112,6 +111,7 @@ export class Targets {
         found ||= owner !== null;
       }
     }
+    this.#listed = true;
   }
 
   /** Call before sending a `Target.createTarget`, and call what it returns with the reply's target id, if any. */

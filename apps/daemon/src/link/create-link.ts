@@ -1,9 +1,14 @@
 import { createRoute } from './create-route.ts';
 import { DirectLink } from './direct-link.ts';
+import { KeeperLink } from './keeper/keeper-link.ts';
 import type { Link } from './link.ts';
 import type { LinkContext } from './route.ts';
 import type { AttachedSource, LaunchedSource } from './source.ts';
 
 export function createLink(source: AttachedSource | LaunchedSource, context: LinkContext): Link {
-  return new DirectLink(createRoute(source, context), context);
+  const route = createRoute(source, context);
+  const wantsKeeper = source.link === 'auto' ? route.prefersKeeper : source.link === 'keeper';
+  return wantsKeeper
+    ? new KeeperLink(route, context, { fallback: source.link === 'auto' })
+    : new DirectLink(route, context);
 }
