@@ -2,6 +2,7 @@ import { statusOf } from '../api/status-routes.ts';
 import type { JsonLines } from '../api/streaming.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { Core } from '../core.ts';
+import { RunRecords } from '../executor/run-records.ts';
 import { LinkHistory } from './history.ts';
 import type { CloseRow, Overview, Update } from './overview.ts';
 
@@ -18,10 +19,13 @@ interface Reader {
 export class Feed {
   readonly #historiesByBrowser = new WeakMap<Browser, LinkHistory>();
   readonly #readers = new Set<Reader>();
+  readonly #runs: RunRecords;
   #closes: CloseRow[] | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    this.#runs = new RunRecords(core.store);
+  }
 
   start(): void {
     const { events, sessions } = this.core;
@@ -93,7 +97,7 @@ export class Feed {
         }));
         return { ...session, bridges: rows };
       }),
-      runs: [],
+      runs: this.#runs.list(undefined, TABLE_ROWS),
       closes: this.#closes,
     };
   }
