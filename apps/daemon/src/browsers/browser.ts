@@ -14,6 +14,7 @@ import { CloseCode } from '@tabhold/protocol/close-codes';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { Broker } from '../broker/broker.ts';
+import { CdpError } from '../broker/cdp.ts';
 import type { Farewell } from '../broker/client.ts';
 import type { Tenant } from '../broker/tenant.ts';
 import type { Shell } from '../host/shell.ts';
@@ -133,9 +134,13 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
       const watch = (state: BrowserState): void => {
         if (state === 'reconnecting') this.ready().catch(() => reject(lostMidway()));
       };
+      const { drops } = this.#counts;
       this.on('state', watch);
       work()
-        .then(resolve, reject)
+        // A broker that closes fails its calls as the browser would, but those may have run.
+        .then(resolve, (error) =>
+          reject(error instanceof CdpError && this.#counts.drops > drops ? lostMidway() : error),
+        )
         .finally(() => this.off('state', watch));
     });
   }
