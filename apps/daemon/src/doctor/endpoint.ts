@@ -1,0 +1,112 @@
+import type { Check } from '@tabhold/protocol/api/doctor';
+import { formatDuration } from '@tabhold/protocol/duration';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Shell } from '../host/shell.ts';
+import { DIAL_STEPS } from '../link/attach/dial-error.ts';
+import { proxyFor } from '../link/attach/network.ts';
+import { UrlRoute } from '../link/attach/url-route.ts';
+import { attachedRoute, endpointOf } from '../link/create-route.ts';
+import { tryKeeper } from '../link/keeper/trial.ts';
+import type { LinkMemory } from '../link/link.ts';
+import type { Route } from '../link/route.ts';
+import type { AttachedSource } from '../link/source.ts';
+import type { SocketWire } from '../link/wire/socket-wire.ts';
+import { fail, failedWith, ok, skipped, warn } from './check.ts';
+import { measureRoundTrip, measureThroughput, type RoundTrip, type Throughput } from './measure.ts';
+import { brokenPath, openPath, type Walk } from './path.ts';
+import { judgeClick, judgeCompression, judgeRoundTrip, judgeThroughput } from './quality.ts';
+
+const STEPS = [...DIAL_STEPS, 'round-trip', 'compression', 'throughput', 'keeper', 'click'];
+/** A browser can answer pings and yet no command, which liveness alone would wait for without end. */
+const MEASURING_TIMEOUT_MS = 90_000;
+const NO_MEMORY: LinkMemory = { read: () => undefined, write: () => {} };
+
+type Context = Pick<Shell, 'settings' | 'home' | 'log'>;
+type Source = Pick<AttachedSource, 'endpoint' | 'headers'>;
+
+/** Dials as a session would, on a socket of its own. Only the first broken step is blamed. */
+export async function checkEndpoint(source: Source, context: Context, signal: AbortSignal): Promise<Check[]> {
+  const checks: Check[] = [];
+  try {
+    for await (const check of walkTo(source, context, signal)) checks.push(check);
+  } catch (thrown) {
+    checks.push(failedWith(STEPS[checks.length] as string, thrown));
+  }
+  const unreached = STEPS.slice(checks.length);
+  return [...checks, ...unreached.map((name) => skipped(name, `Not reached: ${checks.at(-1)?.name} failed.`))];
+}
+
+async function* walkTo(source: Source, context: Context, signal: AbortSignal): AsyncGenerator<Check> {
+  const endpoint = endpointOf(source);
+  const route = attachedRoute(source, { settings: context.settings, memory: NO_MEMORY });
+  const proxy = endpoint.kind === 'url' ? await proxyFor(endpoint.url) : null;
+  const walk = (product: string | null): Walk => {
+    return { endpoint, proxy, product, discovery: route instanceof UrlRoute ? route.discovery : null };
+  };
+
+  let wire: SocketWire;
+  try {
+    wire = await route.dial({ signal, waiting: () => {} });
+  } catch (thrown) {
+    yield* brokenPath(walk(null), thrown);
+    return;
+  }
+  const unfinished = `the checks did not finish in ${formatDuration(MEASURING_TIMEOUT_MS)}`;
+  const timer = setTimeout(() => wire.close(unfinished), MEASURING_TIMEOUT_MS);
+  try {
+    yield* openPath(walk(wire.product));
+    yield* measure(wire, route, context, signal);
+  } finally {
+    clearTimeout(timer);
+    await wire.close('the doctor has finished');
+  }
+}
+
+/** A caller that has left is noticed only between steps, so that each one gets to clean up after itself. */
+async function* measure(wire: SocketWire, route: Route, context: Context, signal: AbortSignal): AsyncGenerator<Check> {
+  let roundTrip: RoundTrip;
+  try {
+    roundTrip = await measureRoundTrip(wire);
+  } catch (thrown) {
+    yield brokeDuring('round-trip', thrown);
+    return;
+  }
+  yield judgeRoundTrip(roundTrip, context.settings.deadAfter);
+  yield judgeCompression(wire.compressed);
+
+  signal.throwIfAborted();
+  let throughput: Throughput | null = null;
+  try {
+    throughput = await measureThroughput(wire, () => route.traffic(), roundTrip.medianMs);
+    yield judgeThroughput(throughput);
+  } catch (thrown) {
+    if (!wire.open) return yield brokeDuring('throughput', thrown);
+    yield skipped('throughput', `The browser gave no page to measure with: ${TabholdError.from(thrown).message}`);
+  }
+
+  signal.throwIfAborted();
+  const keeper = route.prefersKeeper
+    ? await checkKeeper(wire, context)
+    : skipped('keeper', 'A local browser needs none.');
+  yield keeper;
+  if (keeper.status !== 'fail') yield judgeClick(roundTrip, throughput);
+}
+
+async function checkKeeper(wire: SocketWire, context: Context): Promise<Check> {
+  try {
+    await tryKeeper(wire, context);
+    return ok('keeper', 'A keeper runs here, so a dropped link loses nothing.');
+  } catch (thrown) {
+    if (!wire.open) return brokeDuring('keeper', thrown);
+    return warn(
+      'keeper',
+      `No keeper can run, so clients must connect again after each drop. ${TabholdError.from(thrown).message}`,
+      "For a link that resumes, reach the browser's own debugging port, past whatever filters its commands.",
+    );
+  }
+}
+
+function brokeDuring(name: string, thrown: unknown): Check {
+  const fix = 'Run this again. If it breaks here each time, look for a limit on time or size in the proxy or tunnel.';
+  return fail(name, TabholdError.from(thrown).message, fix);
+}

@@ -1,0 +1,67 @@
+// What the measurements of a link mean for its user.
+
+import type { Check } from '@tabhold/protocol/api/doctor';
+import { formatDuration } from '@tabhold/protocol/duration';
+import { ok, warn } from './check.ts';
+import type { RoundTrip, Throughput } from './measure.ts';
+
+/** What Playwright needs. */
+const ROUND_TRIPS = { click: 10, key: 2 };
+/** Its helper script, compressed, which it uploads at the first locator in each document. */
+const HELPER_BYTES = 75_000;
+const SLOW_CLICK_MS = 1000;
+const SLOW_BYTES_PER_SECOND = 100_000;
+const BESIDE_THE_BROWSER = "Run a daemon on the browser's machine and point `tabhold --daemon <url>` at it";
+
+export function judgeRoundTrip({ medianMs, jitterMs }: RoundTrip, deadAfter: number): Check {
+  const message = `A command takes ${duration(medianMs)}, give or take ${duration(jitterMs)}.`;
+  const slowMs = medianMs + 2 * jitterMs;
+  if (slowMs < deadAfter / 4) return ok('round-trip', message);
+  return warn(
+    'round-trip',
+    `${message} That is close to deadAfter (${formatDuration(deadAfter)}), so a slow moment may be taken for a drop.`,
+    `Raise the deadAfter setting to ${Math.ceil((8 * slowMs) / 1000)}s or more.`,
+  );
+}
+
+export function judgeCompression(compressed: boolean): Check {
+  if (compressed) return ok('compression', 'Messages are compressed.');
+  return warn(
+    'compression',
+    'The endpoint declined compression, so snapshots and page text cross at several times the size.',
+    'Have the proxy in front of the browser pass the Sec-WebSocket-Extensions header on.',
+  );
+}
+
+export function judgeThroughput({ up, down }: Throughput): Check {
+  const message = `${rate(down)} from the browser, ${rate(up)} to it.`;
+  if (Math.min(up, down) >= SLOW_BYTES_PER_SECOND) return ok('throughput', message);
+  return warn(
+    'throughput',
+    `${message} A screenshot of 500 KB takes about ${duration((500_000 / down) * 1000)}.`,
+    'Prefer `snapshot -i` and JPEG screenshots, and give slow steps a longer timeout.',
+  );
+}
+
+export function judgeClick({ medianMs }: RoundTrip, throughput: Throughput | null): Check {
+  const clickMs = ROUND_TRIPS.click * medianMs;
+  const firstMs = throughput ? (HELPER_BYTES / throughput.up) * 1000 : 0;
+  const first = firstMs >= 100 ? ` The first on each page costs ${duration(firstMs)} more.` : '';
+  const message = `The link adds about ${duration(clickMs)} to a click and ${duration(ROUND_TRIPS.key * medianMs)} to each typed key.${first}`;
+  if (clickMs + firstMs < SLOW_CLICK_MS) return ok('click', message);
+  return warn(
+    'click',
+    message,
+    `${BESIDE_THE_BROWSER}: a whole script then costs one exchange. For typing alone, \`session new --pipeline-input\` will do.`,
+  );
+}
+
+function duration(ms: number): string {
+  return ms < 10 ? `${ms.toFixed(1)}ms` : formatDuration(ms);
+}
+
+function rate(bytesPerSecond: number): string {
+  return bytesPerSecond >= 1e6
+    ? `${(bytesPerSecond / 1e6).toFixed(1)} MB/s`
+    : `${Math.round(bytesPerSecond / 1e3)} KB/s`;
+}
