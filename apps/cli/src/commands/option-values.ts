@@ -1,0 +1,52 @@
+// Readers of option values. They throw our own errors, since commander's would repeat a value that may be a secret.
+
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { parseDuration } from '@tabhold/protocol/duration';
+import { TabholdError } from '@tabhold/protocol/errors';
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function wholeNumber(flag: string, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text.trim()) && Number(text) <= max) return Number(text);
+    throw new TabholdError('usage', `${flag} takes a whole number from 0 to ${max}, not ${JSON.stringify(text)}.`);
+  };
+}
+
+export function timeout(text: string): number {
+  const ms = parseDuration(text);
+  if (ms > 0 && ms <= parseDuration('24d')) return ms;
+  throw new TabholdError('usage', '--timeout must be between 1ms and 24d.');
+}
+
+/** Collects `Name: value`. A name given twice gets both values, as in HTTP. */
+export function header(flag: string): (text: string, earlier?: Record<string, string>) => Record<string, string> {
+  return (text, earlier = {}) => {
+    const [, name, value] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*([^\r\n\0]*)$/.exec(text.trim()) ?? [];
+    if (name === undefined || value === undefined) {
+      throw new TabholdError('usage', `${flag} takes a name, a colon and a value on one line.`, {
+        fix: `Write it like ${flag} 'Authorization: Bearer …'.`,
+      });
+    }
+    const known = Object.keys(earlier).find((other) => other.toLowerCase() === name.toLowerCase());
+    if (known === undefined) return { ...earlier, [name]: value };
+    return { ...earlier, [known]: `${earlier[known]}${name.toLowerCase() === 'cookie' ? ';' : ','} ${value}` };
+  };
+}
+
+/** The daemon runs in another folder, and a shell does not expand the `~` of `--flag=~/path`. */
+export function absolutePath(path: string): string {
+  if (path.trim() === '') throw new TabholdError('usage', 'The path is an empty string.');
+  return resolve(path.replace(/^~(?=$|[\\/])/, homedir()));
+}
+
+/** An endpoint as the daemon can read it: a profile folder on this machine is made absolute, and the rest is left. */
+export function endpointFor(daemon: { local: boolean }, endpoint: string): string {
+  const text = endpoint.trim();
+  if (!daemon.local || /^(\d*|chrome)$/i.test(text)) return endpoint;
+  return /^(~|\.\.?)($|[\\/])/.test(text) || existsSync(text) ? absolutePath(text) : endpoint;
+}

@@ -1,0 +1,58 @@
+import type { NewSession } from '@tabhold/protocol/api/sessions';
+import { type Command, Option } from 'commander';
+import { createSession } from '../api/sessions.ts';
+import { hint, print, warn } from '../terminal/output.ts';
+import { action, command, type Invocation } from './define.ts';
+import { absolutePath, endpointFor, header, wholeNumber } from './option-values.ts';
+
+type Options = Omit<NewSession, 'headers'> & { cdp?: string; header?: Record<string, string> };
+
+export function addSessionNew(session: Command): void {
+  command(session, 'new', 'make a session with one blank tab, and print its id', [
+    'id=$(tabhold session new)',
+    'session new --attach http://gpu-box:9222 --name shop --reuse',
+    'session new --attach chrome --tab github.com',
+    'session new --headed --profile ~/.work-profile',
+    'session new --backend extension',
+  ])
+    .optionsGroup('Which browser (default: launch a headless Chromium):')
+    .option('--attach <endpoint>', 'a running one: a port, host:port, URL, profile folder, or `chrome`')
+    .addOption(new Option('--cdp <endpoint>', 'the same as --attach').conflicts('attach'))
+    .option('--header <header>', "'Name: value', sent to that endpoint only; repeatable", header('--header'))
+    .addOption(new Option('--backend <backend>', 'how to reach it (default: cdp)').choices(['cdp', 'extension']))
+    .option('--browser <id>', 'which paired browser, with the extension backend')
+    .option('--headed', 'launch it with a window')
+    .option('--profile <dir>', 'launch it with this profile, whose logins are kept')
+    .optionsGroup('The session:')
+    .option('--name <name>', 'a name that works wherever its id does')
+    .option('--reuse', 'return the session of that name if it is still usable')
+    .option('--tab <tab>', 'adopt an existing tab, by target id or part of its URL')
+    .option('--all-tabs', 'also see every web tab that no other session owns')
+    .option('--isolated', 'have its own cookies and storage')
+    .option('--capture-downloads', "let clients redirect downloads in a person's own profile")
+    .option('--port <n>', 'also serve it on this loopback port, with no secret (0: any)', wholeNumber('--port', 65_535))
+    .optionsGroup('The link:')
+    .addOption(
+      new Option('--link <mode>', 'how it outlives a drop (default: auto)').choices(['auto', 'keeper', 'direct']),
+    )
+    .option('--pipeline-input', 'answer key and mouse commands at once, and play them in order')
+    .action(action(sessionNew));
+}
+
+async function sessionNew(call: Invocation<Options>): Promise<void> {
+  const { json, daemon, cdp, attach = cdp, header: headers, profile, ...plain } = call.options;
+  const { api } = call;
+  const { notices, ...session } = await createSession(api, {
+    ...plain,
+    headers,
+    attach: attach === undefined ? undefined : endpointFor(api, attach),
+    profile: profile !== undefined && api.local ? absolutePath(profile) : profile,
+  });
+  notices.forEach(warn);
+  await call.show(session, () => {
+    print(session.id);
+    if (session.port !== null) hint(`Also served on http://127.0.0.1:${session.port}`);
+    if (process.stdout.isTTY)
+      hint(`Try: tabhold exec -s ${session.id} -e 'page.url()'\n or: tabhold session url ${session.id}`);
+  });
+}

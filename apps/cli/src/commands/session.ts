@@ -1,0 +1,105 @@
+import type { ResetSession } from '@tabhold/protocol/api/runs';
+import type { EndedSession, SessionView } from '@tabhold/protocol/api/sessions';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Command } from 'commander';
+import { sessionPath } from '../api/client.ts';
+import { withReachableUrl } from '../api/sessions.ts';
+import { hint, print, warn } from '../terminal/output.ts';
+import { count } from '../terminal/text.ts';
+import { action, command, type Invocation, sessionOption } from './define.ts';
+import { addSessionNew } from './session-new.ts';
+
+export function addSessionCommands(program: Command): void {
+  const session = command(program, 'session', 'make, inspect and end sessions', [
+    'session new --attach 9222',
+    'session list',
+    'session end k3f9',
+  ]);
+  addSessionNew(session);
+  command(session, 'list', 'list the sessions', ['session list', "tabhold session list --json | jq -r '.[].id'"])
+    .alias('ls')
+    .action(action(list));
+  command(session, 'show [session]', 'show a session and its tabs', ['session show k3f9'])
+    .addOption(sessionOption())
+    .action(action(show));
+  command(session, 'url [session]', 'print the URL that Playwright and Puppeteer connect to', [
+    'session url k3f9',
+    'npx @playwright/mcp --cdp-endpoint "$(tabhold session url k3f9)"',
+  ])
+    .addOption(sessionOption())
+    .option('--http', 'the discovery form, for tools that ask for /json/version')
+    .action(action(url));
+  command(session, 'reset [session]', 'start a fresh executor; the tabs stay', ['session reset k3f9'])
+    .addOption(sessionOption())
+    .action(action(reset));
+  command(session, 'end [session]', 'end a session, and close the tabs that it opened', [
+    'session end k3f9',
+    'session end shop --keep-tabs',
+  ])
+    .addOption(sessionOption('its id or name (default: TABHOLD_SESSION)'))
+    .option('--keep-tabs', 'leave its tabs open')
+    .action(action(end));
+  command(session, 'prune', 'end the sessions whose browser or tabs are gone', ['session prune'])
+    .option('--keep-tabs', 'leave any tabs of theirs open')
+    .action(action(prune));
+}
+
+async function list(call: Invocation): Promise<void> {
+  const sessions = (await call.api.get<SessionView[]>('/v1/sessions')).map((each) => withReachableUrl(call.api, each));
+  await call.show(sessions, async () => {
+    if (sessions.length === 0) hint('No sessions. Make one with `tabhold session new`.');
+    else print(...(await import('../views/sessions.ts')).sessionTable(sessions));
+  });
+}
+
+async function show(call: Invocation): Promise<void> {
+  const session = await named(call);
+  await call.show(session, async () => print(...(await import('../views/sessions.ts')).sessionDetail(session)));
+}
+
+async function url(call: Invocation<{ http?: boolean }>): Promise<void> {
+  const { cdpUrl } = await named(call);
+  const url = call.options.http ? cdpUrl.replace(/^ws/, 'http') : cdpUrl;
+  await call.show({ url }, () => print(url));
+}
+
+async function reset(call: Invocation): Promise<void> {
+  const path = sessionPath(call.session(call.args[0]), '/reset');
+  const done = await call.api.call<ResetSession>({
+    method: 'POST',
+    path,
+    waitingFor: 'Waiting for the executor to stop',
+  });
+  const cancelled = done.cancelled.length === 0 ? '' : `, and cancelled ${count(done.cancelled.length, 'run')}`;
+  await call.show(done, () => print(`Reset session ${done.id}${cancelled}.`));
+}
+
+async function end(call: Invocation<{ keepTabs?: boolean }>): Promise<void> {
+  const session = call.session(call.args[0]);
+  if (session === undefined) {
+    throw new TabholdError('usage', 'Say which session to end.', { fix: 'Find its id with `tabhold session list`.' });
+  }
+  const ended = await call.api.call<EndedSession>({
+    method: 'DELETE',
+    path: sessionPath(session),
+    query: { keepTabs: call.options.keepTabs },
+    waitingFor: 'Waiting for its tabs to close',
+  });
+  ended.notices.forEach(warn);
+  await call.show(ended, () => print(endedLine(ended)));
+}
+
+async function prune(call: Invocation<{ keepTabs?: boolean }>): Promise<void> {
+  const query = { keepTabs: call.options.keepTabs };
+  const ended = await call.api.call<EndedSession[]>({ method: 'POST', path: '/v1/sessions/prune', query });
+  ended.flatMap(({ notices }) => notices).forEach(warn);
+  await call.show(ended, () => (ended.length === 0 ? hint('Nothing to prune.') : print(...ended.map(endedLine))));
+}
+
+async function named(call: Invocation): Promise<SessionView> {
+  return withReachableUrl(call.api, await call.api.get<SessionView>(sessionPath(call.session(call.args[0]))));
+}
+
+function endedLine({ id }: EndedSession): string {
+  return `Ended session ${id}.`;
+}

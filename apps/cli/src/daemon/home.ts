@@ -1,0 +1,6 @@
+import { homedir } from 'node:os';
+import { type HomePaths, homePaths } from '@tabhold/protocol/home';
+
+export function home(): HomePaths {
+  return homePaths({ env: process.env, platform: process.platform, homeDir: homedir() });
+}

@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
+import { waitingFor } from '../terminal/progress.ts';
+
+export type Started = Exclude<StartReport, { outcome: 'failed' }>;
+
+export const DAEMON_BUNDLE = join(__dirname, 'daemon.js');
+
+/** Starts a daemon that outlives this process. Any number may race: the losers report the winner. */
+export async function spawnDaemon(): Promise<Started> {
+  const child = spawn(process.execPath, [DAEMON_BUNDLE, DETACHED_FLAG], {
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  });
+  let stderr = '';
+  child.stderr?.setEncoding('utf8').on('data', (text) => {
+    stderr += text;
+  });
+  const reported = new Promise<StartReport>((resolve, reject) => {
+    child.once('message', (report) => resolve(report as StartReport));
+    child.once('error', (error) => reject(crashed(error.message)));
+    child.once('close', (code, signal) => reject(crashed(stderr.trim() || `it exited with ${signal ?? code}`)));
+  });
+  try {
+    const report = await waitingFor('Waiting for the daemon to start', () => reported);
+    if (report.outcome === 'failed') throw TabholdError.fromBody(report.error);
+    return report;
+  } finally {
+    child.stderr?.destroy();
+    if (child.connected) child.disconnect();
+    child.unref();
+  }
+}
+
+function crashed(cause: string): TabholdError {
+  const fix = /NODE_MODULE_VERSION|better.sqlite3/.test(cause)
+    ? `Its SQLite addon does not suit Node ${process.version}. Install tabhold again with this Node.`
+    : 'Watch it start with `tabhold daemon run`.';
+  return new TabholdError('daemon_unreachable', `The daemon could not start: ${cause.slice(-2000)}`, {
+    fix,
+    retryable: false,
+  });
+}

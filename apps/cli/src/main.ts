@@ -1,0 +1,25 @@
+import { EXIT_CODES, TabholdError } from '@tabhold/protocol/errors';
+import { fileError } from './file-error.ts';
+import { createProgram } from './program.ts';
+import { printError, printJson } from './terminal/output.ts';
+
+const EXIT_BROKEN_PIPE = 141;
+
+async function main(args: string[]): Promise<void> {
+  // As in `tabhold events --follow | head`. A run goes on in the daemon.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') printError(fileError('write', 'stdout', error).toJSON());
+    process.exit(error.code === 'EPIPE' ? EXIT_BROKEN_PIPE : 1);
+  });
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+  } catch (thrown) {
+    const error = TabholdError.from(thrown);
+    // Not read from the parsed options, since it may be the parsing that failed.
+    if (args.includes('--json')) printJson({ error });
+    else printError(error.toJSON());
+    process.exitCode = EXIT_CODES[error.code];
+  }
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,63 @@
+import { VERSION } from '@tabhold/protocol/version';
+import { Command } from 'commander';
+import { addCaptureCommands } from './commands/capture.ts';
+import { addDaemonCommands } from './commands/daemon.ts';
+import { withSharedOptions } from './commands/define.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
+import { addExecCommand, addRunCommands } from './commands/exec.ts';
+import { addExtensionCommands } from './commands/extension.ts';
+import { addHistoryCommands } from './commands/history.ts';
+import { addSessionCommands } from './commands/session.ts';
+import { addStatusCommand } from './commands/status.ts';
+import { addTabCommands } from './commands/tab.ts';
+import { addUiCommand } from './commands/ui.ts';
+import { type Colours, coloursOf } from './terminal/colours.ts';
+import { throwUsageErrors } from './usage-errors.ts';
+
+const EXAMPLES = `
+Examples:
+  id=$(tabhold session new --attach http://gpu-box:9222)
+  tabhold exec -s $id -e 'await page.goto("https://example.com")'
+  tabhold session url $id
+  tabhold status`;
+
+export function createProgram(): Command {
+  const colours = (): Colours => coloursOf(process.stdout);
+  const program = new Command('tabhold')
+    .description('Keeps browser sessions alive across slow and broken links.')
+    .version(VERSION, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'show help')
+    .helpCommand(false)
+    // Otherwise the code in `exec -e '-Value'` would be read as an option of ours.
+    .enablePositionalOptions()
+    .configureHelp({
+      styleTitle: (title) => colours().bold(title),
+      styleSubcommandTerm: (term) => colours().cyan(term),
+      styleOptionTerm: (term) => colours().cyan(term),
+      subcommandTerm: (command) =>
+        [command.name(), command.usage().replace(/\[(options|command)\] ?/g, '')].join(' ').trim(),
+    })
+    .addHelpText('after', EXAMPLES);
+  withSharedOptions(program);
+
+  program.commandsGroup('Drive a browser:');
+  addSessionCommands(program);
+  addExecCommand(program);
+  addRunCommands(program);
+  addTabCommands(program);
+  addCaptureCommands(program);
+
+  program.commandsGroup('See what is going on:');
+  addStatusCommand(program);
+  addDoctorCommand(program);
+  addHistoryCommands(program);
+  addUiCommand(program);
+
+  program.commandsGroup('Set up:');
+  addDaemonCommands(program);
+  addExtensionCommands(program);
+  program.helpCommand('help [command]', 'show help');
+
+  throwUsageErrors(program);
+  return program;
+}

@@ -1,0 +1,117 @@
+// A run belongs to the daemon, not to this connection: after a cut, ask again from where the output stopped.
+
+import type { Run, RunEvent, StartRun } from '@tabhold/protocol/api/runs';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { type Api, sessionPath } from '../api/client.ts';
+import { type ApiRequest, Disconnected } from '../api/exchange.ts';
+import { type Wait, waitingFor } from '../terminal/progress.ts';
+
+export interface RunWatcher {
+  onOutput?(text: string): void;
+  /** Cancels the run, which is then still followed to its end. */
+  cancel?: AbortSignal;
+}
+
+/** The daemon writes a line at least every five seconds. */
+const SILENCE_MS = 20_000;
+/** A local daemon is back within seconds or was stopped on purpose. A network may take as long as the default `grace`. */
+const PATIENCE_MS = { local: 15_000, remote: 600_000 };
+
+export function runPath(run: string, rest = ''): string {
+  return `/v1/runs/${encodeURIComponent(run)}${rest}`;
+}
+
+export function patienceOf(api: Api): number {
+  return api.local ? PATIENCE_MS.local : PATIENCE_MS.remote;
+}
+
+/** The same request id goes with every repeat, by which the daemon knows a script that it has already taken. */
+function startRequest(session: string | undefined, run: StartRun): ApiRequest {
+  // Unique, not secret: loading `node:crypto` would cost every `exec` a few milliseconds.
+  const requestId = [Date.now(), process.pid, Math.random(), Math.random()].map((part) => part.toString(36)).join('-');
+  return { method: 'POST', path: sessionPath(session, '/runs'), body: { ...run, requestId } };
+}
+
+export function detachRun(api: Api, session: string | undefined, run: StartRun): Promise<Run> {
+  const request = startRequest(session, { ...run, detach: true });
+  return api.call({ ...request, repeatable: true, patienceMs: patienceOf(api), silenceMs: SILENCE_MS });
+}
+
+export function executeRun(api: Api, session: string | undefined, run: StartRun, watcher: RunWatcher): Promise<Run> {
+  return follow(api, startRequest(session, run), watcher);
+}
+
+export function awaitRun(api: Api, session: string | undefined, run: string, watcher: RunWatcher): Promise<Run> {
+  return follow(api, { method: 'GET', path: runPath(run, '/events'), query: { session } }, watcher);
+}
+
+export function cancelRun(api: Api, session: string | undefined, run: string): Promise<Run> {
+  return api.call({
+    method: 'POST',
+    path: runPath(run, '/cancel'),
+    query: { session },
+    repeatable: true,
+    patienceMs: patienceOf(api),
+    waitingFor: 'Waiting for the script to stop',
+  });
+}
+
+function follow(api: Api, first: ApiRequest, { onOutput, cancel }: RunWatcher): Promise<Run> {
+  let id: string | undefined;
+  let offset = 0;
+  let output = '';
+  let cuts = 0;
+  const sendCancel = (): void => {
+    // How it ended comes down the stream, which fails in its own words if the daemon is out of reach.
+    if (id !== undefined) cancelRun(api, undefined, id).catch(() => {});
+  };
+
+  async function attempt(resuming: boolean, progressed: () => void, wait: Wait): Promise<Run> {
+    if (id === undefined && cancel?.aborted) throw resuming ? lost(id, 'the command was cancelled') : notStarted();
+    const request: ApiRequest =
+      id === undefined ? first : { method: 'GET', path: runPath(id, '/events'), query: { offset } };
+    // A large script can sit in the kernel's send buffer for longer than any fixed limit, so each try allows more.
+    const silenceMs = id === undefined ? SILENCE_MS * ++cuts : SILENCE_MS;
+    for await (const event of api.lines<RunEvent>({ ...request, silenceMs }, resuming, wait)) {
+      progressed();
+      if (event.type === 'finished') return { ...event.run, output };
+      if (event.type === 'notice') wait.update(event.message);
+      if (event.type === 'accepted') {
+        const isNews = id === undefined;
+        id = event.id;
+        wait.update(`Waiting for run ${id}`);
+        if (isNews && cancel?.aborted) sendCancel();
+      }
+      if (event.type === 'output') {
+        offset = event.offset;
+        output += event.text;
+        wait.update(`Waiting for run ${id}`);
+        onOutput?.(event.text);
+      }
+    }
+    throw new Disconnected(new Error('it closed the connection'), true);
+  }
+
+  cancel?.addEventListener('abort', sendCancel);
+  return waitingFor('Waiting for the daemon', (wait) =>
+    api.persist((resuming, progressed) => attempt(resuming, progressed, wait), {
+      patienceMs: patienceOf(api),
+      lost: (cause) => lost(id, cause.message.replace(/\.$/, '')),
+    }),
+  ).finally(() => cancel?.removeEventListener('abort', sendCancel));
+}
+
+function notStarted(): TabholdError {
+  return new TabholdError('cancelled', 'Cancelled before the script was sent. Nothing ran.');
+}
+
+function lost(id: string | undefined, cause: string): TabholdError {
+  return new TabholdError(
+    'outcome_unknown',
+    `Lost the daemon before the result came (${cause}). The script may have run.`,
+    {
+      fix:
+        id === undefined ? 'Look for it in `tabhold run list`.' : `Collect the result with \`tabhold run wait ${id}\`.`,
+    },
+  );
+}

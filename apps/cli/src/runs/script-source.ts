@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { fileError } from '../file-error.ts';
+import { waitingFor } from '../terminal/progress.ts';
+
+export interface Script {
+  code: string;
+  filename?: string;
+}
+
+/** The script that `-e`, `-f` or stdin gives. */
+export async function readScript(source: { eval?: string; file?: string }): Promise<Script> {
+  const script = await read(source);
+  if (script.code.trim() === '') throw noScript(`${script.filename ?? 'The script'} is empty.`);
+  return script;
+}
+
+async function read({ eval: code, file }: { eval?: string; file?: string }): Promise<Script> {
+  if (code !== undefined) return { code };
+  if (file !== undefined && file !== '-') return { code: readScriptFile(file), filename: file };
+  if (file === undefined && process.stdin.isTTY) throw noScript('No script was given.');
+  const chunks = await waitingFor('Waiting for the script on stdin', () => process.stdin.toArray());
+  return { code: decodeScript(Buffer.concat(chunks), 'The script on stdin') };
+}
+
+export function readScriptFile(path: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw fileError('read', path, error);
+  }
+  return decodeScript(bytes, path);
+}
+
+/** UTF-8 or UTF-16, with or without a BOM, and with any line ends. A legacy code page is refused rather than guessed. */
+export function decodeScript(bytes: Buffer, name: string): string {
+  const encoding = encodingOf(bytes);
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const lines = new TextDecoder(encoding).decode(bytes).split('\n');
+    throw notText(
+      `${name} is not valid ${encoding.toUpperCase()} on line ${lines.findIndex((line) => line.includes('\ufffd')) + 1}.`,
+    );
+  }
+  if (text.includes('\0\0') || text.startsWith('\0')) throw notText(`${name} is neither UTF-8 nor UTF-16 text.`);
+  return text
+    .replace(/^\ufeff+/, '')
+    .replace(/\r*\n|\r/g, '\n')
+    .replace(/^#!/, '//');
+}
+
+/** Without a BOM, UTF-16 shows by the zero half of the ASCII character with which a script begins. */
+function encodingOf([first, second]: Buffer): string {
+  if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be';
+  return 'utf-8';
+}
+
+function notText(message: string): TabholdError {
+  return new TabholdError('usage', `${message} Nothing ran.`, { fix: 'Save the script as UTF-8.' });
+}
+
+function noScript(message: string): TabholdError {
+  return new TabholdError('usage', message, { fix: "Give the script with -e 'code', with -f <file>, or on stdin." });
+}

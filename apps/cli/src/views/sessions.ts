@@ -1,0 +1,59 @@
+import type { SessionView, Tab } from '@tabhold/protocol/api/sessions';
+import { toneOf } from '../terminal/colours.ts';
+import { stateCell, stdoutScreen, table } from '../terminal/table.ts';
+import { safeLine } from '../terminal/text.ts';
+
+export function sessionTable(sessions: Omit<SessionView, 'cdpUrl'>[], screen = stdoutScreen()): string[] {
+  return table(
+    [
+      { title: 'SESSION', cell: ({ id }) => ({ text: id, paint: screen.colours.bold }) },
+      { title: 'NAME', cell: ({ name }) => name ?? '', elastic: true },
+      { title: 'STATE', cell: ({ state }) => stateCell(state, screen) },
+      { title: 'BROWSER', cell: ({ browserId }) => browserId },
+      { title: 'CLIENTS', cell: ({ clients }) => String(clients), align: 'right' },
+      { title: 'TABS', cell: ({ tabs }) => String(tabs.length), align: 'right' },
+      { title: 'PORT', cell: ({ port }) => String(port ?? ''), align: 'right' },
+      { title: 'CURRENT TAB', cell: ({ tabs }) => tabs.find((tab) => tab.current)?.url ?? '', elastic: true },
+    ],
+    sessions,
+    screen,
+  );
+}
+
+export function sessionDetail(session: SessionView, screen = stdoutScreen()): string[] {
+  const { bold, dim } = screen.colours;
+  const facts = {
+    session: bold(session.id),
+    name: session.name && safeLine(session.name),
+    state: toneOf(session.state, screen.colours)(session.state),
+    browser: session.browserId,
+    clients: session.clients,
+    url: session.cdpUrl,
+    port: session.port,
+  };
+  const lines = Object.entries(facts).flatMap(([label, value]) =>
+    value === null ? [] : `${dim(label.padEnd(7))}  ${value}`,
+  );
+  return session.tabs.length === 0 ? lines : [...lines, '', ...tabTable(session.tabs, { owners: false }, screen)];
+}
+
+export function tabTable(
+  tabs: (Tab & { sessionId?: string | null })[],
+  { owners }: { owners: boolean },
+  screen = stdoutScreen(),
+): string[] {
+  const { cyan, green } = screen.colours;
+  // Any part of a target id that is unique names the tab, and a terminal has better uses for 32 columns.
+  const idLength = Number.isFinite(screen.width) ? 8 : undefined;
+  return table(
+    [
+      { title: '', cell: ({ current }) => ({ text: current ? '*' : ' ', paint: green }) },
+      { title: 'TAB', cell: ({ targetId }) => targetId.slice(0, idLength) },
+      { title: 'SESSION', cell: ({ sessionId }) => (owners ? (sessionId ?? '-') : '') },
+      { title: 'TITLE', cell: ({ title }) => title, elastic: true },
+      { title: 'URL', cell: ({ url }) => ({ text: url, paint: cyan }), elastic: true },
+    ],
+    tabs,
+    screen,
+  );
+}

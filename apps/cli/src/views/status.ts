@@ -1,0 +1,82 @@
+import type { BrowserView, Status } from '@tabhold/protocol/api/status';
+import { formatDuration } from '@tabhold/protocol/duration';
+import { toneOf } from '../terminal/colours.ts';
+import { type Cell, type Screen, stateCell, stdoutScreen, table } from '../terminal/table.ts';
+import { formatBytes, safeLine } from '../terminal/text.ts';
+import { sessionTable } from './sessions.ts';
+
+const SLOW_RTT_MS = 200;
+
+const NEXT_STEP = {
+  tab_gone: (id: string) => `lost its tab. Go on with \`tabhold tab new -s ${id}\`.`,
+  browser_gone: () => 'lost its browser. Clear it away with `tabhold session prune`.',
+};
+
+export function statusView({ daemon, browsers, sessions }: Status, screen = stdoutScreen()): string[] {
+  const { bold, dim, green, red } = screen.colours;
+  const facts = safeLine(`${daemon.url} · pid ${daemon.pid} · up ${formatDuration(daemon.uptimeMs)}`);
+  const notes = [
+    ...browsers.flatMap(({ id, state, detail, link }) =>
+      [detail, link.notice].flatMap((note) =>
+        note ? `${toneOf(state === 'ready' ? 'warn' : state, screen.colours)(id)} ${safeLine(note)}` : [],
+      ),
+    ),
+    ...sessions.flatMap(({ id, state }) =>
+      state === 'tab_gone' || state === 'browser_gone' ? `${red(id)} ${NEXT_STEP[state](id)}` : [],
+    ),
+  ];
+  const blocks = [
+    [`${green('●')} ${bold(safeLine(`tabhold ${daemon.version}`))}  ${dim(facts)}`],
+    browsers.length === 0 ? [] : browserTable(browsers, screen),
+    sessions.length === 0 ? [dim('No sessions. Make one with `tabhold session new`.')] : sessionTable(sessions, screen),
+    notes,
+  ];
+  return blocks.flatMap((block) => (block.length === 0 ? [] : ['', ...block])).slice(1);
+}
+
+function browserTable(browsers: BrowserView[], screen: Screen): string[] {
+  const { bold, dim, yellow } = screen.colours;
+  const worrying = (text: string, worry: boolean): Cell => (worry ? { text, paint: yellow } : text);
+  return table(
+    [
+      { title: 'BROWSER', cell: ({ id }) => ({ text: id, paint: bold }) },
+      { title: 'STATE', cell: ({ state }) => stateCell(state, screen) },
+      { title: 'LINK', cell: ({ link }) => link.mode },
+      {
+        title: 'RTT',
+        align: 'right',
+        cell: ({ link: { rttMs } }) =>
+          rttMs === null ? '-' : worrying(rttMs < 1 ? '<1ms' : formatDuration(rttMs), rttMs >= SLOW_RTT_MS),
+      },
+      {
+        title: 'HEARD',
+        align: 'right',
+        cell: ({ state, link }) =>
+          worrying(link.lastByteAgoMs === null ? '-' : ago(link.lastByteAgoMs), state !== 'ready'),
+      },
+      {
+        title: 'DROPS',
+        align: 'right',
+        cell: ({ link: { drops, resumes } }) =>
+          worrying(resumes ? `${drops} (${resumes} resumed)` : String(drops), drops > resumes),
+      },
+      {
+        title: 'TRAFFIC',
+        spare: true,
+        cell: ({ link }) => ({ text: `↓${formatBytes(link.bytesIn)} ↑${formatBytes(link.bytesOut)}`, paint: dim }),
+      },
+      {
+        title: 'PRODUCT',
+        spare: true,
+        cell: ({ product }) => ({ text: product?.replace(/\/(\d+)\S*/, ' $1') ?? '', paint: dim }),
+      },
+      { title: 'ENDPOINT', elastic: true, cell: ({ endpoint }) => endpoint },
+    ],
+    browsers,
+    screen,
+  );
+}
+
+export function ago(ms: number): string {
+  return ms < 1000 ? 'now' : `${formatDuration(Math.floor(ms / 1000) * 1000)} ago`;
+}
