@@ -38,7 +38,7 @@ export class Tabhold {
   readonly port: number;
   /** What each command is given. A change reaches the daemon at its next start. */
   readonly env: Environment;
-  readonly command = [process.execPath, repoPath('bin/tabhold.js')];
+  command = [process.execPath, repoPath('bin/tabhold.js')];
 
   constructor(port: number, settings: Settings, env: Environment) {
     this.port = port;

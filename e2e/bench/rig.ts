@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { startChromium } from '../support/chromium.ts';
+import { connectPlaywright } from '../support/clients.ts';
+import { startLink } from '../support/faulty-link.ts';
+import { createTabhold, type Settings } from '../support/tabhold.ts';
+import { options } from './options.ts';
+import { profileDaemon } from './profile.ts';
+
+export const MODES = ['direct', 'keeper'] as const;
+export type Mode = (typeof MODES)[number];
+
+export async function startDaemon(label: string, settings: Settings = {}) {
+  const tabhold = await createTabhold(settings);
+  if (options.profile) await profileDaemon(tabhold, label);
+  else await tabhold.text('daemon', 'start');
+  return tabhold;
+}
+
+/**
+ * A browser of its own, since a client connected straight to a shared one would attach to its rivals' tabs. With
+ * `linked` there is a link to it, which starts out fast.
+ */
+async function startBrowser(linked: boolean) {
+  const chromium = await startChromium();
+  const link = linked ? await startLink(chromium) : undefined;
+  return { chromium, link, endpoint: (link ?? chromium).url };
+}
+
+export async function straightRig({ linked = false } = {}) {
+  const browser = await startBrowser(linked);
+  return { ...browser, cdpUrl: browser.link?.via(browser.chromium.wsUrl) ?? browser.chromium.wsUrl };
+}
+
+export async function tabholdRig(mode: Mode, { linked = false, pipelineInput = false } = {}) {
+  const browser = await startBrowser(linked);
+  const tabhold = await startDaemon(`${mode} link`);
+  const newSession = () => tabhold.api('POST', '/v1/sessions', { attach: browser.endpoint, link: mode, pipelineInput });
+  const session = await newSession();
+  return { ...browser, tabhold, newSession, session, cdpUrl: session.cdpUrl };
+}
+
+/** The rig with a Playwright client, on a tab that the client opened. */
+export async function withPage<Rig extends { cdpUrl: string }>(starting: Promise<Rig>) {
+  const rig = await starting;
+  const { context } = await connectPlaywright(rig.cdpUrl);
+  context.setDefaultTimeout(120_000);
+  return { ...rig, page: await context.newPage() };
+}
+
+/** Resident memory. */
+export function megabytes(pid: number): number {
+  return (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) * 1024) / 1e6;
+}

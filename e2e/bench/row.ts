@@ -1,0 +1,28 @@
+export interface Row {
+  name: string;
+  about: string;
+  measure(): Promise<Figure[]>;
+}
+
+export interface Figure {
+  work: string;
+  measured: string;
+  baseline: string;
+  /** What the target is set on, in `unit`s. */
+  score: number;
+  unit: '×' | ' round trips' | ' s' | ' MB';
+  /** Absent for a figure that is given for comparison. */
+  atMost?: number;
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Number(ms.toPrecision(3))} ms` : `${(ms / 1000).toFixed(2)} s`;
+}
+
+export function timeRatio(work: string, ms: number, baselineMs: number, atMost?: number): Figure {
+  return { work, measured: duration(ms), baseline: duration(baselineMs), score: ms / baselineMs, unit: '×', atMost };
+}
+
+export function extraRoundTrips(work: string, ms: number, baselineMs: number, rttMs: number, atMost?: number): Figure {
+  return { ...timeRatio(work, ms, baselineMs, atMost), score: (ms - baselineMs) / rttMs, unit: ' round trips' };
+}

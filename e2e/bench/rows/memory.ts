@@ -1,0 +1,75 @@
+import { ok } from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectCdp } from '../../support/cdp.ts';
+import { times } from '../options.ts';
+import { megabytes, tabholdRig } from '../rig.ts';
+import type { Figure, Row } from '../row.ts';
+
+const CALLS_BETWEEN_RESETS = 1000;
+const CALLS_IN_FLIGHT = 50;
+const STAGES = 4;
+
+/** Level means that the second half of the work added no more than a tenth. */
+function levelling(work: string, readings: number[]): Figure {
+  const halfway = readings[STAGES / 2 - 1];
+  return {
+    work,
+    measured: `${readings.map(Math.round).join(', ')} MB by quarter`,
+    baseline: `${Math.round(halfway)} MB halfway`,
+    score: readings.at(-1) / halfway,
+    unit: '×',
+    atMost: 1.1,
+  };
+}
+
+export const memory: Row = {
+  name: 'memory',
+  about: 'resident memory when idle, and over a million messages and 500 reconnects',
+  async measure() {
+    const { tabhold, chromium, link, session } = await tabholdRig('keeper', { linked: true });
+    const pid = await tabhold.pid();
+    await sleep(10_000);
+    const idle = megabytes(pid);
+
+    const client = await connectCdp(session.cdpUrl);
+    const sessionId = await client.attach(session.tabs[0].targetId);
+    // This call goes to the tab's renderer and leaves nothing there.
+    const call = async () => ok((await client.send('Runtime.getIsolateId', {}, sessionId)).id);
+    const caller = async () => {
+      for (let made = 0; made < CALLS_BETWEEN_RESETS / CALLS_IN_FLIGHT; made++) await call();
+    };
+
+    const daemon: number[] = [];
+    const readingsByRenderer = new Map<number, number[]>();
+    const resetsPerStage = times(500 / STAGES);
+    for (let stage = 0; stage < STAGES; stage++) {
+      for (let reset = 0; reset < resetsPerStage; reset++) {
+        link.reset();
+        await Promise.all(Array.from({ length: CALLS_IN_FLIGHT }, caller));
+      }
+      daemon.push(megabytes(pid));
+      for (const { type, id } of (await (await chromium.cdp()).send('SystemInfo.getProcessInfo')).processInfo) {
+        if (type === 'renderer') readingsByRenderer.set(id, [...(readingsByRenderer.get(id) ?? []), megabytes(id)]);
+      }
+    }
+
+    const { resumes } = (await tabhold.status()).browsers[0].link;
+    const load = `${(2 * CALLS_BETWEEN_RESETS * STAGES * resetsPerStage).toLocaleString('en')} messages and ${resumes} reconnects`;
+    // Chromium does not say which renderer is the keeper's, but it is the one that has had the most to hold.
+    const [keeper] = [...readingsByRenderer.values()]
+      .filter((readings) => readings.length === STAGES)
+      .sort((a, b) => b.at(-1) - a.at(-1));
+    return [
+      {
+        work: 'idle daemon with a session',
+        measured: `${Math.round(idle)} MB`,
+        baseline: '',
+        score: idle,
+        unit: ' MB',
+        atMost: 100,
+      },
+      levelling(`daemon, ${load}`, daemon),
+      levelling("keeper's renderer, the same", keeper),
+    ];
+  },
+};
