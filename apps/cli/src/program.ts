@@ -1,6 +1,7 @@
 import { VERSION } from '@tabhold/protocol/version';
 import { Command } from 'commander';
 import { addCaptureCommands } from './commands/capture.ts';
+import { addCdpCommand } from './commands/cdp.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
 import { withSharedOptions } from './commands/define.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
@@ -46,6 +47,7 @@ export function createProgram(): Command {
   addRunCommands(program);
   addTabCommands(program);
   addCaptureCommands(program);
+  addCdpCommand(program);
 
   program.commandsGroup('See what is going on:');
   addStatusCommand(program);

@@ -8,6 +8,7 @@ import { hint, print, warn } from '../terminal/output.ts';
 import { count } from '../terminal/text.ts';
 import { action, command, type Invocation, sessionOption } from './define.ts';
 import { addSessionNew } from './session-new.ts';
+import { addSessionSet } from './session-set.ts';
 
 export function addSessionCommands(program: Command): void {
   const session = command(program, 'session', 'make, inspect and end sessions', [
@@ -29,6 +30,7 @@ export function addSessionCommands(program: Command): void {
     .addOption(sessionOption())
     .option('--http', 'the discovery form, for tools that ask for /json/version')
     .action(action(url));
+  addSessionSet(session);
   command(session, 'reset [session]', 'start a fresh executor; the tabs stay', ['session reset k3f9'])
     .addOption(sessionOption())
     .action(action(reset));

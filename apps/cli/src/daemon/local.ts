@@ -31,7 +31,8 @@ export class LocalDaemon implements DaemonLocator {
 
   async reach(send: Send, resuming: boolean): Promise<IncomingMessage> {
     const noted = this.#readInfo();
-    let response = noted && (exists(noted.pid) || (await identifies(noted))) ? await this.#try(noted, send) : undefined;
+    let response =
+      noted && (looksAlive(noted.pid) || (await identifies(noted))) ? await this.#try(noted, send) : undefined;
     // A command that lost its daemon brings back one that crashed, but not one that was told to stop.
     const mayStart =
       this.whenDown === 'start' && (!resuming || (noted !== undefined && this.#readInfo() !== undefined));
@@ -79,10 +80,13 @@ export class LocalDaemon implements DaemonLocator {
   }
 }
 
-/** Signal 0 is not delivered: it only asks. A live pid is trusted with the token, which saves a warm call an exchange. */
-function exists(pid: number): boolean {
+/** A pid that looks right is trusted with the token, which saves a warm call an exchange. */
+function looksAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    // A zombie's command line is empty. Signal 0 is not delivered: it only asks.
+    return process.platform === 'linux'
+      ? readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('daemon')
+      : process.kill(pid, 0);
   } catch {
     return false;
   }

@@ -1,0 +1,95 @@
+import type { SettingsChange, SettingsView, Viewport } from '@tabhold/protocol/api/settings';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Command } from 'commander';
+import { sessionPath } from '../api/client.ts';
+import { readScriptFile } from '../runs/script-source.ts';
+import { hint, print, warn } from '../terminal/output.ts';
+import { formatBytes, safeLine } from '../terminal/text.ts';
+import { action, command, type Invocation, sessionOption } from './define.ts';
+import { header, repeated } from './option-values.ts';
+
+interface Options {
+  viewport?: Viewport;
+  pageHeader?: Record<string, string>;
+  initScript?: string[];
+  allowDomain?: string[];
+  blockDomain?: string[];
+  unset?: string[];
+}
+
+const FIELDS_BY_FLAG = new Map<string, keyof SettingsChange>([
+  ['viewport', 'viewport'],
+  ['page-header', 'pageHeaders'],
+  ['init-script', 'initScripts'],
+  ['allow-domain', 'allowDomains'],
+  ['block-domain', 'blockDomains'],
+]);
+
+export function addSessionSet(session: Command): void {
+  command(session, 'set [session]', "change what holds in all of a session's tabs, or show it", [
+    "session set shop --viewport 1280x720 --page-header 'Accept-Language: de'",
+    'session set shop --allow-domain example.com --block-domain ads.example.com',
+    'session set shop --unset viewport',
+  ])
+    .addOption(sessionOption())
+    .option('--viewport <WxH>', 'the size of the page', viewport)
+    .option('--page-header <header>', "'Name: value', sent with every request", header('--page-header'))
+    .option('--init-script <file>', 'runs first in every document', repeated)
+    .option('--allow-domain <domain>', 'allow only this domain and its subdomains', repeated)
+    .option('--block-domain <domain>', 'block this domain and its subdomains; wins over allow', repeated)
+    .option('--unset <setting>', 'remove a setting, named as its flag is', repeated)
+    .addHelpText('after', '\nA setting that is given replaces its old value. Repeat a flag for several.')
+    .action(action(set));
+}
+
+async function set(call: Invocation<Options>): Promise<void> {
+  const path = sessionPath(call.session(call.args[0]), '/settings');
+  const body = changeOf(call.options);
+  const { notices, ...settings } = await (Object.values(body).every((value) => value === undefined)
+    ? call.api.get<SettingsView>(path)
+    : call.api.call<SettingsView>({
+        method: 'PATCH',
+        path,
+        body,
+        repeatable: true,
+        waitingFor: 'Waiting for the tabs',
+      }));
+  notices.forEach(warn);
+  await call.show(settings, () => {
+    const lines = Object.entries({
+      viewport: settings.viewport ? [`${settings.viewport.width}x${settings.viewport.height}`] : [],
+      'page-header': settings.pageHeaders,
+      'init-script': settings.initScripts.map(({ bytes }) => formatBytes(bytes)),
+      'allow-domain': settings.allowDomains,
+      'block-domain': settings.blockDomains,
+    }).flatMap(([flag, values]) => (values.length === 0 ? [] : safeLine(`${flag.padEnd(12)}  ${values.join(', ')}`)));
+    if (lines.length === 0) hint('Nothing is set.');
+    else print(...lines);
+  });
+}
+
+function changeOf(options: Options): SettingsChange {
+  const change: SettingsChange = {
+    viewport: options.viewport,
+    pageHeaders: options.pageHeader,
+    initScripts: options.initScript?.map(readScriptFile),
+    allowDomains: options.allowDomain,
+    blockDomains: options.blockDomain,
+  };
+  for (const flag of options.unset ?? []) {
+    const field = FIELDS_BY_FLAG.get(flag.replace(/^--|s$/g, ''));
+    if (field === undefined) {
+      const fix = `Name one of ${[...FIELDS_BY_FLAG.keys()].join(', ')}.`;
+      throw new TabholdError('usage', `There is no setting called ${JSON.stringify(flag)}.`, { fix });
+    }
+    if (change[field]) throw new TabholdError('usage', `${flag} cannot be both set and unset.`);
+    change[field] = null;
+  }
+  return change;
+}
+
+function viewport(text: string): Viewport {
+  const [, width, height] = /^(\d+) ?[x×] ?(\d+)$/i.exec(text.trim()) ?? [];
+  if (height !== undefined) return { width: Number(width), height: Number(height) };
+  throw new TabholdError('usage', `${JSON.stringify(text)} is not a viewport.`, { fix: 'Write it like 1280x720.' });
+}
