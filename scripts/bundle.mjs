@@ -26,6 +26,11 @@ const forNode = {
   target: 'node20',
   format: 'cjs',
   mainFields: ['module', 'main'],
+  // One comment that is not ASCII makes V8 hold the whole source at two bytes a character. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'external',
   external: await readJson('bin/unbundled.json'),
 };
 /** @type {import('esbuild').BuildOptions} */

@@ -21,7 +21,7 @@ export interface ChromiumOptions {
   port?: number;
 }
 
-const FLAGS = [
+export const FLAGS = [
   '--no-first-run',
   '--no-default-browser-check',
   '--disable-background-networking',
