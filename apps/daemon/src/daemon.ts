@@ -41,7 +41,7 @@ export function createDaemon(shell: Shell): Daemon {
     installRawCdp(core),
     executors,
     extension,
-    installDoctor(core),
+    installDoctor(core, { executors, extension }),
     installDashboard(core),
     installMetrics(core),
   ];
