@@ -12,8 +12,8 @@ import type { Target, Viewer } from './targets.ts';
 import type { Tenant } from './tenant.ts';
 import { View } from './view.ts';
 
-export const MAX_PENDING_CALLS = 10_000;
-export const MAX_PENDING_BYTES = 256 * 2 ** 20;
+const MAX_PENDING_CALLS = 10_000;
+const MAX_PENDING_BYTES = 256 * 2 ** 20;
 /** Chromium closes the socket, which all clients share, on a message over 100 MiB. The margin is for our envelope. */
 export const MAX_COMMAND_BYTES = 100 * 2 ** 20 - 1024;
 

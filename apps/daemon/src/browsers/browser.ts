@@ -10,9 +10,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { CloseReport } from '@tabhold/protocol/api/events';
 import type { BrowserState, BrowserView } from '@tabhold/protocol/api/status';
-import { CloseCode } from '@tabhold/protocol/close-codes';
-import { formatDuration } from '@tabhold/protocol/duration';
-import { TabholdError } from '@tabhold/protocol/errors';
+import type { TabholdError } from '@tabhold/protocol/errors';
 import { Broker } from '../broker/broker.ts';
 import { CdpError } from '../broker/cdp.ts';
 import type { Farewell } from '../broker/client.ts';
@@ -27,13 +25,10 @@ import type { BrowserRecord, Identity, Records } from '../store/records.ts';
 import { linkMemory } from './link-memory.ts';
 import { recognise } from './recognise.ts';
 import { Recovery } from './recovery.ts';
+import { BROWSER_GONE, goneError, LINK_LOST, lostMidwayError, unavailableError, unreachableFor } from './verdicts.ts';
 
 /** Bridges that cannot be kept wait this long for a verdict, so that a browser that has gone is reported as gone. */
 const VERDICT_MS = 1000;
-const LINK_LOST: Farewell = {
-  code: CloseCode.linkLost,
-  reason: "the link to the browser was lost; the session's tabs are kept, so connect again to the same URL",
-};
 
 type Phase =
   | { name: 'idle' }
@@ -132,14 +127,14 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
   patiently<T>(work: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const watch = (state: BrowserState): void => {
-        if (state === 'reconnecting') this.ready().catch(() => reject(lostMidway()));
+        if (state === 'reconnecting') this.ready().catch(() => reject(lostMidwayError()));
       };
       const { drops } = this.#counts;
       this.on('state', watch);
       work()
         // A broker that closes fails its calls as the browser would, but those may have run.
         .then(resolve, (error) =>
-          reject(error instanceof CdpError && this.#counts.drops > drops ? lostMidway() : error),
+          reject(error instanceof CdpError && this.#counts.drops > drops ? lostMidwayError() : error),
         )
         .finally(() => this.off('state', watch));
     });
@@ -172,17 +167,9 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
   #readyBroker(): Broker {
     const phase = this.#phase;
     if (phase.name === 'ready') return phase.broker;
-    if (phase.name === 'gone') {
-      throw new TabholdError('browser_gone', `The session's browser is gone. ${phase.cause}`, {
-        fix: 'Make a new session with `tabhold session new`; `tabhold session prune` removes the old ones.',
-      });
-    }
+    if (phase.name === 'gone') throw goneError(phase.cause);
     const { lastError } = this;
-    if (lastError && !this.record.identity) throw lastError;
-    const why = this.view().detail ?? 'It has not answered yet.';
-    throw new TabholdError('browser_unavailable', `The browser cannot be reached, so nothing was sent. ${why}`, {
-      fix: lastError?.fix ?? "The session's tabs are kept. Try again when the browser is back.",
-    });
+    throw lastError && !this.record.identity ? lastError : unavailableError(this.view().detail, lastError?.fix);
   }
 
   #recover(name: 'connecting' | 'reconnecting', cause: string): void {
@@ -283,10 +270,9 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
   }
 
   #fail(error: TabholdError, { since }: Recovery): void {
-    const reason = `the browser has been unreachable for ${formatDuration(Date.now() - since)}; see tabhold status, then connect again`;
     this.#record('link.failed', { code: error.code, cause: error.message });
     this.#enter({ name: 'failed', error });
-    this.#abandon({ code: CloseCode.unreachable, reason });
+    this.#abandon(unreachableFor(Date.now() - since));
   }
 
   #gone({ message: cause }: TabholdError): void {
@@ -294,8 +280,9 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
     this.#save();
     this.#record('browser.gone', { cause });
     this.#enter({ name: 'gone', cause });
-    const farewell = { code: CloseCode.browserGone, reason: 'the browser is gone, with its tabs; make a new session' };
-    this.close({ release: true, farewell }).catch((err) => this.#parts.log.error({ err }, 'clean-up failed'));
+    this.close({ release: true, farewell: BROWSER_GONE }).catch((err) =>
+      this.#parts.log.error({ err }, 'clean-up failed'),
+    );
   }
 
   #abandon(farewell: Farewell): void {
@@ -340,10 +327,4 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
   #record(type: string, fields: EventFields): void {
     this.#parts.events.record(type, { browserId: this.id, ...fields });
   }
-}
-
-function lostMidway(): TabholdError {
-  return new TabholdError('outcome_unknown', 'The link to the browser dropped on the way. The command may have run.', {
-    fix: 'See `tabhold status`, and look at the tabs before you repeat it.',
-  });
 }

@@ -9,7 +9,7 @@ import type { Session } from '../sessions/session.ts';
 import type { ClientSocket } from './client-socket.ts';
 
 /** What a client may leave unread, besides its one largest message. */
-export const MAX_BACKLOG_BYTES = 64 * 2 ** 20;
+const MAX_BACKLOG_BYTES = 64 * 2 ** 20;
 /** How long the record of a close waits for the client's own close frame. */
 const ECHO_MS = 1000;
 const MAX_REASON_BYTES = 123;

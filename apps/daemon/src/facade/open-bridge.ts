@@ -8,7 +8,7 @@ import type { Session } from '../sessions/session.ts';
 import { Bridge, type BridgeInit, type Role } from './bridge.ts';
 import { ClientSocket, MAX_FRAME_BYTES } from './client-socket.ts';
 
-export const MAX_CLIENTS_PER_SESSION = 64;
+const MAX_CLIENTS_PER_SESSION = 64;
 
 const server = new WebSocketServer({
   noServer: true,

@@ -2,7 +2,7 @@ import { formatDuration } from '@tabhold/protocol/duration';
 import type { Core, Feature } from '../core.ts';
 
 /** Ends the sessions that nobody has used for `sessionTtl`. A connected client is use. */
-export function installExpiry({ settings: { sessionTtl }, sessions, log }: Core): Feature {
+export function installExpiry({ settings: { sessionTtl, reapEvery }, sessions, log }: Core): Feature {
   if (sessionTtl === null) return {};
   const cause = `it was not used for ${formatDuration(sessionTtl)} (sessionTtl)`;
   const sweep = (): void => {
@@ -16,7 +16,7 @@ export function installExpiry({ settings: { sessionTtl }, sessions, log }: Core)
   return {
     start: async () => {
       sweep();
-      timer = setInterval(sweep, Math.min(sessionTtl / 4, 60_000));
+      timer = setInterval(sweep, Math.min(sessionTtl / 4, reapEvery));
     },
     stop: async () => clearInterval(timer),
   };

@@ -12,7 +12,7 @@ import { checkLink, checkRequest, isIsolated, sourceOf } from './new-session.ts'
 import { Session, type SessionParts } from './session.ts';
 import { adoptTab, closeTabs, openTab, releaseTab } from './tabs.ts';
 
-export const MAX_SESSIONS = 500;
+const MAX_SESSIONS = 500;
 
 /** A feature's part in the life of sessions. */
 export interface SessionHook {

@@ -1,0 +1,41 @@
+/** What clients and callers are told when their browser is not there. */
+import { CloseCode } from '@tabhold/protocol/close-codes';
+import { formatDuration } from '@tabhold/protocol/duration';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { Farewell } from '../broker/client.ts';
+
+export const LINK_LOST: Farewell = {
+  code: CloseCode.linkLost,
+  reason: "the link to the browser was lost; the session's tabs are kept, so connect again to the same URL",
+};
+
+export const BROWSER_GONE: Farewell = {
+  code: CloseCode.browserGone,
+  reason: 'the browser is gone, with its tabs; make a new session',
+};
+
+export function unreachableFor(ms: number): Farewell {
+  return {
+    code: CloseCode.unreachable,
+    reason: `the browser has been unreachable for ${formatDuration(ms)}; see tabhold status, then connect again`,
+  };
+}
+
+export function goneError(cause: string): TabholdError {
+  return new TabholdError('browser_gone', `The session's browser is gone. ${cause}`, {
+    fix: 'Make a new session with `tabhold session new`; `tabhold session prune` removes the old ones.',
+  });
+}
+
+export function unavailableError(detail: string | null, fix: string | null | undefined): TabholdError {
+  const why = detail ?? 'It has not answered yet.';
+  return new TabholdError('browser_unavailable', `The browser cannot be reached, so nothing was sent. ${why}`, {
+    fix: fix ?? "The session's tabs are kept. Try again when the browser is back.",
+  });
+}
+
+export function lostMidwayError(): TabholdError {
+  return new TabholdError('outcome_unknown', 'The link to the browser dropped on the way. The command may have run.', {
+    fix: 'See `tabhold status`, and look at the tabs before you repeat it.',
+  });
+}
