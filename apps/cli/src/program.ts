@@ -1,7 +1,9 @@
 import { VERSION } from '@tabhold/protocol/version';
 import { Command } from 'commander';
+import { addAgentCommands } from './commands/agents.ts';
 import { addCaptureCommands } from './commands/capture.ts';
 import { addCdpCommand } from './commands/cdp.ts';
+import { addCompletionCommands } from './commands/completion.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
 import { withSharedOptions } from './commands/define.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
@@ -55,9 +57,13 @@ export function createProgram(): Command {
   addHistoryCommands(program);
   addUiCommand(program);
 
+  program.commandsGroup('For agents:');
+  addAgentCommands(program);
+
   program.commandsGroup('Set up:');
   addDaemonCommands(program);
   addExtensionCommands(program);
+  addCompletionCommands(program);
   program.helpCommand('help [command]', 'show help');
 
   throwUsageErrors(program);

@@ -54,7 +54,7 @@ export function withSharedOptions(target: Command): Command {
   return target
     .addOption(new Option('--json', 'print JSON, failures included').helpGroup('Options of every command:'))
     .addOption(
-      new Option('--daemon <url>', 'use a daemon elsewhere, with TABHOLD_TOKEN (default: TABHOLD_DAEMON)').helpGroup(
+      new Option('--daemon <url>', 'a daemon elsewhere (default: TABHOLD_DAEMON)').helpGroup(
         'Options of every command:',
       ),
     );

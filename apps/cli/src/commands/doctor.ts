@@ -19,7 +19,7 @@ interface Options {
 }
 
 export function addDoctorCommand(program: Command): void {
-  command(program, 'doctor', 'check the set-up, or the path to a browser, by really dialling', [
+  command(program, 'doctor', 'check the set-up, or the path to a browser', [
     'doctor',
     'doctor --attach http://gpu-box:9222',
   ])

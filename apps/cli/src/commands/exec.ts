@@ -1,9 +1,8 @@
-import { hostname } from 'node:os';
-import type { Run, RunSummary, StartRun } from '@tabhold/protocol/api/runs';
+import type { Run, RunSummary } from '@tabhold/protocol/api/runs';
 import { EXIT_CODES } from '@tabhold/protocol/errors';
 import { type Command, Option } from 'commander';
 import { awaitRun, cancelRun, detachRun, executeRun, type RunWatcher, runPath } from '../runs/follow-run.ts';
-import { landFiles } from '../runs/run-files.ts';
+import { caller, landFiles } from '../runs/run-files.ts';
 import { readScript } from '../runs/script-source.ts';
 import { hint, print, printData, printError, warn } from '../terminal/output.ts';
 import { safeJson } from '../terminal/text.ts';
@@ -51,10 +50,6 @@ export function addRunCommands(program: Command): void {
     command(run, 'cancel <run>', 'stop a run', ['run cancel r8m2x4']).action(action(cancel)),
   ];
   for (const one of each) one.addOption(sessionOption('with this, <run> may be a --run-id key'));
-}
-
-export function caller(): NonNullable<StartRun['caller']> {
-  return { hostname: hostname(), cwd: process.cwd() };
 }
 
 async function exec(call: Invocation<ExecOptions>): Promise<void> {

@@ -6,7 +6,7 @@ import { count } from '../terminal/text.ts';
 import { action, command, type Invocation } from './define.ts';
 
 export function addExtensionCommands(program: Command): void {
-  const extension = command(program, 'extension', 'drive your own Chrome, with its logins and no debugging port', [
+  const extension = command(program, 'extension', 'drive your own Chrome, with no debugging port', [
     'extension path',
     'extension pair',
     'session new --backend extension',

@@ -20,7 +20,7 @@ const DEFAULT_LIMIT = 200;
 
 export function addHistoryCommands(program: Command): void {
   const both = [
-    command(program, 'events', 'show what happened to links, bridges, sessions and tabs, and why', [
+    command(program, 'events', 'show what happened to links, clients and tabs, and why', [
       'events --follow',
       `tabhold events -s shop --json | jq 'select(.type == "bridge.closed")'`,
     ])

@@ -13,16 +13,17 @@ const SILENCE_MS = 4000;
 const WATCH_EVERY_MS = 1000;
 
 export function addStatusCommand(program: Command): void {
-  command(program, 'status', 'show the daemon, browsers, links and sessions; never starts the daemon', [
+  command(program, 'status', 'show the daemon, browsers, links and sessions', [
     'status',
     'status --watch',
     "tabhold status --json | jq '.browsers[].link'",
   ])
+    .addHelpText('after', '\nIt never starts the daemon, and exits with 3 if that is down.')
     .option('-w, --watch', 'keep it live')
     .action(action(status));
 }
 
-export function readStatus(api: Api): Promise<Status> {
+function readStatus(api: Api): Promise<Status> {
   return api.call({ method: 'GET', path: '/v1/status', silenceMs: SILENCE_MS, patienceMs: 0 });
 }
 

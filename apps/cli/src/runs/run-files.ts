@@ -1,11 +1,16 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Run, RunFile } from '@tabhold/protocol/api/runs';
+import type { Run, RunFile, StartRun } from '@tabhold/protocol/api/runs';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Api } from '../api/client.ts';
 import { fileError } from '../file-error.ts';
 import { patienceOf, runPath } from './follow-run.ts';
+
+/** By this the daemon knows whether a script's files can be written straight into our folder. */
+export function caller(): NonNullable<StartRun['caller']> {
+  return { hostname: hostname(), cwd: process.cwd() };
+}
 
 export async function fetchFile(api: Api, run: Run, file: RunFile): Promise<Buffer> {
   const path = runPath(run.id, `/files/${run.files.indexOf(file)}`);

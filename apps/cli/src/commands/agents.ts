@@ -1,0 +1,46 @@
+import { createRequire } from 'node:module';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { type Command, Option } from 'commander';
+import { SKILL } from '../skill.ts';
+import { print } from '../terminal/output.ts';
+import { action, command, type Invocation, sessionOption } from './define.ts';
+import { endpointFor } from './option-values.ts';
+
+interface McpFlags {
+  attach?: string;
+  headed?: boolean;
+  backend?: 'cdp' | 'extension';
+}
+
+export function addAgentCommands(program: Command): void {
+  command(program, 'mcp', 'serve a session to an agent, as an MCP server on stdio', [
+    'mcp',
+    'mcp -s shop',
+    'mcp --attach 9222',
+  ])
+    .addOption(sessionOption('use this one (default: TABHOLD_SESSION, or make one and end it on exit)'))
+    .option('--attach <endpoint>', 'make the session on a running browser')
+    .option('--headed', 'make it in a Chromium with a window')
+    .addOption(new Option('--backend <backend>', 'how to reach the browser').choices(['cdp', 'extension']))
+    .action(action(mcp));
+  command(program, 'skill', 'print a one-page guide for agents', [
+    'skill',
+    'tabhold skill > skills/tabhold/SKILL.md',
+  ]).action(action((call) => call.show({ skill: SKILL }, () => print(SKILL))));
+}
+
+async function mcp(call: Invocation<McpFlags>): Promise<void> {
+  const { api, options } = call;
+  const { attach, headed, backend } = options;
+  const given = call.session();
+  if (given !== undefined && (attach ?? headed ?? backend) !== undefined) {
+    throw new TabholdError('usage', `--attach, --headed and --backend make a session, but ${given} was given.`, {
+      fix: 'Leave them out, or leave out -s and TABHOLD_SESSION.',
+    });
+  }
+  const { serveMcp }: typeof import('../mcp/main.ts') = createRequire(__filename)('./mcp.js');
+  await serveMcp({
+    daemon: options.daemon,
+    session: given ?? { attach: attach && endpointFor(api, attach), headed, backend },
+  });
+}
