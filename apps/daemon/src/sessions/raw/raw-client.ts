@@ -1,0 +1,197 @@
+import type { RawReply } from '@tabhold/protocol/api/cdp';
+import { TabholdError } from '@tabhold/protocol/errors';
+import type { LocalClient } from '../../broker/local-client.ts';
+import type { Session } from '../session.ts';
+import { Attachment, isStale } from './attachment.ts';
+import type { StoredStates } from './stored-states.ts';
+import { after, type Step } from './tab-state.ts';
+
+/** In the place of a target id, for commands at browser level. */
+export const BROWSER_LEVEL = 'browser';
+
+/** One `cdp` call. */
+export interface RawCall extends Step {
+  targetId: string;
+  /** Once it aborts, the command is not sent. */
+  signal: AbortSignal;
+  /** Whether the command is on its way, or with the browser. */
+  unanswered: boolean;
+}
+
+/**
+ * Runs a session's `cdp` calls, on one CDP session for each tab. Only Chromium's "session not found" proves that a
+ * command did not run, so only that is retried: once, on the same target, and with what earlier calls had set.
+ */
+export class RawClient {
+  readonly #session: Session;
+  readonly #states: StoredStates;
+  readonly #attachmentsByTargetId = new Map<string, Promise<Attachment>>();
+  readonly #attachmentsBySessionId = new Map<string | undefined, Attachment>();
+  readonly #calls = new Set<RawCall>();
+  #local: Promise<LocalClient> | undefined;
+
+  constructor(session: Session, states: StoredStates) {
+    this.#session = session;
+    this.#states = states;
+    session.on('tabs', () => this.#forgetClosedTabs());
+    this.#forgetClosedTabs();
+  }
+
+  async run(call: RawCall): Promise<RawReply> {
+    this.#calls.add(call);
+    try {
+      return await this.#attempt(call).catch((error: unknown) => {
+        if (!isStale(error)) throw error;
+        return this.#attempt(call);
+      });
+    } catch (error) {
+      if (!isStale(error)) throw error;
+      throw new TabholdError('cdp_error', `The tab's CDP session ended twice in a row. ${call.method} did not run.`, {
+        fix: 'Try again.',
+        retryable: true,
+      });
+    } finally {
+      this.#calls.delete(call);
+    }
+  }
+
+  /** Drops a command that has not left yet. A lane can only drop all that it holds, so not while others use it. */
+  async withdraw(call: RawCall): Promise<void> {
+    const local = await this.#local?.catch(() => undefined);
+    if (call.unanswered && [...this.#calls].every(({ signal }) => signal.aborted)) local?.withdraw();
+  }
+
+  async #attempt(call: RawCall): Promise<RawReply> {
+    const { targetId, method } = call;
+    const attaching = this.#attachmentTo(targetId);
+    const attachment = await attaching.catch((error: unknown) => {
+      throw this.#notSent(call, error);
+    });
+    call.signal.throwIfAborted();
+    try {
+      call.unanswered = true;
+      const result = await attachment.send(call);
+      const warnings = attachment.warnings.splice(0);
+      try {
+        this.#states.set(targetId, after(this.#states.get(targetId), call, result));
+      } catch (error) {
+        warnings.push(`${method} ran, but a restart of the daemon would lose it. ${TabholdError.from(error).message}`);
+      }
+      return { result, warnings };
+    } catch (error) {
+      if (isStale(error)) this.#forget(targetId, attaching);
+      throw error;
+    } finally {
+      call.unanswered = false;
+    }
+  }
+
+  /** However many callers find a CDP session gone, they wait for the same new one. */
+  #attachmentTo(targetId: string): Promise<Attachment> {
+    const known = this.#attachmentsByTargetId.get(targetId);
+    if (known) return known;
+    const attaching = this.#attach(targetId);
+    this.#attachmentsByTargetId.set(targetId, attaching);
+    attaching.catch(() => this.#forget(targetId, attaching));
+    return attaching;
+  }
+
+  #forget(targetId: string, attaching: Promise<Attachment>): void {
+    if (this.#attachmentsByTargetId.get(targetId) === attaching) this.#attachmentsByTargetId.delete(targetId);
+  }
+
+  async #attach(targetId: string): Promise<Attachment> {
+    const local = await this.#open();
+    const { sessionId } =
+      targetId === BROWSER_LEVEL
+        ? { sessionId: undefined }
+        : await local.call('Target.attachToTarget', { targetId, flatten: true });
+    const attachment = new Attachment(local, sessionId);
+    this.#attachmentsBySessionId.set(sessionId, attachment);
+
+    const state = this.#states.get(targetId);
+    const refusalsByKey = state.others.length > 0 ? new Map<string, string>() : await attachment.restore(state);
+    const lost = [...state.others, ...refusalsByKey.values()];
+    if (lost.length > 0) {
+      if (sessionId) local.call('Target.detachFromTarget', { sessionId }).catch(() => {});
+      // The caller is told once. The next call goes on with the rest.
+      const steps = Object.entries(state.steps).filter(([key]) => !refusalsByKey.has(key));
+      this.#states.set(targetId, { steps: Object.fromEntries(steps), others: [] });
+      throw new LostState(lost);
+    }
+    const restored = [...new Set(Object.values(state.steps).map(({ method }) => method))];
+    if (restored.length > 0) {
+      this.#session.report('cdp.restored', { targetId, restored });
+      attachment.warnings.push(
+        `The CDP session of earlier calls had ended. Restored on a new one: ${restored.join(', ')}. Its object and node ids are void.`,
+      );
+    }
+    return attachment;
+  }
+
+  #open(): Promise<LocalClient> {
+    this.#local ??= this.#session.openLocal().then(
+      (local) => {
+        local.on('event', (event) => {
+          if (event.method !== 'Target.detachedFromTarget') return;
+          const attachment = this.#attachmentsBySessionId.get(event.params.sessionId);
+          if (attachment) attachment.detached = true;
+          this.#attachmentsBySessionId.delete(event.params.sessionId);
+        });
+        return local.once('close', () => {
+          this.#local = undefined;
+          this.#attachmentsByTargetId.clear();
+          this.#attachmentsBySessionId.clear();
+        });
+      },
+      (error: unknown) => {
+        this.#local = undefined;
+        throw error;
+      },
+    );
+    return this.#local;
+  }
+
+  /** Says why a command could not be given a CDP session. */
+  #notSent({ targetId, method }: RawCall, error: unknown): unknown {
+    if (targetId !== BROWSER_LEVEL && !this.#session.tabs.has(targetId)) {
+      return new TabholdError('tab_gone', `The tab was closed, so ${method} did not run. No other tab was used.`, {
+        fix: `Run \`tabhold tab new -s ${this.#session.id}\`, or choose one with \`tabhold tab select\`.`,
+      });
+    }
+    if (error instanceof LostState) {
+      return new TabholdError(
+        'cdp_error',
+        `The CDP session of earlier calls has ended, and what they set with ${error.message} cannot be restored. ${method} did not run.`,
+        { fix: 'Set that again if you still need it, then repeat the command.' },
+      );
+    }
+    const { code, message } = TabholdError.from(error);
+    if (code === 'outcome_unknown') {
+      return new TabholdError('browser_unavailable', `The link was lost; ${method} was not sent.`, {
+        fix: 'Try again.',
+      });
+    }
+    return code === 'cdp_error' && !isStale(error)
+      ? new TabholdError(code, `Could not attach to the tab: ${message}. ${method} did not run.`)
+      : error;
+  }
+
+  #forgetClosedTabs(): void {
+    for (const targetId of new Set([...this.#states.targetIds(), ...this.#attachmentsByTargetId.keys()])) {
+      if (targetId === BROWSER_LEVEL || this.#session.tabs.has(targetId)) continue;
+      this.#attachmentsByTargetId.delete(targetId);
+      try {
+        this.#states.delete(targetId);
+      } catch {
+        // The row is harmless, and goes with its session at the latest.
+      }
+    }
+  }
+}
+
+class LostState extends Error {
+  constructor(methods: string[]) {
+    super(methods.join(', '));
+  }
+}

@@ -1,0 +1,182 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Broker } from '../../broker/broker.ts';
+import type { EventParams, TargetInfo } from '../../broker/cdp.ts';
+import type { CdpEvent, LocalClient } from '../../broker/local-client.ts';
+import { isTab } from '../../broker/targets.ts';
+import type { Session } from '../session.ts';
+import { blockList, forbiddenHost, requestsToCheck } from './domains.ts';
+import { NO_OVERRIDES, OverriddenTarget, type Overrides } from './overridden-target.ts';
+import type { PageSettings } from './values.ts';
+
+/** How long a hung tab may hold up a client, or `session set`. It gets the settings when it answers. */
+const PATIENCE_MS = 2500;
+/** Each is reported once, so that a page cannot fill the event history. */
+const MAX_REPORTS = 100;
+const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
+
+/**
+ * Keeps a session's settings in force, as one more client of it: every tab, frame and worker is paused at its start
+ * until it has them. It lasts as long as a bridge would.
+ */
+export class Enforcer {
+  readonly #session: Session;
+  readonly #broker: Broker;
+  readonly #local: LocalClient;
+  readonly #targetsBySessionId = new Map<string | undefined, OverriddenTarget>();
+  readonly #reported = new Set<string>();
+  #settings: PageSettings;
+  /** A service worker that other tabs may use too has been seen. */
+  #sharesWorker = false;
+
+  constructor(session: Session, broker: Broker, local: LocalClient, settings: PageSettings) {
+    this.#session = session;
+    this.#broker = broker;
+    this.#local = local;
+    this.#settings = settings;
+    const applyAll = (): void => this.#applyAll();
+    // With --all-tabs, a tab is in sight before it is the session's.
+    if (session.options.allTabs) session.on('tabs', applyAll);
+    local.on('event', (event) => this.#event(event)).once('close', () => session.off('tabs', applyAll));
+  }
+
+  async start(): Promise<void> {
+    await this.#local.call('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
+    await this.#unanswered();
+  }
+
+  /** Resolves with the ids of the tabs that do not have the new settings yet. */
+  change(settings: PageSettings): Promise<string[]> {
+    this.#settings = settings;
+    this.#applyAll();
+    return this.#unanswered();
+  }
+
+  close(): void {
+    this.#local.close();
+  }
+
+  async #unanswered(): Promise<string[]> {
+    const waiting = new Set(this.#session.tabs.keys());
+    const answers = [...this.#targetsBySessionId.values()]
+      .filter(({ parent }) => !parent)
+      .map(async (top) => {
+        await this.#settled(top);
+        waiting.delete(top.info.targetId);
+      });
+    await this.#broker.answeredWithin(Promise.all(answers), PATIENCE_MS, this.#broker.control);
+    return [...waiting].filter((targetId) => this.#session.tabs.has(targetId));
+  }
+
+  /** A target's frames and workers are known only once it has answered. */
+  async #settled(target: OverriddenTarget): Promise<void> {
+    await target.settled;
+    const children = [...this.#targetsBySessionId.values()].filter(({ parent }) => parent === target);
+    await Promise.all(children.map((child) => this.#settled(child)));
+  }
+
+  #event(event: CdpEvent): void {
+    if (event.method === 'Target.attachedToTarget') this.#attached(event.params, event.sessionId);
+    else if (event.method === 'Target.detachedFromTarget') this.#detached(event.params.sessionId);
+    else if (event.method === 'Fetch.requestPaused') this.#judge(event.params, event.sessionId);
+  }
+
+  #attached(event: EventParams<'Target.attachedToTarget'>, parentId: string | undefined): void {
+    const { sessionId, targetInfo: info, waitingForDebugger: paused } = event;
+    const target = new OverriddenTarget({
+      local: this.#local,
+      sessionId,
+      info,
+      parent: this.#targetsBySessionId.get(parentId),
+      // Through the extension, all clients of a tab have the same buffers.
+      networkOptions: this.#broker.link.mode === 'extension' ? {} : NO_BODIES,
+      refused: (method, { message }) => {
+        if (this.#local.closed || !this.#targetsBySessionId.has(sessionId)) return;
+        this.#reportOnce('settings.failed', { cause: `a ${info.type} refused ${method}: ${message}` });
+      },
+    });
+    this.#targetsBySessionId.set(sessionId, target);
+    if (info.type === 'service_worker' && !this.#isPrivate(info) && !this.#sharesWorker) {
+      this.#sharesWorker = true;
+      for (const other of this.#targetsBySessionId.values())
+        if (other !== target) other.apply(this.#overridesFor(other));
+    }
+    target.apply(this.#overridesFor(target), { paused });
+  }
+
+  #detached(sessionId: string | undefined): void {
+    const target = this.#targetsBySessionId.get(sessionId);
+    if (!target) return;
+    this.#targetsBySessionId.delete(sessionId);
+    for (const [id, { parent }] of this.#targetsBySessionId) if (parent === target) this.#detached(id);
+  }
+
+  #applyAll(): void {
+    for (const target of this.#targetsBySessionId.values()) target.apply(this.#overridesFor(target));
+  }
+
+  #overridesFor({ info, top }: OverriddenTarget): Overrides {
+    const settings = this.#settings;
+    const { viewport, pageHeaders: headers, initScripts: scripts } = settings;
+    const patterns = requestsToCheck(settings);
+    if (isSharedWorker(info)) {
+      // Chromium intercepts a shared worker's requests only if it was asked to before the worker started.
+      const list = info.type === 'shared_worker' && this.#governs(info) ? blockList(settings) : [];
+      return { ...NO_OVERRIDES, patterns, blockList: list, headers: this.#isPrivate(info) ? headers : {} };
+    }
+    if (!this.#session.tabs.has(top.info.targetId)) return NO_OVERRIDES;
+    // Service workers come by the browser-level auto-attach, which the extension does not have.
+    const children = [{ type: 'service_worker', exclude: this.#broker.link.mode !== 'extension' }, {}];
+    // What a page hands to a service worker is not intercepted there, and may not be in the worker.
+    const list = this.#sharesWorker ? blockList(settings) : [];
+    // A dedicated worker's requests are intercepted with those of its page.
+    if (info.type === 'worker') return { ...NO_OVERRIDES, children, headers, blockList: list };
+    if (info.type !== 'page' && info.type !== 'iframe') return NO_OVERRIDES;
+    return { children, headers, scripts, patterns, blockList: list, viewport: info.type === 'page' ? viewport : null };
+  }
+
+  #judge({ requestId, request }: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): void {
+    const info = this.#targetsBySessionId.get(sessionId)?.info;
+    const exempt = info !== undefined && isSharedWorker(info) && !this.#governs(info);
+    const host = exempt ? undefined : forbiddenHost(this.#settings, request.url);
+    const answer =
+      host === undefined
+        ? this.#local.call('Fetch.continueRequest', { requestId }, sessionId)
+        : this.#local.call('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }, sessionId);
+    // The page may have given the request up.
+    answer.catch(() => {});
+    if (host !== undefined) this.#reportOnce('request.blocked', { host });
+  }
+
+  /** Whether the policy covers a worker's own requests: not while it also serves a tab of somebody else. */
+  #governs(worker: TargetInfo): boolean {
+    if (this.#isPrivate(worker)) return true;
+    const { targets } = this.#broker;
+    if (targets.get(worker.targetId)?.users.has(this.#session) === false) return false;
+    const origin = `${/^(?:blob:)?(\w+:\/\/[^/]*)/.exec(worker.url)?.[1]}/`;
+    return !targets
+      .all()
+      .some(
+        ({ info, owner }) =>
+          owner !== this.#session &&
+          isTab(info) &&
+          info.browserContextId === worker.browserContextId &&
+          info.url.startsWith(origin),
+      );
+  }
+
+  #isPrivate({ browserContextId }: TargetInfo): boolean {
+    return this.#broker.targets.contextOwner(browserContextId) === this.#session;
+  }
+
+  #reportOnce(type: string, fields: Record<string, string>): void {
+    const key = JSON.stringify(fields);
+    if (this.#reported.has(key) || this.#reported.size >= MAX_REPORTS) return;
+    this.#reported.add(key);
+    this.#session.report(type, fields);
+  }
+}
+
+/** It belongs to an origin, and not to one tab. */
+function isSharedWorker({ type }: TargetInfo): boolean {
+  return type === 'service_worker' || type === 'shared_worker';
+}

@@ -1,0 +1,89 @@
+import type { SettingsChange, SettingsView, Viewport } from '@tabhold/protocol/api/settings';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { type DomainPolicy, readDomain } from './domains.ts';
+
+/** Scripts cross the link for every tab and cross-site frame, and headers are sent with every request. */
+export const MAX_SCRIPT_BYTES = 8 * 2 ** 20;
+export const MAX_HEADER_BYTES = 64 * 2 ** 10;
+export const MAX_DOMAINS = 10_000;
+
+/** Chromium's network stack writes these itself, and fails a request that comes with one. */
+const RESERVED_HEADER =
+  /^(host|content-length|trailer|te|upgrade|cookie2|keep-alive|transfer-encoding|set-cookie|connection|proxy-.*)$/i;
+
+/** What `session set` has stored for a session. */
+export interface PageSettings extends DomainPolicy {
+  viewport: Viewport | null;
+  pageHeaders: Record<string, string>;
+  initScripts: string[];
+}
+
+export const NO_SETTINGS: PageSettings = {
+  viewport: null,
+  pageHeaders: {},
+  initScripts: [],
+  allowDomains: [],
+  blockDomains: [],
+};
+
+export function isEmpty(settings: PageSettings): boolean {
+  return Object.values(settings).every((value) => Object.keys(value ?? {}).length === 0);
+}
+
+/** The settings after a change. Throws if any part of it is wrong. */
+export function changed(before: PageSettings, change: SettingsChange): PageSettings {
+  const { viewport, pageHeaders, initScripts, allowDomains, blockDomains } = change;
+  return {
+    viewport: viewport === undefined ? before.viewport : viewport,
+    pageHeaders: pageHeaders === undefined ? before.pageHeaders : readHeaders(pageHeaders ?? {}),
+    initScripts: initScripts === undefined ? before.initScripts : readScripts(initScripts ?? []),
+    allowDomains: allowDomains === undefined ? before.allowDomains : readDomains(allowDomains ?? []),
+    blockDomains: blockDomains === undefined ? before.blockDomains : readDomains(blockDomains ?? []),
+  };
+}
+
+export function viewOf(settings: PageSettings, notices: string[]): SettingsView {
+  return {
+    ...settings,
+    pageHeaders: Object.keys(settings.pageHeaders),
+    initScripts: settings.initScripts.map((source) => ({ bytes: Buffer.byteLength(source) })),
+    notices,
+  };
+}
+
+function readHeaders(headers: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(headers).map(([name, value]) => [name.trim(), value.trim()] as const);
+  checkSize('The page headers', entries.flat(), MAX_HEADER_BYTES, '64 KiB');
+  for (const [name, value] of entries) {
+    // A malformed name is not quoted: it may be a secret that lost its name.
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw badHeader("A page header's name is not one that HTTP allows.");
+    if (/[\0\r\n]/.test(value)) throw badHeader(`The value of the page header ${name} has a line break or a NUL.`);
+    if (RESERVED_HEADER.test(name)) throw badHeader(`Chromium does not let a page's requests set ${name}.`);
+  }
+  return Object.fromEntries(entries);
+}
+
+function badHeader(message: string): TabholdError {
+  return new TabholdError('usage', `${message} Nothing was changed.`, {
+    fix: "Write one as --page-header 'X-Trace: 1'.",
+  });
+}
+
+function readScripts(sources: string[]): string[] {
+  checkSize('The init scripts', sources, MAX_SCRIPT_BYTES, '8 MiB');
+  return sources;
+}
+
+function readDomains(domains: string[]): string[] {
+  if (domains.length <= MAX_DOMAINS) return [...new Set(domains.map(readDomain))];
+  throw new TabholdError('too_large', `A list holds at most ${MAX_DOMAINS} domains. Nothing was changed.`, {
+    fix: 'Name a parent domain, which covers its subdomains.',
+  });
+}
+
+function checkSize(what: string, texts: string[], limit: number, inWords: string): void {
+  if (texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) <= limit) return;
+  throw new TabholdError('too_large', `${what} come to more than ${inWords}. Nothing was changed.`, {
+    fix: 'Make them smaller.',
+  });
+}
