@@ -8,6 +8,7 @@ import { Downloads } from './downloads.ts';
 import { type Address, Exchange, eventParams, type Outcome } from './exchange.ts';
 import { Targets } from './targets.ts';
 import type { Tenant } from './tenant.ts';
+import { Viewports } from './viewports.ts';
 
 export interface BrowserFacts {
   userAgent: string;
@@ -41,6 +42,7 @@ export class Broker {
   readonly targets: Targets;
   readonly attachers: Attachers;
   readonly downloads: Downloads;
+  readonly viewports = new Viewports();
   /** The link's root, on the control lane. */
   readonly root: Address;
   /** The broker's own browser-level CDP session. */

@@ -183,6 +183,7 @@ export class Client implements Viewer {
     this.#viewsBySession.get(session)?.close();
     this.#viewsBySession.delete(session);
     this.broker.downloads.forget(session);
+    this.broker.viewports.forget(session);
     if (session.id === undefined && this.#state === 'open') {
       this.peer.close({ code: CloseCode.normal, reason: 'the target was closed' });
     }

@@ -80,17 +80,25 @@ export class Exchange {
       call?.settle(message);
     } else if (message.method === 'Target.detachedFromTarget') {
       const { sessionId } = eventParams<'Target.detachedFromTarget'>(message);
-      this.#listenersBySessionId.get(sessionId)?.detached();
-      this.forgetSession(sessionId);
+      const listener = this.#listenersBySessionId.get(sessionId);
+      listener?.detached();
+      if (!listener || this.#listenersBySessionId.has(sessionId)) this.forgetSession(sessionId);
     } else if (message.method !== undefined && message.sessionId !== undefined) {
       this.#listenersBySessionId.get(message.sessionId)?.event(message);
     }
   }
 
-  /** Chromium never answers the commands of a CDP session that has gone, so they are answered here. */
+  /**
+   * Chromium never answers the commands that a CDP session took with it, so they are answered here. But one that
+   * crossed the detach on its way gets -32001, the only proof that it did not run, so a last command goes behind them.
+   */
   forgetSession(sessionId: string): void {
     this.#listenersBySessionId.delete(sessionId);
-    this.failCalls(sessionId, 'Target closed before it answered.');
+    const pending = [...this.#callsById.values()].findLast((call) => call.sessionId === sessionId);
+    if (!pending) return;
+    this.request(pending, 'Browser.getVersion', undefined, () => {
+      this.failCalls(sessionId, 'Target closed before it answered.');
+    });
   }
 
   failCalls(sessionId: string, message: string): void {

@@ -10,6 +10,7 @@ import { browserRules } from './rules/browser.ts';
 import { pageRules } from './rules/page.ts';
 import { targetRules } from './rules/target.ts';
 import { uploadRules } from './uploads/rules.ts';
+import { viewportRules } from './viewports.ts';
 
 /** Domains that act on the whole browser even when they are sent to a tab. */
 const BROWSER_WIDE = /^(Target|Browser|Extensions|PWA|Tethering|BluetoothEmulation)\./;
@@ -33,7 +34,7 @@ const REFUSED: [methods: RegExp, because: string][] = [
 ];
 
 const RULES = new Map(
-  Object.entries({ ...targetRules, ...browserRules, ...pageRules, ...uploadRules } satisfies Rules),
+  Object.entries({ ...targetRules, ...browserRules, ...pageRules, ...viewportRules, ...uploadRules } satisfies Rules),
 ) as Map<string, Rule>;
 
 export function ruleFor(method: string, session: CdpSession): Rule | undefined {
