@@ -1,0 +1,16 @@
+import { API_VERSION } from '@tabhold/protocol/handshake';
+import { expect, test } from 'vitest';
+import { nodeCheck, versionCheck } from './diagnose.ts';
+
+test('a Node older than 20 fails', () => {
+  expect(['18.20.4', '20.0.0', '100.1.0'].map((version) => nodeCheck(version).status)).toEqual(['fail', 'ok', 'ok']);
+});
+
+test('another version that can still talk is a warning, and a restart is advised only for a local daemon', () => {
+  const daemon = { version: '9.9.9', apiVersion: API_VERSION };
+  expect(versionCheck(daemon, { local: true })).toMatchObject({
+    status: 'warn',
+    fix: expect.stringMatching(/restart/),
+  });
+  expect(versionCheck(daemon, { local: false }).fix).toBe('Install one version on both machines.');
+});
