@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, expect, test } from 'vitest';
+import { connectCdp } from '../support/cdp.ts';
+import { startChromium } from '../support/chromium.ts';
+import { connectPlaywright } from '../support/clients.ts';
+import { startLink } from '../support/faulty-link.ts';
+import { createTabhold } from '../support/tabhold.ts';
+
+let chromium;
+beforeAll(async () => {
+  chromium = await startChromium();
+});
+
+async function directSession(settings = {}) {
+  const link = await startLink(chromium);
+  const tabhold = await createTabhold(settings);
+  const session = await tabhold.newSession('--attach', link.url, '--link', 'direct');
+  const browser = async () => (await tabhold.status()).browsers[0];
+  return { link, tabhold, session, browser, tab: session.tabs[0].targetId };
+}
+
+test('a reset closes the bridge with 4001, runs nothing twice, and the same URL reaches the same tab', async () => {
+  const { link, tabhold, session, tab } = await directSession();
+  const client = await connectCdp(session.cdpUrl);
+  const expression = 'window.runs = (window.runs ?? 0) + 1; new Promise(() => {})';
+  const unanswered = client.send('Runtime.evaluate', { expression, awaitPromise: true }, await client.attach(tab));
+  const outcome = unanswered.catch((error) => error.message);
+  await expect.poll(async () => (await chromium.cdp()).evaluate(tab, 'window.runs')).toBe(1);
+  const dialled = link.counts.connections;
+
+  link.reset();
+
+  expect(await client.closed).toEqual({ code: 4001, reason: expect.stringMatching(/\w+ \w+/) });
+  expect(await outcome).toMatch(/^Runtime.evaluate: /);
+  const { context, page } = await connectPlaywright(session.cdpUrl);
+  expect([context.pages().length, await page.evaluate('runs')]).toEqual([1, 1]);
+  expect(link.counts.connections - dialled, 'the known websocket is dialled without discovery').toBe(1);
+  expect(await tabhold.event('bridge.closed')).toMatchObject({ initiator: 'daemon', sent: { code: 4001 }, pending: 1 });
+  expect(await tabhold.event('link.closed')).toMatchObject({ initiator: 'network', sent: null, received: null });
+});
+
+test('a client that connects while the link is down waits for it', async () => {
+  const { link, session, browser, tab } = await directSession();
+  link.refuse();
+  await expect.poll(browser).toMatchObject({ state: 'reconnecting' });
+
+  const pages = connectCdp(session.cdpUrl).then((client) => client.pages());
+  expect(await Promise.race([pages, sleep(500, 'waiting')])).toBe('waiting');
+  await link.restore();
+
+  expect(await pages).toMatchObject([{ targetId: tab }]);
+});
+
+test('a client waits no longer than waitForBrowser, and after the grace period the next use tries again', async () => {
+  const { link, session, browser, tab } = await directSession({ waitForBrowser: '1500ms', grace: '2s' });
+  link.refuse();
+  await expect.poll(browser).toMatchObject({ state: 'reconnecting' });
+
+  await expect(connectPlaywright(session.cdpUrl)).rejects.toThrow(/browser_unavailable|4004|503/);
+  await expect.poll(browser).toMatchObject({ state: 'failed' });
+  await link.restore();
+
+  expect(await (await connectCdp(session.cdpUrl)).pages()).toMatchObject([{ targetId: tab }]);
+});
+
+test('a daemon that was paused for longer than the dead limit keeps its link', async () => {
+  const { link, tabhold, session, browser, tab } = await directSession({ pingAfter: '200ms', deadAfter: '1s' });
+  const client = await connectCdp(session.cdpUrl);
+  const pid = await tabhold.pid();
+
+  process.kill(pid, 'SIGSTOP');
+  await sleep(2000);
+  process.kill(pid, 'SIGCONT');
+
+  expect(await client.evaluate(tab, '6 * 7')).toBe(42);
+  expect([(await browser()).link.drops, link.counts.websockets]).toEqual([0, 1]);
+});
+
+test('a browser that was restarted on the same port is gone, and none of its tabs is taken', async () => {
+  const { tabhold, session } = await directSession();
+  const client = await connectCdp(session.cdpUrl);
+  await client.pages();
+
+  await chromium.restart();
+
+  expect([4001, 4002]).toContain((await client.closed).code);
+  await tabhold.event('browser.gone');
+  expect(await tabhold.json('session', 'show', session.id)).toMatchObject({ state: 'browser_gone' });
+  await expect(connectPlaywright(session.cdpUrl)).rejects.toThrow(/browser_gone|4002|410/);
+});
