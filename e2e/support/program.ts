@@ -56,9 +56,12 @@ export class Program {
   }
 }
 
-/** The developer's own settings, colours and proxies must not reach what is tested. */
+/**
+ * The developer's own settings, colours and proxies must not reach what is tested. Nor must extra certificates: loading
+ * them can triple the time that Node takes to start, which would flatter every ratio to it.
+ */
 export function neutralEnvironment(): Environment {
-  const personal = /^(TABHOLD_|VITEST|(NO|FORCE)_COLOR$|NODE_ENV$|(HTTPS?|WSS?|ALL|NO)_PROXY$)/i;
+  const personal = /^(TABHOLD_|VITEST|(NO|FORCE)_COLOR$|NODE_(ENV|EXTRA_CA_CERTS)$|(HTTPS?|WSS?|ALL|NO)_PROXY$)/i;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !personal.test(name)));
 }
 
