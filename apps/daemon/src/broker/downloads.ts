@@ -1,10 +1,18 @@
-import { randomBytes } from 'node:crypto';
+import { isAbsolute } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import type { Broker } from './broker.ts';
+import { EMPTY_DOWNLOAD } from './browser-disk.ts';
 import { CdpError } from './cdp.ts';
 import type { CdpSession } from './cdp-session.ts';
 import type { Client } from './client.ts';
-import { Download, type Wish } from './download.ts';
+import { type Audience, Download, type Wish } from './download.ts';
+import { Staging } from './staging.ts';
+import type { Target } from './targets.ts';
+
+type Request = Protocol.Browser.SetDownloadBehaviorRequest;
+
+/** How long a hung tab may keep a download waiting to learn whose it is. */
+const SEARCH_MS = 10_000;
 
 /**
  * Chromium has one download behaviour for each context, which the last client to set would win. So the broker sets
@@ -12,44 +20,42 @@ import { Download, type Wish } from './download.ts';
  */
 export class Downloads {
   readonly #broker: Broker;
-  /** The default context's key is undefined. */
-  readonly #wishesByContextId = new Map<string | undefined, Map<Client, Wish>>();
+  readonly #staging: Staging;
+  /** Oldest first. The default context's key is undefined. */
+  readonly #requestsByContextId = new Map<string | undefined, Map<CdpSession, Request>>();
   readonly #downloadsByGuid = new Map<string, Download>();
-  readonly #folder: string;
 
   constructor(broker: Broker) {
     this.#broker = broker;
-    const temporary = broker.facts.userAgent.includes('Windows') ? 'C:\\Windows\\Temp\\' : '/tmp/';
-    this.#folder = `${temporary}tabhold-downloads-${randomBytes(8).toString('hex')}`;
+    this.#staging = new Staging(broker);
   }
 
-  async wish(
-    session: CdpSession,
-    contextId: string | undefined,
-    { behavior, downloadPath, eventsEnabled }: Protocol.Browser.SetDownloadBehaviorRequest,
-  ): Promise<void> {
-    const allows = behavior === 'allow' || behavior === 'allowAndName';
-    if (!allows && behavior !== 'deny' && behavior !== 'default') throw new TypeError();
-    if (allows && typeof downloadPath !== 'string') throw CdpError.saying('downloadPath not provided');
-    const wishes = this.#wishesByContextId.get(contextId) ?? new Map<Client, Wish>();
-    this.#wishesByContextId.set(contextId, wishes);
-    wishes.set(session.client, { session, behavior, folder: allows ? downloadPath : undefined, eventsEnabled });
+  async wish(session: CdpSession, contextId: string | undefined, request: Request): Promise<void> {
+    const { behavior, downloadPath } = request;
+    if (!allows(request) && behavior !== 'deny' && behavior !== 'default') throw new TypeError();
+    if (allows(request) && downloadPath === undefined) throw CdpError.saying('downloadPath not provided');
+    if (allows(request) && !isAbsolute(downloadPath as string)) {
+      throw CdpError.saying("tabhold needs downloadPath to be an absolute path on the daemon's machine.");
+    }
+    const requests = this.#requestsByContextId.get(contextId) ?? new Map<CdpSession, Request>();
+    this.#requestsByContextId.set(contextId, requests);
+    requests.delete(session);
+    requests.set(session, request);
     await this.#apply(contextId);
   }
 
   /** Drops the wishes that were made on a CDP session that has ended. */
   forget(session: CdpSession): void {
-    for (const [contextId, wishes] of this.#wishesByContextId) {
-      if (wishes.get(session.client)?.session !== session) continue;
-      wishes.delete(session.client);
-      if (wishes.size === 0) this.#wishesByContextId.delete(contextId);
+    for (const [contextId, requests] of this.#requestsByContextId) {
+      if (!requests.delete(session)) continue;
+      if (requests.size === 0) this.forgetContext(contextId);
       // Its context may have gone with it.
       this.#apply(contextId).catch(() => {});
     }
   }
 
-  forgetContext(contextId: string): void {
-    this.#wishesByContextId.delete(contextId);
+  forgetContext(contextId: string | undefined): void {
+    if (this.#requestsByContextId.delete(contextId)) this.#tidy();
   }
 
   isFor(client: Client, guid: string): boolean {
@@ -57,55 +63,77 @@ export class Downloads {
   }
 
   began(event: Protocol.Browser.DownloadWillBeginEvent): void {
-    const { targets, facts } = this.#broker;
-    const target = targets.get(event.frameId);
-    const wishesOn = (contextId: string | undefined): Wish[] => [
-      ...(this.#wishesByContextId.get(contextId === facts.defaultContext ? undefined : contextId)?.values() ?? []),
-    ];
+    if (event.url === EMPTY_DOWNLOAD) return;
+    const target = this.#broker.targets.get(event.frameId);
     // A popup that only downloads closes at once, so a tab's own download is announced without a round trip.
-    const recipients = target
-      ? wishesOn(target.info.browserContextId).filter(({ session }) => session.client.sees(target))
-      : this.#findFrame(event.frameId, wishesOn);
-    this.#downloadsByGuid.set(event.guid, new Download(this.#broker, this.#folder, event, recipients));
+    const audience = target
+      ? this.#audienceOf(target)
+      : this.#findTab(event.frameId).then((tab) => this.#audienceOf(tab));
+    this.#downloadsByGuid.set(event.guid, new Download(this.#broker, this.#staging, event, audience));
   }
 
   progressed(event: Protocol.Browser.DownloadProgressEvent): void {
-    this.#downloadsByGuid.get(event.guid)?.progress(event);
-    if (event.state !== 'inProgress') this.#downloadsByGuid.delete(event.guid);
+    const told = this.#downloadsByGuid.get(event.guid)?.progress(event);
+    if (event.state === 'inProgress') return;
+    void told?.then(() => {
+      this.#downloadsByGuid.delete(event.guid);
+      this.#tidy();
+    });
+  }
+
+  /** As in Chromium, a client's latest request counts, and each of its CDP sessions has its own say on events. */
+  #audienceOf(target: Target | undefined): Audience {
+    const context = target?.info.browserContextId;
+    const contextId = context === this.#broker.facts.defaultContext ? undefined : context;
+    const wishesByClient = new Map<Client, Wish>();
+    for (const [session, request] of this.#requestsByContextId.get(contextId) ?? []) {
+      const { client } = session;
+      if (!target || !client.sees(target)) continue;
+      const listeners = [...(wishesByClient.get(client)?.listeners ?? []), ...(request.eventsEnabled ? [session] : [])];
+      const folder = allows(request) ? request.downloadPath : undefined;
+      wishesByClient.set(client, { client, behavior: request.behavior, folder, listeners });
+    }
+    return { wishes: [...wishesByClient.values()], contextId };
   }
 
   /** A frame in its parent's process is no target, so the pages of the clients that care are asked. */
-  async #findFrame(frameId: string, wishesOn: (contextId: string | undefined) => Wish[]): Promise<Wish[]> {
+  async #findTab(frameId: string): Promise<Target | undefined> {
     const broker = this.#broker;
-    const clients = new Set([...this.#wishesByContextId.values()].flatMap((wishes) => [...wishes.keys()]));
-    const documents = [...clients]
+    const requesters = [...this.#requestsByContextId.values()].flatMap((requests) => [...requests.keys()]);
+    const documents = [...new Set(requesters.map(({ client }) => client))]
       .flatMap((client) => [...client.sessionsById.values()])
       .filter(({ announced, kind, info }) => announced && kind === 'target' && /^(page|iframe)$/.test(info.type));
     const holds = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): boolean =>
       frame.id === frameId || childFrames.some(holds);
-    const found = await Promise.any(
+    const search = Promise.any(
       documents.map(async (session) => {
         if (holds((await broker.exchange.call(session.address, 'Page.getFrameTree')).frameTree)) return session;
         throw new Error('not here');
       }),
     ).catch(() => undefined);
-    const tab = found && broker.targets.get(found.top.info.targetId);
-    return tab ? wishesOn(tab.info.browserContextId).filter(({ session }) => session.client.sees(tab)) : [];
+    const found = (await broker.answeredWithin(search, SEARCH_MS, broker.control)) ? await search : undefined;
+    return found && broker.targets.get(found.top.info.targetId);
   }
 
   async #apply(browserContextId: string | undefined): Promise<void> {
     const { exchange, control, facts } = this.#broker;
-    const wishes = [...(this.#wishesByContextId.get(browserContextId)?.values() ?? [])];
     // In a person's own profile, downloads stay where the person expects them, and a client gets a copy.
     const personal = browserContextId === undefined && facts.personal;
-    const captured = wishes.some(
-      ({ behavior, session }) =>
-        behavior !== 'default' && (!personal || session.client.tenant.options.captureDownloads),
+    const captured = [...(this.#requestsByContextId.get(browserContextId) ?? [])].some(
+      ([{ client }, { behavior }]) => behavior !== 'default' && (!personal || client.tenant.options.captureDownloads),
     );
     await exchange.call(control, 'Browser.setDownloadBehavior', {
-      ...(captured ? { behavior: 'allowAndName', downloadPath: this.#folder } : { behavior: 'default' }),
+      ...(captured ? { behavior: 'allowAndName', downloadPath: this.#staging.path } : { behavior: 'default' }),
       browserContextId,
       eventsEnabled: true,
     });
   }
+
+  #tidy(): void {
+    if (this.#requestsByContextId.size === 0 && this.#downloadsByGuid.size === 0) this.#staging.remove();
+  }
+}
+
+function allows({ behavior }: Request): boolean {
+  return behavior === 'allow' || behavior === 'allowAndName';
 }

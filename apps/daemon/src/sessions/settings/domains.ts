@@ -39,14 +39,19 @@ export function requestsToCheck({ allowDomains, blockDomains }: DomainPolicy): P
   return blockDomains.map((domain) => ({ urlPattern: `*://*${domain}*` }));
 }
 
-/** The policy as a list that a renderer applies by itself. The first match decides. */
-export function blockList({ allowDomains, blockDomains }: DomainPolicy): Protocol.Network.BlockPattern[] {
-  const entries = (hosts: string[], block: boolean): Protocol.Network.BlockPattern[] =>
-    hosts.map((host) => ({ urlPattern: `*://${host}:*/*`, block }));
-  const hostsOf = (domain: string): string[] =>
-    domain.startsWith('[') || isIP(domain) ? [domain.replaceAll(':', '\\:')] : [`{*.}?${domain}{.}?`];
-  const rest = allowDomains.length > 0 ? [{ urlPattern: 'http{s}?://*:*/*', block: true }] : [];
-  return [...entries(blockDomains.flatMap(hostsOf), true), ...entries(allowDomains.flatMap(hostsOf), false), ...rest];
+/** The policy as URL patterns for these schemes, which Chromium applies by itself. The first match decides. */
+export function asPatterns(policy: DomainPolicy, scheme: 'http' | 'ws'): Protocol.Network.BlockPattern[] {
+  const entry = (host: string, block: boolean): Protocol.Network.BlockPattern => ({
+    urlPattern: `${scheme}{s}?://${host}:*/*`,
+    block,
+  });
+  const hostsOf = (domain: string): string =>
+    domain.startsWith('[') || isIP(domain) ? domain.replaceAll(':', '\\:') : `{*.}?${domain}{.}?`;
+  return [
+    ...policy.blockDomains.map((domain) => entry(hostsOf(domain), true)),
+    ...policy.allowDomains.map((domain) => entry(hostsOf(domain), false)),
+    ...(policy.allowDomains.length > 0 ? [entry('*', true)] : []),
+  ];
 }
 
 function hostOf(url: string): string | undefined {

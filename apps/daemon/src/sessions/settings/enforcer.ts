@@ -4,7 +4,7 @@ import type { EventParams, TargetInfo } from '../../broker/cdp.ts';
 import type { CdpEvent, LocalClient } from '../../broker/local-client.ts';
 import { isTab } from '../../broker/targets.ts';
 import type { Session } from '../session.ts';
-import { blockList, forbiddenHost, requestsToCheck } from './domains.ts';
+import { asPatterns, forbiddenHost, requestsToCheck } from './domains.ts';
 import { NO_OVERRIDES, OverriddenTarget, type Overrides } from './overridden-target.ts';
 import type { PageSettings } from './values.ts';
 
@@ -25,8 +25,6 @@ export class Enforcer {
   readonly #targetsBySessionId = new Map<string | undefined, OverriddenTarget>();
   readonly #reported = new Set<string>();
   #settings: PageSettings;
-  /** A service worker that other tabs may use too has been seen. */
-  #sharesWorker = false;
 
   constructor(session: Session, broker: Broker, local: LocalClient, settings: PageSettings) {
     this.#session = session;
@@ -78,6 +76,8 @@ export class Enforcer {
     if (event.method === 'Target.attachedToTarget') this.#attached(event.params, event.sessionId);
     else if (event.method === 'Target.detachedFromTarget') this.#detached(event.params.sessionId);
     else if (event.method === 'Fetch.requestPaused') this.#judge(event.params, event.sessionId);
+    else if (event.method === 'Network.requestWillBeSent') this.#forbids(event.params.request.url, event.sessionId);
+    else if (event.method === 'Network.webSocketCreated') this.#forbids(event.params.url, event.sessionId);
   }
 
   #attached(event: EventParams<'Target.attachedToTarget'>, parentId: string | undefined): void {
@@ -95,11 +95,6 @@ export class Enforcer {
       },
     });
     this.#targetsBySessionId.set(sessionId, target);
-    if (info.type === 'service_worker' && !this.#isPrivate(info) && !this.#sharesWorker) {
-      this.#sharesWorker = true;
-      for (const other of this.#targetsBySessionId.values())
-        if (other !== target) other.apply(this.#overridesFor(other));
-    }
     target.apply(this.#overridesFor(target), { paused });
   }
 
@@ -118,33 +113,39 @@ export class Enforcer {
     const settings = this.#settings;
     const { viewport, pageHeaders: headers, initScripts: scripts } = settings;
     const patterns = requestsToCheck(settings);
+    const socketBlockList = asPatterns(settings, 'ws');
+    // Interception misses what a page hands to a service worker, and all that a running shared worker sends.
+    const lists = { blockList: asPatterns(settings, 'http'), socketBlockList };
     if (isSharedWorker(info)) {
-      // Chromium intercepts a shared worker's requests only if it was asked to before the worker started.
-      const list = info.type === 'shared_worker' && this.#governs(info) ? blockList(settings) : [];
-      return { ...NO_OVERRIDES, patterns, blockList: list, headers: this.#isPrivate(info) ? headers : {} };
+      if (this.#isPrivate(info)) return { ...NO_OVERRIDES, patterns, ...lists, headers };
+      // Somebody else's tab may join it at any time, so its requests are judged one by one where that is possible.
+      const isOurs = info.type === 'shared_worker' && this.#governs(info);
+      return { ...NO_OVERRIDES, patterns, ...(isOurs ? lists : {}) };
     }
     if (!this.#session.tabs.has(top.info.targetId)) return NO_OVERRIDES;
     // Service workers come by the browser-level auto-attach, which the extension does not have.
     const children = [{ type: 'service_worker', exclude: this.#broker.link.mode !== 'extension' }, {}];
-    // What a page hands to a service worker is not intercepted there, and may not be in the worker.
-    const list = this.#sharesWorker ? blockList(settings) : [];
-    // A dedicated worker's requests are intercepted with those of its page.
-    if (info.type === 'worker') return { ...NO_OVERRIDES, children, headers, blockList: list };
+    // A dedicated worker's requests are intercepted with its page's. Asked to do that itself, it never answers.
+    if (info.type === 'worker') return { ...NO_OVERRIDES, children, headers, socketBlockList };
     if (info.type !== 'page' && info.type !== 'iframe') return NO_OVERRIDES;
-    return { children, headers, scripts, patterns, blockList: list, viewport: info.type === 'page' ? viewport : null };
+    return { children, headers, scripts, patterns, ...lists, viewport: info.type === 'page' ? viewport : null };
   }
 
   #judge({ requestId, request }: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): void {
-    const info = this.#targetsBySessionId.get(sessionId)?.info;
-    const exempt = info !== undefined && isSharedWorker(info) && !this.#governs(info);
-    const host = exempt ? undefined : forbiddenHost(this.#settings, request.url);
-    const answer =
-      host === undefined
-        ? this.#local.call('Fetch.continueRequest', { requestId }, sessionId)
-        : this.#local.call('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }, sessionId);
+    const answer = this.#forbids(request.url, sessionId)
+      ? this.#local.call('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }, sessionId)
+      : this.#local.call('Fetch.continueRequest', { requestId }, sessionId);
     // The page may have given the request up.
     answer.catch(() => {});
-    if (host !== undefined) this.#reportOnce('request.blocked', { host });
+  }
+
+  /** Also records it, so that whoever wonders why a page is broken can see which hosts it wanted. */
+  #forbids(url: string, sessionId: string | undefined): boolean {
+    const host = forbiddenHost(this.#settings, url);
+    const info = this.#targetsBySessionId.get(sessionId)?.info;
+    if (host === undefined || (info && isSharedWorker(info) && !this.#governs(info))) return false;
+    this.#reportOnce('request.blocked', { host });
+    return true;
   }
 
   /** Whether the policy covers a worker's own requests: not while it also serves a tab of somebody else. */

@@ -14,6 +14,8 @@ export interface Overrides {
   patterns: Protocol.Fetch.RequestPattern[];
   /** Requests that the renderer refuses by itself. */
   blockList: Protocol.Network.BlockPattern[];
+  /** Websockets, which neither of those stops. */
+  socketBlockList: Protocol.Network.BlockPattern[];
 }
 
 export const NO_OVERRIDES: Overrides = {
@@ -23,7 +25,10 @@ export const NO_OVERRIDES: Overrides = {
   scripts: [],
   patterns: [],
   blockList: [],
+  socketBlockList: [],
 };
+
+const FULL_SPEED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 
 export interface OverriddenTargetInit {
   local: LocalClient;
@@ -72,6 +77,14 @@ export class OverriddenTarget {
     if (usesNetwork(overrides) && !usesNetwork(before)) this.#send('Network.enable', this.#init.networkOptions);
     if (differs('headers')) this.#send('Network.setExtraHTTPHeaders', { headers });
     if (differs('blockList')) this.#send('Network.setBlockedURLs', { urlPatterns: blockList });
+    if (differs('socketBlockList')) {
+      const matchedNetworkConditions = overrides.socketBlockList.map(({ urlPattern, block }) => ({
+        ...FULL_SPEED,
+        urlPattern,
+        offline: block,
+      }));
+      this.#send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions });
+    }
     if (!usesNetwork(overrides) && usesNetwork(before)) this.#send('Network.disable');
     if (differs('scripts')) this.#replaceScripts(overrides.scripts, paused);
     if (differs('viewport')) {
@@ -109,6 +122,6 @@ export class OverriddenTarget {
 }
 
 /** Chromium applies headers and block lists only while the domain is on, which also sends us its events. */
-function usesNetwork({ headers, blockList }: Overrides): boolean {
-  return Object.keys(headers).length > 0 || blockList.length > 0;
+function usesNetwork({ headers, blockList, socketBlockList }: Overrides): boolean {
+  return Object.keys(headers).length > 0 || blockList.length > 0 || socketBlockList.length > 0;
 }

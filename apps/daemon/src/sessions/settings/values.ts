@@ -5,7 +5,7 @@ import { type DomainPolicy, readDomain } from './domains.ts';
 /** Scripts cross the link for every tab and cross-site frame, and headers are sent with every request. */
 export const MAX_SCRIPT_BYTES = 8 * 2 ** 20;
 export const MAX_HEADER_BYTES = 64 * 2 ** 10;
-export const MAX_DOMAINS = 10_000;
+export const MAX_DOMAINS = 1000;
 
 /** Chromium's network stack writes these itself, and fails a request that comes with one. */
 const RESERVED_HEADER =
