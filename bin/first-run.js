@@ -8,10 +8,10 @@ const { dirname, join } = require('node:path');
 
 const root = dirname(__dirname);
 
-/** Builds the bundles, unless this user's cache has them, and returns the path of the CLI's. */
-exports.buildCli = () => {
+/** Builds the bundles, unless this user's cache has them, and returns their folder. */
+exports.build = () => {
   try {
-    return join(isWritable(root) ? bundle(root) : bundleInCache(), 'cli.js');
+    return isWritable(root) ? bundle(root) : bundleInCache();
   } catch (error) {
     const message = `tabhold could not build itself for its first run: ${/** @type {Error} */ (error).message}`;
     const fix = `Run tabhold once as a user who may write to ${root}, or install it again.`;
@@ -49,7 +49,7 @@ function bundleInCache() {
   const stampFile = join(cache, 'installed-at');
   const stamp = String(fs.statSync(join(root, 'package.json')).ctimeMs);
   const isCurrent = fs.existsSync(stampFile) && fs.readFileSync(stampFile, 'utf8') === stamp;
-  if (isCurrent && fs.existsSync(join(cache, 'dist/cli.js'))) return join(cache, 'dist');
+  if (isCurrent && fs.existsSync(join(cache, 'dist/cli.image'))) return join(cache, 'dist');
 
   fs.mkdirSync(join(cache, 'node_modules'), { recursive: true, mode: 0o700 });
   for (const dependency of require('./unbundled.json')) {

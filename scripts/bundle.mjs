@@ -1,9 +1,10 @@
 // Builds dist/ from source. It needs only the root package's dependencies, so it also runs in an installed copy.
 
-import { existsSync } from 'node:fs';
-import { chmod, cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { chmod, cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
@@ -38,7 +39,8 @@ const forBrowser = { target: 'chrome116', format: 'iife', jsx: 'automatic', jsxI
 
 /** @type {[output: string, entry: string, options: import('esbuild').BuildOptions][]} */
 const bundles = [
-  ['cli.js', 'apps/cli/src/main.ts', forNode],
+  // The command runs this one as a script, which has no `import()`.
+  ['cli.js', 'apps/cli/src/main.ts', { ...forNode, supported: { 'dynamic-import': false } }],
   ['mcp.js', 'apps/cli/src/mcp/main.ts', forNode],
   ['daemon.js', 'apps/daemon/src/main.ts', forNode],
   ['executor.js', 'apps/daemon/src/executor/child/main.ts', forNode],
@@ -59,28 +61,38 @@ await mkdir(dirname(dist), { recursive: true });
 const draft = await mkdtemp(`${dist}-`);
 try {
   await Promise.all([
-    ...bundles
-      .filter(([, entry]) => existsSync(join(root, entry)))
-      .map(([output, entry, options]) =>
-        build({ ...shared, ...options, entryPoints: [entry], outfile: join(draft, output) }),
-      ),
-    ...assets
-      .filter(([, from]) => existsSync(join(root, from)))
-      .map(([output, from]) => cp(join(root, from), join(draft, output), { recursive: true })),
+    ...bundles.map(([output, entry, options]) =>
+      build({ ...shared, ...options, entryPoints: [entry], outfile: join(draft, output) }),
+    ),
+    ...assets.map(([output, from]) => cp(join(root, from), join(draft, output), { recursive: true })),
   ]);
+  await writeCliImage();
   await publish();
 } finally {
   await rm(draft, { recursive: true, force: true });
 }
 
 /**
+ * Spares each command the compiling. Source and bytecode share a file because V8 matches them by length alone, and would
+ * run the bytecode of an older build.
+ */
+async function writeCliImage() {
+  const source = `(function (require, __filename, __dirname) {${await readFile(join(draft, 'cli.js'), 'utf8')}\n})`;
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source, { filename: join(dist, 'cli.js') });
+  // V8 refuses bytecode that was saved under other flags.
+  setFlagsFromString('--lazy');
+  await writeFile(join(draft, 'cli.image'), [`${source}\0`, script.createCachedData()]);
+}
+
+/**
  * Moves the draft into place file by file, so that a running daemon or a build beside this one never finds a file missing
- * or half written. The CLI goes last: its presence says that the rest is there. Modes ignore the umask, since root may
+ * or half written. The image goes last: its presence says that the rest is there. Modes ignore the umask, since root may
  * build what others will run.
  */
 async function publish() {
-  const paths = (await readdir(draft, { recursive: true })).filter((path) => path !== 'cli.js').sort();
-  for (const path of ['.', ...paths, ...(existsSync(join(draft, 'cli.js')) ? ['cli.js'] : [])]) {
+  const paths = (await readdir(draft, { recursive: true })).filter((path) => path !== 'cli.image').sort();
+  for (const path of ['.', ...paths, 'cli.image']) {
     const isFolder = (await stat(join(draft, path))).isDirectory();
     if (isFolder) {
       if (await mkdir(join(dist, path), { recursive: true })) await chmod(join(dist, path), 0o755);
