@@ -1,8 +1,8 @@
-import { DaemonInfo, LogQuery, StopRequest } from '@tabhold/protocol/api/daemon';
+import { DaemonInfo, LogLine, LogQuery, StopRequest } from '@tabhold/protocol/api/daemon';
 import type { LogFile } from '../host/log-file.ts';
 import type { Daemon } from '../host/shell.ts';
 import type { App } from './server.ts';
-import { streamJsonLines } from './streaming.ts';
+import { jsonLinesOf, streamJsonLines } from './streaming.ts';
 
 interface Process extends Pick<Daemon, 'stop'> {
   info(): DaemonInfo;
@@ -27,7 +27,7 @@ export function addDaemonRoutes(app: App, daemon: Process, logFile: LogFile): vo
 
   app.get(
     '/v1/logs',
-    { schema: { summary: 'Read or follow the log, one JSON object a line', querystring: LogQuery } },
+    { schema: { summary: 'Read or follow the log', querystring: LogQuery, response: jsonLinesOf(LogLine) } },
     ({ query }, reply) => {
       const past = logFile.tail(query.limit);
       const lines = streamJsonLines(reply);

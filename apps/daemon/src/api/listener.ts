@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import type { Server as HttpServer } from 'node:http';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import { TabholdError } from '@tabhold/protocol/errors';
+import type { Logger } from 'pino';
 import type { Settings } from '../host/settings.ts';
 import { refuseUpgrade } from './failures.ts';
 import { isLoopback } from './guards.ts';
@@ -25,7 +26,7 @@ export interface Listener {
  * Feeds `http` from `host`, and always from loopback too: the CLI and executors on this machine then need no
  * certificate, whose names would not include 127.0.0.1. A taken port rejects with Node's EADDRINUSE.
  */
-export async function listen(http: HttpServer, settings: Settings, port: number): Promise<Listener> {
+export async function listen(http: HttpServer, settings: Settings, port: number, log: Logger): Promise<Listener> {
   const address = await resolveHost(settings.host);
   const accept = await acceptor(http, settings, address);
   const servers: Server[] = [];
@@ -37,6 +38,7 @@ export async function listen(http: HttpServer, settings: Settings, port: number)
     const server = createServer(options, accept).listen({ host, port });
     servers.push(server);
     await once(server, 'listening');
+    server.on('error', (err) => log.error({ err }, 'a connection could not be accepted'));
     return (server.address() as AddressInfo).port;
   };
   try {
@@ -77,7 +79,8 @@ async function acceptor(http: HttpServer, settings: Settings, address: string): 
     );
   }
 
-  const tls = (await createTlsServer(settings)).on('secureConnection', servePlain);
+  const tls = await createTlsServer(settings);
+  tls.on('secureConnection', servePlain).on('tlsClientError', (_error, socket: Socket) => socket.destroy());
   return (socket) => {
     const drop = (): void => void socket.destroy();
     socket.on('error', drop).once('end', drop).setTimeout(FIRST_BYTE_TIMEOUT_MS, drop);

@@ -97,7 +97,7 @@ export class ApiServer {
   /** Resolves with the port, which for 0 is any free one. */
   async listen(port: number): Promise<number> {
     await this.app.ready();
-    const listener = await listen(this.app.server, this.settings, port);
+    const listener = await listen(this.app.server, this.settings, port, this.log);
     this.#state = { name: 'listening', listener };
     return listener.port;
   }

@@ -1,5 +1,7 @@
 import type { FastifyReply } from 'fastify';
+import type { z } from 'zod';
 
+const JSON_LINES = 'application/x-ndjson';
 /** A reader that falls this far behind is dropped rather than buffered for. */
 const MAX_BACKLOG_BYTES = 32 * 2 ** 20;
 
@@ -22,6 +24,11 @@ export interface JsonLines {
   signal: AbortSignal;
 }
 
+/** The `response` of a route's schema that tells the OpenAPI description what each line of its stream is. */
+export function jsonLinesOf(line: z.ZodType): Record<number, object> {
+  return { 200: { description: 'One JSON object a line', content: { [JSON_LINES]: { schema: line } } } };
+}
+
 /** Takes over the reply and answers 200 at once, with one JSON value a line. Throw any refusal before calling this. */
 export function streamJsonLines(reply: FastifyReply): JsonLines {
   const response = reply.hijack().raw;
@@ -29,7 +36,7 @@ export function streamJsonLines(reply: FastifyReply): JsonLines {
   // Deferred, so that a listener which the route adds next still hears it.
   if (response.destroyed) setImmediate(() => over.abort());
   response.once('close', () => over.abort());
-  response.writeHead(200, { 'content-type': 'application/x-ndjson' }).flushHeaders();
+  response.writeHead(200, { 'content-type': JSON_LINES }).flushHeaders();
   return {
     signal: over.signal,
     send(value): void {

@@ -85,6 +85,7 @@ export class DaemonProcess {
       home.announce(this.info());
     } catch (thrown) {
       log.error({ err: thrown }, 'daemon could not start');
+      await this.#release({ endSessions: false, cause: 'it could not start' });
       throw thrown;
     }
     // Staying in the folder of whoever started us would keep it from being unmounted or, on Windows, deleted.

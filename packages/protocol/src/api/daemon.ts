@@ -22,7 +22,9 @@ export const StopRequest = z.strictObject({
 });
 export type StopRequest = z.input<typeof StopRequest>;
 
-/** `GET /v1/logs`: the last lines of the log, each a JSON object with `level` (a word), `time` (ISO 8601) and `msg`. */
+export const LogLine = z.looseObject({ level: z.string(), time: z.string(), msg: z.string() });
+
+/** `GET /v1/logs` gives the last `LogLine`s. */
 export const LogQuery = z.object({
   limit: z.coerce.number().int().min(0).max(10_000).default(200),
   follow: z.stringbool().default(false),

@@ -16,7 +16,7 @@ interface SessionsProps {
 }
 
 export function Sessions({ sessions, ...shared }: SessionsProps): VNode {
-  const clients = sessions.reduce((sum, { bridges }) => sum + bridges.length, 0);
+  const clients = sessions.reduce((sum, session) => sum + session.clients, 0);
   return (
     <Card title="Sessions" aside={<span class="quiet push">{plural(clients, 'client')}</span>}>
       <div class="scroll">

@@ -20,7 +20,7 @@ export function Runs({ overview: { runs, sessions, now } }: { overview: Overview
           </td>
           <td class="wide">
             <Foreign text={key ?? id} kind="mono" />
-            {error && <Foreign text={error.message} kind="quiet" />}
+            {error && <Foreign text={error.message.split('\n')[0] ?? ''} kind="quiet wrap" />}
           </td>
           <td>
             <State name={status} />
