@@ -5,7 +5,7 @@ import { addCaptureCommands } from './commands/capture.ts';
 import { addCdpCommand } from './commands/cdp.ts';
 import { addCompletionCommands } from './commands/completion.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
-import { withSharedOptions } from './commands/define.ts';
+import { addSharedOptions } from './commands/define.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addExecCommand, addRunCommands } from './commands/exec.ts';
 import { addExtensionCommands } from './commands/extension.ts';
@@ -30,7 +30,6 @@ export function createProgram(): Command {
     .description('Keeps browser sessions alive across slow and broken links.')
     .version(VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'show help')
-    .helpCommand(false)
     // Otherwise the code in `exec -e '-Value'` would be read as an option of ours.
     .enablePositionalOptions()
     .configureHelp({
@@ -41,7 +40,6 @@ export function createProgram(): Command {
         [command.name(), command.usage().replace(/\[(options|command)\] ?/g, '')].join(' ').trim(),
     })
     .addHelpText('after', EXAMPLES);
-  withSharedOptions(program);
 
   program.commandsGroup('Drive a browser:');
   addSessionCommands(program);
@@ -66,6 +64,7 @@ export function createProgram(): Command {
   addCompletionCommands(program);
   program.helpCommand('help [command]', 'show help');
 
+  addSharedOptions(program);
   throwUsageErrors(program);
   return program;
 }

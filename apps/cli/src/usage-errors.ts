@@ -15,6 +15,9 @@ function usageError(command: Command, { code, message }: CommanderError): Tabhol
   // What follows the `=` of a mistyped option may be a secret.
   const [complaint = '', guess] = message.replace(/^(error: unknown option '[^=]+)=[\s\S]*'/, "$1'").split('\n');
   const sentence = complaint.replace(/^error: (.)/, (_all, first) => first.toUpperCase()).replace(/\.?$/, '.');
+  if (code === 'commander.excessArguments' && command.name() === 'exec') {
+    return new TabholdError('usage', '`tabhold exec` takes no arguments.', { fix: "Write -e 'code', or -f <file>." });
+  }
   const fix = (code === 'commander.unknownCommand' && nestedGuess(command)) || guess?.slice(1, -1);
   return new TabholdError('usage', sentence, { fix: fix ?? `See \`${name} --help\`.` });
 }

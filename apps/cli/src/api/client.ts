@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ErrorBody, EXIT_CODES, TabholdError } from '@tabhold/protocol/errors';
+import { type ErrorBody, type ErrorCode, EXIT_CODES, TabholdError } from '@tabhold/protocol/errors';
 import { Header } from '@tabhold/protocol/handshake';
 import { Wait } from '../terminal/progress.ts';
 import { formatBytes } from '../terminal/text.ts';
@@ -30,8 +30,10 @@ export interface Download {
 }
 
 const RETRY_DELAYS_MS = [50, 100, 250, 500, 1000];
+const SHUT_OUT: ReadonlySet<ErrorCode> = new Set(['unauthorized', 'version_mismatch', 'bad_config']);
 const READ_PATIENCE_MS = 5000;
-const LARGE_BYTES = 32_000;
+/** A transfer that is worth a byte count. */
+export const LARGE_BYTES = 32_000;
 
 /** The daemon's HTTP API. Every failure is a `TabholdError`, except a cut under `lines`, which is `Disconnected`. */
 export class Api {
@@ -81,7 +83,7 @@ export class Api {
       const total = Number(response.headers['content-length']);
       const body = await collect(response, request.signal, (bytes) => {
         if (bytes >= LARGE_BYTES)
-          wait.update('Receiving', formatBytes(bytes) + (total ? ` of ${formatBytes(total)}` : ''));
+          wait.measure(`received ${formatBytes(bytes)}${total ? ` of ${formatBytes(total)}` : ''}`);
       });
       return { body, headers: response.headers };
     };
@@ -97,17 +99,9 @@ export class Api {
     }
   }
 
-  /** One JSON value a line. A line that a cut left unfinished is dropped. */
-  async *lines<T>(request: ApiRequest, resuming: boolean, wait?: Wait): AsyncGenerator<T> {
-    const response = (await this.#open(request, resuming)).setEncoding('utf8');
-    let partial = '';
-    for await (const chunk of chunksOf<string>(response, request.signal)) {
-      const lines = chunk.split('\n');
-      lines[0] = partial + lines[0];
-      partial = lines.pop() ?? '';
-      if (partial.length >= LARGE_BYTES) wait?.update('Receiving the result', formatBytes(partial.length));
-      for (const line of lines) if (line.trim()) yield parse(line);
-    }
+  /** One JSON value a line. Resolves once the daemon has begun to answer. */
+  async lines<T>(request: ApiRequest, resuming: boolean, wait?: Wait): Promise<AsyncIterable<T>> {
+    return jsonLines(await this.#open(request, resuming), request.signal, wait);
   }
 
   /** Repeats `attempt` after each cut. It calls `progressed` when it has heard from the daemon, which renews patience. */
@@ -126,6 +120,8 @@ export class Api {
           return await attempt(resuming, progressed);
         } catch (error) {
           const away = resuming && error instanceof TabholdError && error.code === 'daemon_unreachable';
+          // These would read as "nothing was sent", and an earlier try was.
+          if (resuming && error instanceof TabholdError && SHUT_OUT.has(error.code)) throw lost(error);
           if (!(error instanceof Disconnected || away)) throw error;
           outage ??= { since: Date.now(), failures: 0, wait: new Wait('Reconnecting to the daemon') };
           if (Date.now() - outage.since >= patienceMs || signal?.aborted) throw lost(error);
@@ -166,6 +162,22 @@ async function collect(
     onBytes?.(bytes);
   }
   return Buffer.concat(chunks);
+}
+
+/** A line that a cut left unfinished is dropped. */
+async function* jsonLines<T>(
+  response: IncomingMessage,
+  signal: AbortSignal | undefined,
+  wait?: Wait,
+): AsyncGenerator<T> {
+  let partial = '';
+  for await (const chunk of chunksOf<string>(response.setEncoding('utf8'), signal)) {
+    const lines = chunk.split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    if (partial.length >= LARGE_BYTES) wait?.measure(`received ${formatBytes(partial.length)}`);
+    for (const line of lines) if (line.trim()) yield parse(line);
+  }
 }
 
 function parse<T>(text: string): T {

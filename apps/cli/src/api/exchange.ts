@@ -20,6 +20,8 @@ export interface ApiRequest {
   repeatable?: boolean;
   /** How long to keep repeating it. */
   patienceMs?: number;
+  /** May throw to hold the request back at the last moment, since finding the daemon can take a while. */
+  beforeSend?(): void;
   /** What the person is told if the answer is slow. */
   waitingFor?: string;
 }
@@ -46,6 +48,7 @@ export async function exchange(address: DaemonAddress, request: ApiRequest): Pro
   const body = request.body === undefined ? undefined : JSON.stringify(request.body);
   const silenceMs = request.silenceMs ?? PROBE_AFTER_MS;
   request.signal?.throwIfAborted();
+  request.beforeSend?.();
 
   return new Promise((resolve, reject) => {
     let sent = false;

@@ -1,3 +1,4 @@
+import { waitingFor } from '../terminal/progress.ts';
 import { type Api, unanswered } from './client.ts';
 import { Disconnected } from './exchange.ts';
 
@@ -23,8 +24,11 @@ export function readHistory<Entry>(
     const limit = resuming && query.follow ? RESUME_LIMIT : query.limit;
     const shown = resuming ? { ...last } : { time: '', count: 0 };
     const request = { method: 'GET', path, query: { ...query, limit } } as const;
-    for await (const entry of (resuming ? observer : api).lines<Entry>(request, resuming)) {
-      progressed();
+    const entries = await waitingFor('Waiting for the daemon', () =>
+      (resuming ? observer : api).lines<Entry>(request, resuming),
+    );
+    if (query.follow) progressed();
+    for await (const entry of entries) {
       const time = timeOf(entry);
       if (time < shown.time || (time === shown.time && shown.count-- > 0)) continue;
       last = { time, count: time === last.time ? last.count + 1 : 1 };

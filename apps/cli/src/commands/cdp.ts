@@ -2,6 +2,7 @@ import type { RawCommand, RawReply } from '@tabhold/protocol/api/cdp';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Command } from 'commander';
 import { sessionPath } from '../api/client.ts';
+import { sessionWait } from '../api/sessions.ts';
 import { readScript } from '../runs/script-source.ts';
 import { printJson, warn } from '../terminal/output.ts';
 import { action, command, type Invocation, sessionOption } from './define.ts';
@@ -24,8 +25,8 @@ async function cdp(call: Invocation<{ browser?: boolean; timeout?: number }>): P
   const params = paramsOf(text === '-' ? (await readScript({ file: '-' })).code : text);
   const body: RawCommand = { method, params, browser: call.options.browser, timeoutMs: call.options.timeout };
   const path = sessionPath(call.session(), '/cdp');
-  const waitingFor = `Waiting for the answer to ${method}`;
-  const { result, warnings } = await call.api.call<RawReply>({ method: 'POST', path, body, waitingFor });
+  const wait = sessionWait(call.api, call.session(), `Waiting for the answer to ${method}`);
+  const { result, warnings } = await call.api.call<RawReply>({ method: 'POST', path, body }, wait);
   warnings.forEach(warn);
   printJson(result);
 }

@@ -45,22 +45,23 @@ export class Invocation<Options = unknown> {
 /** Adds a command. Each example is what follows `tabhold`, or a whole line if it holds that word. */
 export function command(parent: Command, usage: string, summary: string, examples: string[]): Command {
   const lines = examples.map((example) => `  ${/\btabhold /.test(example) ? example : `tabhold ${example}`}`);
-  return withSharedOptions(parent.command(usage))
+  return parent
+    .command(usage)
+    .helpCommand(false)
     .description(summary)
     .addHelpText('after', ['', 'Examples:', ...lines].join('\n'));
 }
 
-export function withSharedOptions(target: Command): Command {
-  return target
-    .addOption(new Option('--json', 'print JSON, failures included').helpGroup('Options of every command:'))
-    .addOption(
-      new Option('--daemon <url>', 'a daemon elsewhere (default: TABHOLD_DAEMON)').helpGroup(
-        'Options of every command:',
-      ),
-    );
+/** Gives them to a command and all below it, so that they may stand anywhere on the line and come last in its help. */
+export function addSharedOptions(target: Command): void {
+  target
+    .optionsGroup('Options:')
+    .option('--json', 'print JSON, failures included')
+    .option('--daemon <url>', 'a daemon elsewhere (default: TABHOLD_DAEMON)')
+    .commands.forEach(addSharedOptions);
 }
 
-export function sessionOption(description = 'its id or name (default: TABHOLD_SESSION, or the only one)'): Option {
+export function sessionOption(description = 'default: TABHOLD_SESSION, or the only session'): Option {
   return new Option('-s, --session <session>', description);
 }
 

@@ -16,10 +16,10 @@ export function addSessionNew(session: Command): void {
     'session new --backend extension',
   ])
     .optionsGroup('Which browser (default: launch a headless Chromium):')
-    .option('--attach <endpoint>', 'a running one: a port, host:port, URL, profile folder, or `chrome`')
+    .option('--attach <endpoint>', 'a running one: port, URL, profile folder or `chrome`')
     .addOption(new Option('--cdp <endpoint>', 'the same as --attach').conflicts('attach'))
     .option('--header <header>', "'Name: value', sent to that endpoint only; repeatable", header('--header'))
-    .addOption(new Option('--backend <backend>', 'how to reach it (default: cdp)').choices(['cdp', 'extension']))
+    .addOption(new Option('--backend <backend>', 'cdp by default').choices(['cdp', 'extension']))
     .option('--browser <id>', 'which paired browser, with the extension backend')
     .option('--headed', 'launch it with a window')
     .option('--profile <dir>', 'launch it with this profile, whose logins are kept')
@@ -30,11 +30,9 @@ export function addSessionNew(session: Command): void {
     .option('--all-tabs', 'also see every web tab that no other session owns')
     .option('--isolated', 'have its own cookies and storage')
     .option('--capture-downloads', "let clients redirect downloads in a person's own profile")
-    .option('--port <n>', 'also serve it on this loopback port, with no secret (0: any)', wholeNumber('--port', 65_535))
+    .option('--port <n>', 'also serve it on this port, with no secret (0: any)', wholeNumber('--port', 65_535))
     .optionsGroup('The link:')
-    .addOption(
-      new Option('--link <mode>', 'how it outlives a drop (default: auto)').choices(['auto', 'keeper', 'direct']),
-    )
+    .addOption(new Option('--link <mode>', 'auto by default').choices(['auto', 'keeper', 'direct']))
     .option('--pipeline-input', 'answer key and mouse commands at once, and play them in order')
     .action(action(sessionNew));
 }

@@ -2,9 +2,11 @@
 
 import type { Run, RunEvent, StartRun } from '@tabhold/protocol/api/runs';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { type Api, sessionPath } from '../api/client.ts';
+import { type Api, LARGE_BYTES, sessionPath } from '../api/client.ts';
 import { type ApiRequest, Disconnected } from '../api/exchange.ts';
+import { watchLink } from '../api/status-watch.ts';
 import { type Wait, waitingFor } from '../terminal/progress.ts';
+import { formatBytes } from '../terminal/text.ts';
 
 export interface RunWatcher {
   onOutput?(text: string): void;
@@ -29,7 +31,9 @@ export function patienceOf(api: Api): number {
 function startRequest(session: string | undefined, run: StartRun): ApiRequest {
   // Unique, not secret: loading `node:crypto` would cost every `exec` a few milliseconds.
   const requestId = [Date.now(), process.pid, Math.random(), Math.random()].map((part) => part.toString(36)).join('-');
-  return { method: 'POST', path: sessionPath(session, '/runs'), body: { ...run, requestId } };
+  const waitingFor =
+    run.code.length < LARGE_BYTES ? undefined : `Sending the script (${formatBytes(Buffer.byteLength(run.code))})`;
+  return { method: 'POST', path: sessionPath(session, '/runs'), body: { ...run, requestId }, waitingFor };
 }
 
 export function detachRun(api: Api, session: string | undefined, run: StartRun): Promise<Run> {
@@ -60,25 +64,31 @@ function follow(api: Api, first: ApiRequest, { onOutput, cancel }: RunWatcher): 
   let id: string | undefined;
   let offset = 0;
   let output = '';
-  let cuts = 0;
+  let tries = 0;
   const sendCancel = (): void => {
     // How it ended comes down the stream, which fails in its own words if the daemon is out of reach.
     if (id !== undefined) cancelRun(api, undefined, id).catch(() => {});
   };
 
-  async function attempt(resuming: boolean, progressed: () => void, wait: Wait): Promise<Run> {
-    if (id === undefined && cancel?.aborted) throw resuming ? lost(id, 'the command was cancelled') : notStarted();
-    const request: ApiRequest =
-      id === undefined ? first : { method: 'GET', path: runPath(id, '/events'), query: { offset } };
+  function nextRequest(resuming: boolean): ApiRequest {
+    if (id !== undefined)
+      return { method: 'GET', path: runPath(id, '/events'), query: { offset }, silenceMs: SILENCE_MS };
+    const beforeSend = (): void => {
+      if (cancel?.aborted) throw resuming ? lost(id, 'the command was cancelled') : notStarted();
+    };
     // A large script can sit in the kernel's send buffer for longer than any fixed limit, so each try allows more.
-    const silenceMs = id === undefined ? SILENCE_MS * ++cuts : SILENCE_MS;
-    for await (const event of api.lines<RunEvent>({ ...request, silenceMs }, resuming, wait)) {
+    return { ...first, beforeSend, silenceMs: SILENCE_MS * ++tries };
+  }
+
+  async function attempt(resuming: boolean, progressed: () => void, wait: Wait): Promise<Run> {
+    for await (const event of await api.lines<RunEvent>(nextRequest(resuming), resuming, wait)) {
       progressed();
       if (event.type === 'finished') return { ...event.run, output };
       if (event.type === 'notice') wait.update(event.message);
       if (event.type === 'accepted') {
         const isNews = id === undefined;
         id = event.id;
+        if (isNews) watchLink(api, wait, event.sessionId);
         wait.update(`Waiting for run ${id}`);
         if (isNews && cancel?.aborted) sendCancel();
       }
@@ -93,7 +103,7 @@ function follow(api: Api, first: ApiRequest, { onOutput, cancel }: RunWatcher): 
   }
 
   cancel?.addEventListener('abort', sendCancel);
-  return waitingFor('Waiting for the daemon', (wait) =>
+  return waitingFor(first.waitingFor ?? 'Waiting for the daemon', (wait) =>
     api.persist((resuming, progressed) => attempt(resuming, progressed, wait), {
       patienceMs: patienceOf(api),
       lost: (cause) => lost(id, cause.message.replace(/\.$/, '')),

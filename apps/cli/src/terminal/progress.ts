@@ -17,6 +17,7 @@ export class Wait {
   #reason: string;
   #figures = '';
   #logged = { reason: '', figures: '', at: 0 };
+  readonly #end = new AbortController();
   readonly #began = Date.now();
   readonly #timer = setInterval(() => this.#show(), FRAME_MS).unref();
 
@@ -25,13 +26,21 @@ export class Wait {
     waits.push(this);
   }
 
-  /** `figures` is the part that keeps changing, such as a byte count. */
-  update(reason: string, figures = ''): void {
+  get ended(): AbortSignal {
+    return this.#end.signal;
+  }
+
+  update(reason: string): void {
     this.#reason = reason.replace(/[.…]$/, '');
+  }
+
+  /** Sets the part that keeps changing, such as a byte count. */
+  measure(figures: string): void {
     this.#figures = figures;
   }
 
   end(): void {
+    this.#end.abort(null);
     clearInterval(this.#timer);
     if (waits.includes(this)) waits.splice(waits.indexOf(this), 1);
     clearProgress();

@@ -1,0 +1,40 @@
+// While a request waits, the daemon's status can say what for. A quick request is over before the first look.
+
+import type { Status } from '@tabhold/protocol/api/status';
+import { formatDuration } from '@tabhold/protocol/duration';
+import type { Wait } from '../terminal/progress.ts';
+import { formatBytes } from '../terminal/text.ts';
+import { type Api, LARGE_BYTES } from './client.ts';
+
+const POLL_MS = 700;
+
+/** Until the wait ends. */
+export function watchStatus(api: Api, wait: Wait, onStatus: (status: Status) => void): void {
+  let timer = setTimeout(look, POLL_MS);
+  wait.ended.addEventListener('abort', () => clearTimeout(timer));
+  async function look(): Promise<void> {
+    const status = await api.peek<Status>('/v1/status', wait.ended);
+    if (wait.ended.aborted) return;
+    if (status) onStatus(status);
+    timer = setTimeout(look, POLL_MS);
+  }
+}
+
+/** Adds to a wait what its session's link is doing: an outage, or a large transfer. */
+export function watchLink(api: Api, wait: Wait, session: string | undefined): void {
+  // A daemon elsewhere sits beside its browser. The slow link is then ours, and is not to be burdened.
+  if (!api.local) return;
+  let first: { bytesIn: number; bytesOut: number } | undefined;
+  watchStatus(api, wait, ({ sessions, browsers }) => {
+    const own = sessions.find(({ id, name }) => session === undefined || session === id || session === name);
+    const { state, link } = browsers.find(({ id }) => id === own?.browserId) ?? {};
+    if (!link) return;
+    first ??= link;
+    const [down, up] = [link.bytesIn - first.bytesIn, link.bytesOut - first.bytesOut];
+    if (state !== 'ready') {
+      const heard = link.lastByteAgoMs === null ? '' : `, last heard ${formatDuration(link.lastByteAgoMs)} ago`;
+      wait.measure(`the browser is ${state}${heard}`);
+    } else if (Math.max(down, up) < LARGE_BYTES) wait.measure('');
+    else wait.measure(down >= up ? `${formatBytes(down)} from the browser` : `${formatBytes(up)} to the browser`);
+  });
+}
