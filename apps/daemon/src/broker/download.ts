@@ -41,6 +41,10 @@ export class Download {
     this.#steps = audience instanceof Promise ? audience.then((found) => this.#start(found)) : this.#start(audience);
   }
 
+  get claimed(): boolean {
+    return this.#wishes.length > 0;
+  }
+
   isFor(client: Client): boolean {
     return this.#wishes.some((wish) => wish.client === client);
   }
@@ -83,7 +87,7 @@ export class Download {
 
     // What nobody took stays where it is: it may be the only copy.
     const taken = delivered !== undefined || this.#wishes.every(({ behavior }) => behavior === 'deny');
-    const wanted = this.#wishes.length === 0 || this.#wishes.some(({ behavior }) => behavior === 'default');
+    const wanted = !this.claimed || this.#wishes.some(({ behavior }) => behavior === 'default');
     if (this.#staging.holds(source) && taken && !wanted) await this.#staging.discard(guid).catch(() => {});
   }
 

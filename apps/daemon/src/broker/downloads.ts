@@ -73,10 +73,12 @@ export class Downloads {
   }
 
   progressed(event: Protocol.Browser.DownloadProgressEvent): void {
-    const told = this.#downloadsByGuid.get(event.guid)?.progress(event);
+    const download = this.#downloadsByGuid.get(event.guid);
+    const told = download?.progress(event);
     if (event.state === 'inProgress') return;
     void told?.then(() => {
       this.#downloadsByGuid.delete(event.guid);
+      if (!download?.claimed && this.#staging.holds(event.filePath ?? '')) this.#reportUnclaimed(event.filePath);
       this.#tidy();
     });
   }
@@ -127,6 +129,18 @@ export class Downloads {
       browserContextId,
       eventsEnabled: true,
     });
+  }
+
+  /** The sessions that redirected somebody else's download are the ones that can tell them where it went. */
+  #reportUnclaimed(path: string | undefined): void {
+    const sessions = [...(this.#requestsByContextId.get(undefined)?.keys() ?? [])];
+    for (const tenant of new Set(sessions.map(({ client }) => client.tenant))) {
+      this.#broker.report(
+        tenant,
+        'download.unclaimed',
+        `a download that no client asked for was redirected to ${path}`,
+      );
+    }
   }
 
   #tidy(): void {
