@@ -117,6 +117,7 @@ export class RawClient {
       // The caller is told once. The next call goes on with the rest.
       const steps = Object.entries(state.steps).filter(([key]) => !refusalsByKey.has(key));
       this.#states.set(targetId, { steps: Object.fromEntries(steps), others: [] });
+      this.#session.report('cdp.lost', { targetId, lost });
       throw new LostState(lost);
     }
     const restored = [...new Set(Object.values(state.steps).map(({ method }) => method))];

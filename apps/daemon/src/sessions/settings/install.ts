@@ -60,8 +60,5 @@ export function installSettings({ api: { app }, sessions, store }: Core): Featur
         settingsBySession.set(session, new SessionSettings(session, JSON.parse(values)));
       }
     },
-    async stop(): Promise<void> {
-      for (const session of settingsBySession.keys()) drop(session);
-    },
   };
 }
