@@ -1,4 +1,5 @@
 import type { LivenessLimits } from '@tabhold/liveness/liveness';
+import { browserGuid } from '@tabhold/protocol/endpoint';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Attempt } from '../link.ts';
 import { Meter } from '../wire/meter.ts';
@@ -8,6 +9,7 @@ import { DialError } from './dial-error.ts';
 import { discover, refusesHost } from './discovery.ts';
 import { type Patience, upgrade } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
+import { isSecure } from './network.ts';
 
 export type DialAttempt = Pick<Attempt, 'signal' | 'waiting'>;
 
@@ -81,7 +83,10 @@ export class Dialler {
 
 /** A held upgrade may be a hung browser, or Chrome waiting for its user. Only the latter answers 404 meanwhile. */
 async function asksUser(address: Address, patience: Patience): Promise<boolean> {
-  if (!new URL(address.url).pathname.includes('/devtools/browser')) return false;
+  const url = new URL(address.url);
+  // A provider may be slow to answer too, and may start a browser for each discovery.
+  const mayBeChrome = url.pathname.endsWith('/devtools/browser') || (browserGuid(url.pathname) && !isSecure(url));
+  if (!mayBeChrome) return false;
   return discover(address, patience).then(
     (found) => found.asksUser,
     () => false,

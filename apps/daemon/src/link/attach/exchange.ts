@@ -89,6 +89,7 @@ function exchange<Result extends OpenSocket | Answer>(
   const over = new AbortController();
   let reached: DialStep = 'tcp';
   let request: ClientRequest | undefined;
+  let connection: Socket | undefined;
   let limit: NodeJS.Timeout | undefined;
   let heldTimer: NodeJS.Timeout | undefined;
 
@@ -98,7 +99,10 @@ function exchange<Result extends OpenSocket | Answer>(
       over.abort();
       clearTimeout(limit);
       clearTimeout(heldTimer);
-      if (!keepSocket) request?.destroy();
+      if (keepSocket) return;
+      request?.destroy();
+      // Once a refusal has been read whole, Node takes the socket from its request, open and with no error listener.
+      connection?.on('error', () => {}).destroy();
     };
     const giveUp = (error: unknown): void => {
       reject(error);
@@ -123,6 +127,7 @@ function exchange<Result extends OpenSocket | Answer>(
         if (way.proxy && statusCode !== 200) giveUp(proxyRefusal(url, way.proxy, statusCode));
       });
       sent.once('socket', (socket: Socket) => {
+        connection = socket;
         const connected = (): void => reach(isSecure(url) ? 'tls' : step);
         if (socket.connecting) socket.once('connect', connected);
         else connected();

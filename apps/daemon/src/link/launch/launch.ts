@@ -74,6 +74,11 @@ export async function launch({ program, headed, profile, logFile }: LaunchPlan):
 /** Why a browser exited before it listened, going by its output. */
 export async function earlyExit({ profile, logFile }: Pick<LaunchPlan, 'profile' | 'logFile'>): Promise<TabholdError> {
   const output = await readFile(logFile, 'utf8').catch(() => '');
+  if (/SingletonLock: Permission denied/.test(output)) {
+    return new TabholdError('no_chromium', `The browser is not allowed to write to the profile ${profile}.`, {
+      fix: 'A snap can use only folders in your home that are not hidden: give one as --profile, or use another browser.',
+    });
+  }
   if (/ProcessSingleton|existing browser session|profile appears to be in use/.test(output)) return inUse(profile);
   if (/Missing X server|cannot open display|platform failed to initialize/.test(output)) return noDisplay();
 
