@@ -27,9 +27,9 @@ test.each([
   ['cdp Page.navigate {url:marker}', /not a JSON object/, /single quotes/],
   ['session set --viewport big', /not a viewport/, /1280x720/],
   ['screenshot page.gif', /cannot be a \.gif/, /\.png/],
-  ['status --daemon http://me:marker@127.0.0.1', /no credentials/, /TABHOLD_TOKEN/],
+  ['status --daemon http://me:marker@127.0.0.1:PORT', /no credentials/, /TABHOLD_TOKEN/],
 ])('`%s` is refused with its cause and a fix, and starts nothing', async (line, message, fix) => {
-  const error = await tabhold.error(...line.split(' '));
+  const error = await tabhold.error(...line.replace('PORT', String(tabhold.port)).split(' '));
   expect(error).toEqual({
     exit: 2,
     code: 'usage',

@@ -12,7 +12,7 @@ async function main(args: string[]): Promise<void> {
     process.exit(error.code === 'EPIPE' ? EXIT_BROKEN_PIPE : 1);
   });
   try {
-    await createProgram().parseAsync(args, { from: 'user' });
+    await createProgram(args[0]).parseAsync(args, { from: 'user' });
   } catch (thrown) {
     const error = TabholdError.from(thrown);
     // Not read from the parsed options, since it may be the parsing that failed.

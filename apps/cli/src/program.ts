@@ -24,7 +24,7 @@ Examples:
   tabhold session url $id
   tabhold status`;
 
-export function createProgram(): Command {
+export function createProgram(firstWord?: string): Command {
   const colours = (): Colours => coloursOf(process.stdout);
   const program = new Command('tabhold')
     .description('Keeps browser sessions alive across slow and broken links.')
@@ -41,6 +41,15 @@ export function createProgram(): Command {
     })
     .addHelpText('after', EXAMPLES);
 
+  // Declaring every command takes milliseconds, and agents pay for `exec` at each step.
+  if (firstWord === 'exec') addExecCommand(program);
+  else addAllCommands(program);
+  addSharedOptions(program);
+  throwUsageErrors(program);
+  return program;
+}
+
+function addAllCommands(program: Command): void {
   program.commandsGroup('Drive a browser:');
   addSessionCommands(program);
   addExecCommand(program);
@@ -63,8 +72,4 @@ export function createProgram(): Command {
   addExtensionCommands(program);
   addCompletionCommands(program);
   program.helpCommand('help [command]', 'show help');
-
-  addSharedOptions(program);
-  throwUsageErrors(program);
-  return program;
 }

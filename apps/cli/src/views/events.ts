@@ -24,7 +24,7 @@ export function eventLine(
 
 /** A line of the daemon's log. One that is not its JSON, such as a crash's stack, is shown as it is. */
 export function logLine(line: string, colours = coloursOf(process.stdout)): string {
-  const { time, level, msg = '', pid, hostname, at, ...fields } = logEntry(line);
+  const { time, level, msg = '', at, ...fields } = logEntry(line);
   const name = String(LEVELS[Number(level)] ?? level ?? '');
   const tone = name === 'warn' ? colours.yellow : /error|fatal/.test(name) ? colours.red : colours.dim;
   if (typeof time !== 'string' && typeof time !== 'number') return safeLine(line);
