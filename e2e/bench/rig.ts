@@ -1,18 +1,18 @@
-import { execFileSync } from 'node:child_process';
 import { startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { startLink } from '../support/faulty-link.ts';
-import { createTabhold, type Settings } from '../support/tabhold.ts';
+import { createTabhold } from '../support/tabhold.ts';
+import { allowInspector, profileDaemon } from './inspector.ts';
 import { options } from './options.ts';
-import { profileDaemon } from './profile.ts';
 
 export const MODES = ['direct', 'keeper'] as const;
 export type Mode = (typeof MODES)[number];
 
-export async function startDaemon(label: string, settings: Settings = {}) {
-  const tabhold = await createTabhold(settings);
+export async function startDaemon(label: string) {
+  const tabhold = await createTabhold();
+  await allowInspector(tabhold);
+  await tabhold.text('daemon', 'start');
   if (options.profile) await profileDaemon(tabhold, label);
-  else await tabhold.text('daemon', 'start');
   return tabhold;
 }
 
@@ -45,9 +45,4 @@ export async function withPage<Rig extends { cdpUrl: string }>(starting: Promise
   const { context } = await connectPlaywright(rig.cdpUrl);
   context.setDefaultTimeout(120_000);
   return { ...rig, page: await context.newPage() };
-}
-
-/** Resident memory. */
-export function megabytes(pid: number): number {
-  return (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) * 1024) / 1e6;
 }

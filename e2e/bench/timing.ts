@@ -3,8 +3,10 @@ import { times } from './options.ts';
 export interface Contestant {
   /** Not timed. */
   prepare?(): Promise<unknown>;
-  /** Must throw unless the work was really done. */
+  /** Either this or `check` must throw unless the work was really done. */
   run(): Promise<unknown>;
+  /** Not timed. */
+  check?(): Promise<unknown>;
 }
 
 export async function timed(work: () => Promise<unknown>): Promise<number> {
@@ -32,6 +34,7 @@ export async function interleave(
       for (let run = 0; run < batch; run++) {
         await contestant.prepare?.();
         const ms = await timed(() => contestant.run());
+        await contestant.check?.();
         if (round >= 0) samples.push(ms);
       }
     }

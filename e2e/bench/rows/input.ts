@@ -42,7 +42,7 @@ export const human: Row = {
   async measure() {
     const rttMs = 600;
     const url = (await startSite()).page('/form', FORM);
-    const script = `await human.fill('input', '${TEXT}'); await human.click('button'); return page.evaluate('document.title')`;
+    const script = `await human.fill('input', '${TEXT}'); await human.click('button')`;
     const contestants: Record<string, Contestant> = {};
     for (const mode of MODES) {
       const { tabhold, link } = await tabholdRig(mode, { linked: true });
@@ -52,7 +52,8 @@ export const human: Row = {
           await tabhold.text('exec', '-e', `await page.goto('${url}')`);
           link.shape({ delayMs });
         },
-        run: async () => equal(await tabhold.text('exec', '-e', script), TEXT),
+        run: () => tabhold.text('exec', '-e', script),
+        check: async () => equal(await tabhold.text('exec', '-e', 'page.title()'), TEXT),
       });
       Object.assign(contestants, { [`near ${mode}`]: at(0), [`far ${mode}`]: at(rttMs / 2) });
     }

@@ -1,13 +1,26 @@
 import { ok } from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectCdp } from '../../support/cdp.ts';
+import type { Chromium } from '../../support/chromium.ts';
 import { times } from '../options.ts';
-import { megabytes, tabholdRig } from '../rig.ts';
+import { tabholdRig } from '../rig.ts';
 import type { Figure, Row } from '../row.ts';
 
 const CALLS_BETWEEN_RESETS = 1000;
 const CALLS_IN_FLIGHT = 50;
 const STAGES = 4;
+
+/** Resident memory. */
+function megabytes(pid: number): number {
+  return (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) * 1024) / 1e6;
+}
+
+/** Chromium does not say which renderer is the keeper's, but no other runs script for every message. */
+async function keeperPid(chromium: Chromium): Promise<number> {
+  const { processInfo } = await (await chromium.cdp()).send('SystemInfo.getProcessInfo');
+  return processInfo.filter(({ type }) => type === 'renderer').sort((a, b) => b.cpuTime - a.cpuTime)[0].id;
+}
 
 /** Level means that the second half of the work added no more than a tenth. */
 function levelling(work: string, readings: number[]): Figure {
@@ -40,7 +53,7 @@ export const memory: Row = {
     };
 
     const daemon: number[] = [];
-    const readingsByRenderer = new Map<number, number[]>();
+    const keeper: number[] = [];
     const resetsPerStage = times(500 / STAGES);
     for (let stage = 0; stage < STAGES; stage++) {
       for (let reset = 0; reset < resetsPerStage; reset++) {
@@ -48,17 +61,11 @@ export const memory: Row = {
         await Promise.all(Array.from({ length: CALLS_IN_FLIGHT }, caller));
       }
       daemon.push(megabytes(pid));
-      for (const { type, id } of (await (await chromium.cdp()).send('SystemInfo.getProcessInfo')).processInfo) {
-        if (type === 'renderer') readingsByRenderer.set(id, [...(readingsByRenderer.get(id) ?? []), megabytes(id)]);
-      }
+      keeper.push(megabytes(await keeperPid(chromium)));
     }
 
     const { resumes } = (await tabhold.status()).browsers[0].link;
     const load = `${(2 * CALLS_BETWEEN_RESETS * STAGES * resetsPerStage).toLocaleString('en')} messages and ${resumes} reconnects`;
-    // Chromium does not say which renderer is the keeper's, but it is the one that has had the most to hold.
-    const [keeper] = [...readingsByRenderer.values()]
-      .filter((readings) => readings.length === STAGES)
-      .sort((a, b) => b.at(-1) - a.at(-1));
     return [
       {
         work: 'idle daemon with a session',

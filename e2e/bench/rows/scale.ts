@@ -1,7 +1,8 @@
 import { equal } from 'node:assert/strict';
 import { openScope } from '../../support/cleanup.ts';
 import { connectPlaywright } from '../../support/clients.ts';
-import { MODES, type Mode, megabytes, startDaemon, tabholdRig } from '../rig.ts';
+import { retainedKilobytes } from '../inspector.ts';
+import { MODES, type Mode, startDaemon, tabholdRig } from '../rig.ts';
 import { type Figure, type Row, timeRatio } from '../row.ts';
 import { type Contestant, interleave, timed } from '../timing.ts';
 
@@ -47,8 +48,7 @@ async function growingDaemon(mode: Mode) {
   const { tabhold, newSession, cdpUrl } = await tabholdRig(mode);
   // The first session pays for the link and for code that has not run yet, which would flatter the larger count.
   await connectAndCall(cdpUrl);
-  const pid = await tabhold.pid();
-  const startedAt = megabytes(pid);
+  const startedAt = await retainedKilobytes(tabhold);
   let count = 0;
   let totalMs = 0;
   return {
@@ -57,7 +57,10 @@ async function growingDaemon(mode: Mode) {
         totalMs += await timed(async () => connectAndCall((await newSession()).cdpUrl));
       }
     },
-    perSession: () => ({ ms: totalMs / count, kilobytes: ((megabytes(pid) - startedAt) * 1000) / count }),
+    perSession: async () => ({
+      ms: totalMs / count,
+      kilobytes: ((await retainedKilobytes(tabhold)) - startedAt) / count,
+    }),
   };
 }
 
@@ -73,7 +76,7 @@ export const sessions: Row = {
         await small.add(1);
         await large.add(10);
       }
-      const [ten, hundred] = [small.perSession(), large.perSession()];
+      const [ten, hundred] = [await small.perSession(), await large.perSession()];
       figures.push(timeRatio(`time, ${mode} link`, hundred.ms, ten.ms, 1.5), {
         work: `memory, ${mode} link`,
         measured: `${Math.round(hundred.kilobytes)} KB`,
