@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { BrowserState } from '@tabhold/protocol/api/status';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Core } from '../core.ts';
@@ -64,10 +65,10 @@ export class SessionExecutor {
   }
 
   /** Resolves to null if there was no process to give it to after all. */
-  execute(run: LiveRun): Promise<Outcome | null> {
+  async execute(run: LiveRun): Promise<Outcome | null> {
     const { session, records } = this;
     const process = this.#process;
-    if (!process || process.closed) return Promise.resolve(null);
+    if (!process || process.closed) return null;
     const order = {
       ...run.script,
       runId: run.id,
@@ -94,15 +95,20 @@ export class SessionExecutor {
       );
     }
     run.status = 'running';
-    const outcome = this.#hold(run);
+    const held = this.#hold(run);
     process.send({ type: 'start', order });
+    const outcome = await held;
+    if (outcome?.status === 'timeout' || outcome?.status === 'cancelled') {
+      // The script's last commands come by another socket, which may not have been read yet.
+      await nextTurn();
+      this.#withdraw();
+    }
     return outcome;
   }
 
   /** Returns false if the run is not in its hands. */
   cancel(run: LiveRun): boolean {
     if (this.#inHand?.run !== run) return false;
-    this.#withdraw();
     void this.#changing.then(() => this.#process?.send({ type: 'cancel', runId: run.id }));
     const timer = setTimeout(() => {
       const process = this.#process;
@@ -191,7 +197,6 @@ export class SessionExecutor {
         );
         break;
       case 'finished':
-        if (message.outcome.status === 'timeout' || message.outcome.status === 'cancelled') this.#withdraw();
         settle(message.outcome);
     }
   }

@@ -17,11 +17,27 @@ export interface Step {
 export type Halt =
   { kind: 'stopped'; reason: StopReason } | { kind: 'threw'; thrown: unknown } | { kind: 'lost'; error: TabholdError };
 
-const storage = new AsyncLocalStorage<ActiveRun | undefined>();
+/** On whose behalf Playwright's server half is working. With `raw`, on a command that the script wrote itself. */
+export interface Errand {
+  run: ActiveRun;
+  raw: boolean;
+}
+
+const storage = new AsyncLocalStorage<ActiveRun | Errand | undefined>();
 
 /** The run that the calling code descends from, by way of any promises and timers. It may have ended long ago. */
 export function callingRun(): ActiveRun | undefined {
-  return storage.getStore();
+  const context = storage.getStore();
+  return context instanceof ActiveRun ? context : undefined;
+}
+
+export function currentErrand(): Errand | undefined {
+  const context = storage.getStore();
+  return context instanceof ActiveRun ? undefined : context;
+}
+
+export function onErrand<T>(errand: Errand, work: () => T): T {
+  return storage.run(errand, work);
 }
 
 export function outsideRuns<T>(work: () => T): T {

@@ -147,7 +147,7 @@ export class Execution {
 
   async #explain(halt: Halt): Promise<Outcome> {
     const { order, started } = this;
-    const unanswered = this.around.binding.connected?.transport.unansweredSince(this.#startedAt ?? 0) ?? [];
+    const unanswered = this.around.binding.connected?.transport.unansweredOf(this.run) ?? [];
     const { step, log } = await abandonSteps(this.run);
     if (halt.kind === 'lost') return failure(interrupted(halt.error, step), started);
     if (halt.kind === 'threw') return this.#explainThrown(halt.thrown);

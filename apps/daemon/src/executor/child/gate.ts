@@ -1,12 +1,6 @@
-import { type ActiveRun, callingRun, outsideRuns, type Step } from './active-run.ts';
+import { type ActiveRun, callingRun, onErrand, outsideRuns, type Step } from './active-run.ts';
 import { type Call, interceptCalls, type Send } from './playwright-internals.ts';
 import { locateFrames } from './script/locations.ts';
-
-/**
- * These stay in their run's context on Playwright's server side, so that the transport can hold back a function that
- * was still waiting its turn when the run was silenced. Other calls must be left to tidy up after themselves.
- */
-const RUNS_SCRIPT_CODE = /^(evaluateExpression|evalOnSelector)/;
 
 /**
  * Makes each call to Playwright a step of the run that made it, which is what lets a run be named, stopped and kept
@@ -39,8 +33,8 @@ export function installGate(forward: (call: Call, send: Send, run: ActiveRun | u
 
     const aborter = new AbortController();
     const signal = call.signal ? AbortSignal.any([call.signal, aborter.signal]) : aborter.signal;
-    const go = (): Promise<unknown> => forward({ ...call, signal }, send, run);
-    const answer = RUNS_SCRIPT_CODE.test(call.method) ? go() : outsideRuns(go);
+    const errand = { run, raw: call.type === 'CDPSession' };
+    const answer = onErrand(errand, () => forward({ ...call, signal }, send, run));
     const step: Step = {
       ...name,
       abort: () => {

@@ -113,6 +113,11 @@ export function isWaiter(listener: unknown): boolean {
   return String(listener).includes('savedZone.run');
 }
 
+/** Whether a command is Playwright undoing what it did to a page for the sake of a click, a drag or a screenshot. */
+export function isTidyingUp(command: string): boolean {
+  return /\(h\) => h\.(stop|abort)\(\)|window\.__cleanupDrag\?\.\(\)|__pwCleanupScreenshot\(\)/.test(command);
+}
+
 /** What kind of Playwright object a value is, if any, and whether the connection that it came from has ended. */
 export function identify(value: object): { type: string; dead: boolean } | null {
   const { _apiName, _frame } = value as { _apiName?: string; _frame?: object };

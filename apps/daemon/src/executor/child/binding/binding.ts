@@ -21,8 +21,6 @@ import { Setup } from './setup.ts';
 import { type Closure, Transport } from './transport.ts';
 
 const LOOK_FOR_TAB_EVERY_MS = 10;
-/** How a link answers a command that it dropped unsent. */
-const WITHDRAWN = /^The command was withdrawn/;
 
 /** The bridge closed before the script could start. */
 export class BridgeDropped extends Error {}
@@ -114,12 +112,6 @@ export class Binding {
       const opened: Transport = await Transport.open(cdpUrl, {
         sending: (command, targetId) => this.#leftovers.sending(command, targetId),
         event: (event, targetId) => this.#leftovers.event(event, targetId, opened),
-        refused: (method, message) => {
-          // Playwright remembers the failure of its own set-up for as long as the document lives.
-          if (WITHDRAWN.test(message) && !/^(Input\.|Page\.navigate)/.test(method)) {
-            this.#unfit = 'had to reconnect, as commands that a stopped run had queued were dropped';
-          }
-        },
         detached: (targetId) => this.#setupsByTarget.get(targetId)?.takeOff(),
         closed: (closure) => this.#closed(closure),
       });

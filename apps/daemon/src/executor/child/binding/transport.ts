@@ -1,11 +1,25 @@
 import { once } from 'node:events';
 import type { ConnectOverCDPTransport } from 'playwright-core';
 import { WebSocket } from 'ws';
-import { callingRun, outsideRuns } from '../active-run.ts';
+import { currentErrand, type Errand, outsideRuns } from '../active-run.ts';
+import { isTidyingUp } from '../playwright-internals.ts';
 
 const SESSION_NOT_FOUND = -32001;
 /** Playwright counts up from 1. */
 const FIRST_OWN_ID = 2 ** 30;
+
+/** How a link answers a command that it dropped unsent. */
+const WITHDRAWN = /^The command was withdrawn/;
+/** The commands through which a script acts. The others keep Playwright in step with the browser. */
+const ACTION =
+  /^(Input\.(dispatch|insert)|Runtime\.callFunctionOn|DOM\.(setFile|scroll)|Storage\.|Network\.\w+Cookie|Target\.(create|close)|Page\.(navigate|reload|close|capture|print|bring))/;
+
+interface Outgoing {
+  method: string;
+  sessionId: string | undefined;
+  text: string;
+  errand: Errand | undefined;
+}
 
 export interface CdpMessage {
   id?: number;
@@ -27,7 +41,6 @@ export interface Closure {
 export interface TransportListener {
   sending(command: CdpMessage, targetId: string): void;
   event(event: CdpMessage, targetId: string): void;
-  refused(method: string, message: string): void;
   detached(targetId: string): void;
   closed(closure: Closure): void;
 }
@@ -38,7 +51,7 @@ export class Transport implements ConnectOverCDPTransport {
   onclose?: (reason?: string) => void;
   /** Whether input was sent since this was last cleared. */
   sentInput = false;
-  readonly #unansweredById = new Map<number, { method: string; sessionId?: string; at: number }>();
+  readonly #unansweredById = new Map<number, Outgoing>();
   readonly #ownCallsById = new Map<number, (succeeded: boolean) => void>();
   readonly #tabsBySessionId = new Map<string, string>();
   #nextOwnId = FIRST_OWN_ID;
@@ -67,29 +80,34 @@ export class Transport implements ConnectOverCDPTransport {
   send(message: object): void {
     const command = message as CdpMessage;
     const { id = 0, method = '', sessionId } = command;
-    if (method === 'Runtime.callFunctionOn' && callingRun()?.silenced) {
+    const targetId = sessionId && this.#tabsBySessionId.get(sessionId);
+    if (targetId) this.listener.sending(command, targetId);
+    const outgoing = { method, sessionId, text: JSON.stringify(command), errand: currentErrand() };
+    // Aborting a call does not stop the commands that it had already lined up behind an earlier one.
+    if (isSilenced(outgoing)) {
       const refusal = { id, sessionId, error: { code: -32000, message: 'The run has ended.' } };
       outsideRuns(() => setImmediate(() => this.onmessage?.(refusal)));
       return;
     }
-    const targetId = sessionId && this.#tabsBySessionId.get(sessionId);
-    if (targetId) this.listener.sending(command, targetId);
     if (method.startsWith('Input.')) this.sentInput = true;
-    this.#unansweredById.set(id, { method, sessionId, at: performance.now() });
-    this.socket.send(JSON.stringify(command));
+    this.#unansweredById.set(id, outgoing);
+    this.socket.send(outgoing.text);
   }
 
   /** A command of the executor's own, on Playwright's CDP sessions. Resolves to whether it succeeded. */
   attempt(method: string, params: object, sessionId?: string): Promise<boolean> {
     if (this.#closed) return Promise.resolve(false);
     const id = this.#nextOwnId++;
-    this.socket.send(JSON.stringify({ id, method, params, sessionId }));
+    const text = JSON.stringify({ id, method, params, sessionId });
+    this.#unansweredById.set(id, { method, sessionId, text, errand: undefined });
+    this.socket.send(text);
     return new Promise((resolve) => this.#ownCallsById.set(id, resolve));
   }
 
-  /** The methods of the commands that were sent since then and have no answer. */
-  unansweredSince(time: number): string[] {
-    return [...new Set([...this.#unansweredById.values()].filter(({ at }) => at >= time).map(({ method }) => method))];
+  /** The methods of the commands that were sent for this run and have no answer. */
+  unansweredOf(run: Errand['run']): string[] {
+    const commands = [...this.#unansweredById.values()].filter(({ errand }) => errand?.run === run);
+    return [...new Set(commands.map(({ method }) => method))].filter((method) => method !== 'Runtime.releaseObject');
   }
 
   isAttached(targetId: string): boolean {
@@ -108,27 +126,30 @@ export class Transport implements ConnectOverCDPTransport {
 
   #receive(message: CdpMessage): void {
     if (this.#closed) return;
-    if (message.id === undefined) this.#notice(message);
-    else if (message.id < FIRST_OWN_ID) this.#settle(message.id, message);
-    else {
-      this.#ownCallsById.get(message.id)?.(!message.error);
-      this.#ownCallsById.delete(message.id);
+    const { id, error } = message;
+    if (id === undefined) {
+      this.#notice(message);
+      this.onmessage?.(message);
       return;
     }
-    this.onmessage?.(message);
+    const command = this.#unansweredById.get(id);
+    // The daemon withdraws all that the bridge had queued, but only the stopped script's actions are unwanted.
+    if (command && error && WITHDRAWN.test(error.message) && !isSilenced(command)) {
+      this.socket.send(command.text);
+      return;
+    }
+    this.#unansweredById.delete(id);
+    if (error?.code === SESSION_NOT_FOUND && command?.sessionId) this.#sessionMissing(command.sessionId, message);
+    if (id < FIRST_OWN_ID) this.onmessage?.(message);
+    this.#ownCallsById.get(id)?.(!error);
+    this.#ownCallsById.delete(id);
   }
 
-  #settle(id: number, reply: CdpMessage): void {
-    const command = this.#unansweredById.get(id);
-    this.#unansweredById.delete(id);
-    if (!reply.error || !command) return;
-    this.listener.refused(command.method, reply.error.message);
-    if (reply.error.code !== SESSION_NOT_FOUND || !command.sessionId) return;
+  #sessionMissing(sessionId: string, reply: CdpMessage): void {
     // This reply names no session, so Playwright would wait for another forever.
-    reply.sessionId = command.sessionId;
-    const targetId = this.#tabsBySessionId.get(command.sessionId);
-    if (targetId)
-      this.#receive({ method: 'Target.detachedFromTarget', params: { sessionId: reply.sessionId, targetId } });
+    reply.sessionId = sessionId;
+    const targetId = this.#tabsBySessionId.get(sessionId);
+    if (targetId) this.#receive({ method: 'Target.detachedFromTarget', params: { sessionId, targetId } });
   }
 
   #notice(event: CdpMessage): void {
@@ -154,4 +175,8 @@ export class Transport implements ConnectOverCDPTransport {
     for (const settle of this.#ownCallsById.values()) settle(false);
     this.onclose?.(closure.reason);
   }
+}
+
+function isSilenced({ errand, method, text }: Outgoing): boolean {
+  return errand?.run.silenced === true && (errand.raw || (ACTION.test(method) && !isTidyingUp(text)));
 }

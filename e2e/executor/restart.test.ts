@@ -1,0 +1,83 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { type Chromium, startChromium } from '../support/chromium.ts';
+import { isAlive } from '../support/program.ts';
+import { createTabhold, type Tabhold } from '../support/tabhold.ts';
+import { until } from '../support/until.ts';
+import { openSession, type ScriptedSession, startDaemon } from './scripted-session.ts';
+
+let chromium: Chromium;
+let tabhold: Tabhold;
+let session: ScriptedSession;
+
+beforeAll(async () => {
+  tabhold = await createTabhold();
+  [chromium] = await Promise.all([startChromium(), startDaemon(tabhold)]);
+  session = await openSession(tabhold, { attach: chromium.url });
+});
+
+test("the next daemon adopts a killed one's executor, its state, the result it finished meanwhile, and its queue", async () => {
+  const pid = await session.value("state.kept = 1; await page.evaluate('window.count = 0'); return process.pid");
+  const running = await session.begin(`const fs = require('fs');
+    console.log('before');
+    while (!fs.existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 10));
+    console.log('meanwhile');
+    setTimeout(() => fs.writeFileSync('done', ''), 50);
+    return 42`);
+  const queued = await session.detach("[process.pid, state.kept, await page.evaluate('++count')]");
+  await tabhold.killDaemon();
+  writeFileSync(join(tabhold.folder, 'go'), '');
+  await until('the script to finish', () => existsSync(join(tabhold.folder, 'done')));
+  await startDaemon(tabhold);
+  expect(await session.wait(running)).toMatchObject({ status: 'ok', value: 42, output: 'before\nmeanwhile\n' });
+  expect((await session.wait(queued)).value).toEqual([pid, 1, 1]);
+});
+
+test('a waiting command outlives a restart, and reports a call that was cut without repeating it', async () => {
+  await session.value("page.evaluate('window.count = 0')");
+  const code = "await page.evaluate('count++'); console.log('counted'); await page.waitForFunction('false')";
+  const command = tabhold.spawn('exec', '-s', session.id, '-e', code);
+  await command.printed(/counted/);
+  await tabhold.text('daemon', 'restart');
+  expect(await command.done).toMatchObject({ code: 6, stdout: 'counted\n' });
+  expect(await session.value("[state.kept, await page.evaluate('count')]")).toEqual([1, 1]);
+});
+
+test('an adopted executor that is busy can still be stopped', async () => {
+  const id = await session.begin("console.log('spinning'); for (;;);");
+  await tabhold.killDaemon();
+  await startDaemon(tabhold);
+  expect(await session.cancel(id)).toMatchObject({ status: 'cancelled', output: 'spinning\n' });
+  expect(await session.value('state.kept')).toBe(1);
+});
+
+test('a run whose executor died along with the daemon is reported, not repeated', async () => {
+  const id = await session.begin("await page.evaluate('count++'); console.log(process.pid); await new Promise(() => {})");
+  const pid = Number((await session.show(id)).output);
+  await tabhold.killDaemon();
+  process.kill(pid, 'SIGKILL');
+  await startDaemon(tabhold);
+  expect(await session.wait(id)).toMatchObject({ status: 'interrupted', error: { code: 'executor_crashed' } });
+  expect(await session.run("page.evaluate('count')")).toMatchObject({ value: 2, warnings: [expect.stringContaining('`state` was lost')] });
+});
+
+test('ending a session ends its executor and its runs, and removes its files', async () => {
+  const ending = await openSession(tabhold, { attach: chromium.url });
+  const [pid, file] = await ending.value('[process.pid, await page.screenshot()]');
+  const waiting = ending.wait(await ending.begin("console.log('.'); await new Promise(() => {})"));
+  await until('the wait to begin', async () => (await ending.view()).state === 'ready');
+  await tabhold.api('DELETE', `/v1/sessions/${ending.id}`);
+  expect((await waiting).status).toBe('cancelled');
+  await until('both to go', () => !isAlive(pid) && !existsSync(file));
+});
+
+test('an executor that nobody adopts within grace exits, also from a state folder too deep for a socket', async () => {
+  const orphaning = await createTabhold({ grace: '1s' });
+  const home = join(orphaning.folder, 'deep'.repeat(30));
+  Object.assign(orphaning, { home }).env.TABHOLD_HOME = home;
+  await startDaemon(orphaning);
+  const pid = await (await openSession(orphaning, { attach: chromium.url })).value('process.pid');
+  await orphaning.killDaemon();
+  await until('the executor to exit', () => !isAlive(pid));
+});
