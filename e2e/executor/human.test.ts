@@ -4,7 +4,7 @@ import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { openSession, type ScriptedSession, startDaemon } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 const FORM = `<input id=name value=old> <input id=mail type=email value=a@b> <div id=note contenteditable>x</div>
   <div style="height: 2000px"></div><button id=send>Send</button>
@@ -25,7 +25,7 @@ let session: ScriptedSession;
 
 beforeAll(async () => {
   tabhold = await createTabhold();
-  [chromium, site] = await Promise.all([startChromium(), startSite(), startDaemon(tabhold)]);
+  [chromium, site] = await Promise.all([startChromium(), startSite(), tabhold.text('daemon', 'start')]);
   site.page('/form', FORM);
   link = await startLink(chromium);
   session = await openSession(tabhold, { attach: link.url });
@@ -41,7 +41,11 @@ test('fill replaces and type appends, with trusted keys at uneven times', async 
     await human.type(page.locator('#mail'), '.c', { delay: 10 });
     await human.type('d', { delay: 0 });
     await human.fill('#note', 'y', { delay: 0 })`);
-  expect(await inPage("[document.getElementById('name').value, mail.value, note.textContent]")).toEqual(['Hé, you 🙂!', 'a@b.cd', 'y']);
+  expect(await inPage("[document.getElementById('name').value, mail.value, note.textContent]")).toEqual([
+    'Hé, you 🙂!',
+    'a@b.cd',
+    'y',
+  ]);
   const keys = await seen('keydown');
   expect(keys.every(({ isTrusted }) => isTrusted)).toBe(true);
   expect(keys.filter(({ key }) => key === 'H' || key === 'u').map(({ shiftKey }) => shiftKey)).toEqual([true, false]);
@@ -66,7 +70,9 @@ test('click scrolls to its target, comes by a curved path, and reaches into fram
 
 test('nothing is clicked through a cover, or typed into what takes no text', async () => {
   expect((await session.run("human.fill('#send', 'secret')")).error.message).toMatch(/does not take text/);
-  await inPage("seen = []; document.body.insertAdjacentHTML('beforeend', '<p id=cover style=\"position: fixed; inset: 0; margin: 0\">')");
+  await inPage(
+    "seen = []; document.body.insertAdjacentHTML('beforeend', '<p id=cover style=\"position: fixed; inset: 0; margin: 0\">')",
+  );
   const covered = await session.run("human.click('#send')", { timeoutMs: 800 });
   expect(covered.error.message).toMatch(/during human\.click \(script:1:7\)/);
   expect(await inPage('seen')).toEqual([]);
@@ -89,14 +95,3 @@ test('with pipelined input, a run ends only when its keys have been pressed', as
   expect(await inPage('note.textContent', piped.tab)).toBe('pipelinedx');
   link.shape();
 });
-
-test('MEASURE', async () => {
-  const code = `await human.fill('#name', 'abcdefghij'.repeat(4), {delay: 10}); await human.click('#send')`;
-  const base = await session.run(code);
-  await session.value(`await page.goto('${site.url('/form')}')`);
-  link.shape({ delayMs: 150 });
-  const slow = await session.run(code);
-  link.shape();
-  console.log('RT', base.durationMs, slow.durationMs, (slow.durationMs - base.durationMs) / 300);
-  for (const c of ['0', "page.evaluate('1')"]) { const t = []; for (let i = 0; i < 60; i++) { const a = performance.now(); await session.value(c); t.push(performance.now() - a); } console.log('WARM', c, t.sort((a, b) => a - b)[30]); }
-}, 30000);

@@ -6,7 +6,7 @@ import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { openSession, type ScriptedSession, startDaemon } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 /** Counts, says so, and answers only when the test lets it. */
 const SLOW_CALL = `const answer = page.evaluate(() => {
@@ -25,8 +25,11 @@ let session: ScriptedSession;
 function onLink(mode: string) {
   beforeAll(async () => {
     tabhold = await createTabhold({ waitForBrowser: '2s' });
-    [chromium, site] = await Promise.all([startChromium(), startSite(), startDaemon(tabhold)]);
-    site.page('/counter', '<script>count = 0</script><button onclick="count++">Add</button> <a onclick="count--">Take</a>');
+    [chromium, site] = await Promise.all([startChromium(), startSite(), tabhold.text('daemon', 'start')]);
+    site.page(
+      '/counter',
+      '<script>count = 0</script><button onclick="count++">Add</button> <a onclick="count--">Take</a>',
+    );
     link = await startLink(chromium);
     session = await openSession(tabhold, { attach: link.url, link: mode });
   });
@@ -49,13 +52,16 @@ describe('on a keeper link', () => {
   test('an outage longer than the deadline is invisible, and an answer finished during it arrives', async () => {
     await freshPage();
     await session.value("state.button = await page.$('button')");
-    const id = await session.begin(`${SLOW_CALL} return answer`, { timeoutMs: 1000 });
+    const id = await session.begin(`${SLOW_CALL} return answer`, { timeoutMs: 2000 });
     link.refuse();
     await session.reaches('waiting');
-    await inPage("new Promise((resolve) => setTimeout(resolve, 1200)).then(() => finish('done'))");
+    await inPage("new Promise((resolve) => setTimeout(resolve, 2100)).then(() => finish('done'))");
     await link.restore();
     expect(await session.wait(id)).toMatchObject({ status: 'ok', value: 'done', warnings: [] });
-    expect(await session.run("await state.button.click(); return page.evaluate('count')")).toMatchObject({ value: 2, warnings: [] });
+    expect(await session.run("await state.button.click(); return page.evaluate('count')")).toMatchObject({
+      value: 2,
+      warnings: [],
+    });
   });
 
   test('what a cancelled script had queued during an outage is dropped, and its handles still work', async () => {
@@ -98,7 +104,7 @@ describe('on a direct link', () => {
     expect(refused.error).toMatchObject({ code: 'browser_unavailable', retryable: true });
     await link.restore();
     await session.reaches('ready');
-    const next = await session.run("[state.kept, ...await page.evaluate(async () => [marker, count, await answer])]");
+    const next = await session.run('[state.kept, ...await page.evaluate(async () => [marker, count, await answer])]');
     expect(next.value).toEqual(['kept', 'mine', 1, 'finished in the outage']);
     expect(next.warnings).toEqual([expect.stringContaining('lost its connection')]);
     expect(await tabCount()).toBe(tabs);
@@ -108,18 +114,17 @@ describe('on a direct link', () => {
 
   test('a click that is cut in the middle does not block later clicks elsewhere', async () => {
     await freshPage();
-    await inPage("document.querySelector('button').onmousemove = () => { for (const end = Date.now() + 300; Date.now() < end; ); }");
-    link.shape({ delayMs: 50 });
-    const id = await session.detach("page.click('button')");
-    await until('the click', async () => (await inPage('count')) === 1);
-    link.shape();
+    // A trial holds Playwright's guard against stray clicks in place for as long as the delay.
+    const id = await session.detach("page.click('button', { trial: true, delay: 60_000 })");
+    await until('the press', () => inPage("document.querySelector('button').matches(':active')"));
     link.reset();
     expect((await session.wait(id)).error.code).toBe('outcome_unknown');
-    expect(await session.value("await page.click('a'); return page.evaluate('count')", { timeoutMs: 5000 })).toBe(0);
+    expect(await session.value("await page.click('a'); return page.evaluate('count')", { timeoutMs: 5000 })).toBe(-1);
   });
 
   describe('what scripts set', () => {
-    const probe = () => session.run(`state.heard = [];
+    const probe = () =>
+      session.run(`state.heard = [];
       await page.goto('${site.url('/probe')}');
       const seen = await page.evaluate(async () => ({
         inits,
@@ -172,21 +177,29 @@ describe('on a direct link', () => {
       const first = await session.run('await state.laterRemoved.dispose(); return [state.tab === page, state.heard]');
       expect(first.value).toEqual([true, ['spent']]);
       const warnings = first.warnings.join('\n');
-      expect(warnings).toContain('3 init scripts, 3 routes, 1 exposed function, 2 event listeners, extra headers, viewport, media emulation');
+      expect(warnings).toContain(
+        '3 init scripts, 3 routes, 1 exposed function, 2 event listeners, extra headers, viewport, media emulation',
+      );
       expect(warnings).toContain('Routes were off during the gap');
-      expect(warnings).toMatch(/Not restored.*state\.found\.button \(Locator\), state\.found\.handles\[0\] \(ElementHandle\), CDP sessions/);
+      expect(warnings).toMatch(
+        /Not restored.*state\.found\.button \(Locator\), state\.found\.handles\[0\] \(ElementHandle\), CDP sessions/,
+      );
       expect(await probe()).toMatchObject({ value: expected, warnings: [] });
       expect(site.requests.findLast(({ url }) => url === '/probe')!.headers['x-mark']).toBe('set');
     });
 
     test('survives drops in the middle of being put back', async () => {
-      for (const bytes of [300, 1200, 2500, 4000]) {
+      await cutAndReturn();
+      const before = link.counts.up;
+      await session.value('0');
+      const restoreBytes = link.counts.up - before;
+      for (const share of [0.2, 0.5, 0.7, 0.9]) {
         await cutAndReturn();
-        const cut = link.resetAfter('up', bytes);
-        await session.run("page.evaluate('1')");
-        await Promise.race([cut, link.restore()]);
-        await session.reaches('ready');
+        const cut = link.resetAfter('up', Math.round(share * restoreBytes));
+        expect(await session.value('(state.runs = (state.runs ?? 0) + 1)')).toBeTypeOf('number');
+        await cut;
       }
+      expect(await session.value('state.runs')).toBe(4);
       expect((await probe()).value).toEqual(expected);
     });
 
@@ -217,7 +230,10 @@ describe('on a direct link', () => {
     const opening = cdp.event('Page.javascriptDialogOpening');
     const answered = cdp.send('Runtime.evaluate', { expression: "alert('wait')" }, sessionId);
     await opening;
-    expect((await session.run('1')).error).toMatchObject({ code: 'browser_unavailable', message: expect.stringContaining('dialog') });
+    expect((await session.run('1')).error).toMatchObject({
+      code: 'browser_unavailable',
+      message: expect.stringContaining('dialog'),
+    });
     await cdp.send('Page.handleJavaScriptDialog', { accept: true }, sessionId);
     await answered;
     expect(await session.value("page.evaluate('inits')")).toEqual(['context', 'page']);
@@ -229,7 +245,10 @@ describe('on a direct link', () => {
     const id = await session.begin("console.log('waiting'); await page.waitForFunction('false')");
     await (await chromium.cdp()).send('Target.closeTarget', { targetId: session.tab });
     expect((await session.wait(id)).error.code).toBe('tab_gone');
-    expect((await session.run('page.url()')).error).toMatchObject({ code: 'tab_gone', fix: expect.stringContaining('tab select') });
+    expect((await session.run('page.url()')).error).toMatchObject({
+      code: 'tab_gone',
+      fix: expect.stringContaining('tab select'),
+    });
     await session.post('tabs/select', { tab: other.targetId });
     expect(await session.value('[state.kept, page.url()]')).toEqual(['kept', site.url('/other')]);
   });

@@ -5,7 +5,7 @@ import { type Chromium, startChromium } from '../support/chromium.ts';
 import { isAlive } from '../support/program.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { openSession, type ScriptedSession, startDaemon } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 let chromium: Chromium;
 let tabhold: Tabhold;
@@ -13,7 +13,7 @@ let session: ScriptedSession;
 
 beforeAll(async () => {
   tabhold = await createTabhold();
-  [chromium] = await Promise.all([startChromium(), startDaemon(tabhold)]);
+  [chromium] = await Promise.all([startChromium(), tabhold.text('daemon', 'start')]);
   session = await openSession(tabhold, { attach: chromium.url });
 });
 
@@ -29,7 +29,7 @@ test("the next daemon adopts a killed one's executor, its state, the result it f
   await tabhold.killDaemon();
   writeFileSync(join(tabhold.folder, 'go'), '');
   await until('the script to finish', () => existsSync(join(tabhold.folder, 'done')));
-  await startDaemon(tabhold);
+  await tabhold.text('daemon', 'start');
   expect(await session.wait(running)).toMatchObject({ status: 'ok', value: 42, output: 'before\nmeanwhile\n' });
   expect((await session.wait(queued)).value).toEqual([pid, 1, 1]);
 });
@@ -47,19 +47,24 @@ test('a waiting command outlives a restart, and reports a call that was cut with
 test('an adopted executor that is busy can still be stopped', async () => {
   const id = await session.begin("console.log('spinning'); for (;;);");
   await tabhold.killDaemon();
-  await startDaemon(tabhold);
+  await tabhold.text('daemon', 'start');
   expect(await session.cancel(id)).toMatchObject({ status: 'cancelled', output: 'spinning\n' });
   expect(await session.value('state.kept')).toBe(1);
 });
 
 test('a run whose executor died along with the daemon is reported, not repeated', async () => {
-  const id = await session.begin("await page.evaluate('count++'); console.log(process.pid); await new Promise(() => {})");
+  const id = await session.begin(
+    "await page.evaluate('count++'); console.log(process.pid); await new Promise(() => {})",
+  );
   const pid = Number((await session.show(id)).output);
   await tabhold.killDaemon();
   process.kill(pid, 'SIGKILL');
-  await startDaemon(tabhold);
+  await tabhold.text('daemon', 'start');
   expect(await session.wait(id)).toMatchObject({ status: 'interrupted', error: { code: 'executor_crashed' } });
-  expect(await session.run("page.evaluate('count')")).toMatchObject({ value: 2, warnings: [expect.stringContaining('`state` was lost')] });
+  expect(await session.run("page.evaluate('count')")).toMatchObject({
+    value: 2,
+    warnings: [expect.stringContaining('`state` was lost')],
+  });
 });
 
 test('ending a session ends its executor and its runs, and removes its files', async () => {
@@ -76,7 +81,7 @@ test('an executor that nobody adopts within grace exits, also from a state folde
   const orphaning = await createTabhold({ grace: '1s' });
   const home = join(orphaning.folder, 'deep'.repeat(30));
   Object.assign(orphaning, { home }).env.TABHOLD_HOME = home;
-  await startDaemon(orphaning);
+  await orphaning.text('daemon', 'start');
   const pid = await (await openSession(orphaning, { attach: chromium.url })).value('process.pid');
   await orphaning.killDaemon();
   await until('the executor to exit', () => !isAlive(pid));

@@ -1,13 +1,7 @@
 import { hostname } from 'node:os';
 import { defer } from '../support/cleanup.ts';
-import { Program } from '../support/program.ts';
-import { repoPath } from '../support/repo.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-
-export async function startDaemon(tabhold: Tabhold): Promise<void> {
-  await new Program([process.execPath, repoPath('dist/daemon.js')], { env: tabhold.env, outliveTest: true }).printed(/started/);
-}
 
 export async function openSession(tabhold: Tabhold, request: object): Promise<ScriptedSession> {
   const { id, cdpUrl, tabs } = await tabhold.api('POST', '/v1/sessions', request);

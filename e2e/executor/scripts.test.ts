@@ -5,7 +5,7 @@ import { type Chromium, startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
-import { openSession, type ScriptedSession, startDaemon } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 let chromium: Chromium;
 let site: Site;
@@ -15,7 +15,7 @@ let session: ScriptedSession;
 beforeAll(async () => {
   // A small heap, so that filling it is quick.
   tabhold = await createTabhold({}, { NODE_OPTIONS: '--max-old-space-size=256' });
-  [chromium, site] = await Promise.all([startChromium(), startSite(), startDaemon(tabhold)]);
+  [chromium, site] = await Promise.all([startChromium(), startSite(), tabhold.text('daemon', 'start')]);
   session = await openSession(tabhold, { attach: chromium.url, link: 'direct' });
 });
 
@@ -66,7 +66,9 @@ describe('a script', () => {
   });
 
   test('has what is too large to store whole in a file', async () => {
-    const run = await session.run("for (let i = 0; i < 5; i++) console.log('é'.repeat(2 ** 20)); return 'v'.repeat(9e6)");
+    const run = await session.run(
+      "for (let i = 0; i < 5; i++) console.log('é'.repeat(2 ** 20)); return 'v'.repeat(9e6)",
+    );
     const [output, value] = run.files;
     expect(run.output).toHaveLength(4 * 2 ** 20 + 1);
     expect(readFileSync(output.path, 'utf8')).toHaveLength(5 * 2 ** 20 + 5);
@@ -107,7 +109,9 @@ describe('a script', () => {
   });
 
   test('is told of what went wrong or was printed between runs', async () => {
-    await session.value("setTimeout(() => { console.log('aside'); state.late = Promise.reject(new Error('unheard')) }, 100); 0");
+    await session.value(
+      "setTimeout(() => { console.log('aside'); state.late = Promise.reject(new Error('unheard')) }, 100); 0",
+    );
     const warnings: string[] = [];
     await expect.poll(async () => warnings.push(...(await session.run('0')).warnings)).toBeGreaterThan(0);
     expect(warnings.join()).toMatch(/nothing awaited failed: Error: unheard/);
@@ -125,7 +129,10 @@ describe('a snapshot', () => {
     expect(snapshot).toContain('Title [ref=e1]');
     await session.value(`await page.locator('aria-ref=${refOf(snapshot, 'One')}').click();
       await page.getByRef('${refOf(snapshot, 'Two')}').click()`);
-    expect(await session.value("Promise.all(page.frames().map((frame) => frame.evaluate('clicks')))")).toEqual([['One'], ['Two']]);
+    expect(await session.value("Promise.all(page.frames().map((frame) => frame.evaluate('clicks')))")).toEqual([
+      ['One'],
+      ['Two'],
+    ]);
     const interactive = (await session.post('snapshot', { interactive: true })).snapshot;
     expect(interactive.split('\n')).toHaveLength(2);
     expect(refOf(interactive, 'Two')).toBe(refOf(snapshot, 'Two'));
@@ -143,7 +150,10 @@ describe('a snapshot', () => {
     if (!name.includes('removed')) await session.value('snapshot()');
     const run = await session.run(`await page.locator('aria-ref=${ref}').click()`);
     expect(run.error.message).toContain(`The ref ${ref} is stale`);
-    expect(await session.value(`[await page.evaluate('clicks'), await page.getByRef('${ref}').count()]`)).toEqual([[], 0]);
+    expect(await session.value(`[await page.evaluate('clicks'), await page.getByRef('${ref}').count()]`)).toEqual([
+      [],
+      0,
+    ]);
   });
 
   test('and a screenshot come back from routes of their own', async () => {
@@ -191,11 +201,19 @@ describe('a dialog', () => {
 describe('an executor', () => {
   test.each([
     ['calls process.exit', "console.log('last words'); process.exit(3)", /process\.exit\(3\)/],
-    ['runs out of memory', "console.log('last words'); const all = []; for (;;) all.push(new Array(1e6).fill(0.5))", /out of memory/],
+    [
+      'runs out of memory',
+      "console.log('last words'); const all = []; for (;;) all.push(new Array(1e6).fill(0.5))",
+      /out of memory/,
+    ],
   ])('whose script %s is replaced, and the next run says that state was lost', async (_, code, cause) => {
     await session.value("state.kept = 1; await page.evaluate('window.marker = 7')");
     const crashed = await session.run(code);
-    expect(crashed).toMatchObject({ status: 'interrupted', output: 'last words\n', error: { code: 'executor_crashed' } });
+    expect(crashed).toMatchObject({
+      status: 'interrupted',
+      output: 'last words\n',
+      error: { code: 'executor_crashed' },
+    });
     expect(crashed.error.message).toMatch(cause);
     const next = await session.run("[state.kept ?? 'lost', await page.evaluate('marker')]");
     expect(next).toMatchObject({ value: ['lost', 7], warnings: [expect.stringMatching(/`state` was lost/)] });

@@ -3,7 +3,7 @@ import { startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
-import { eventsFrom, openSession, type ScriptedSession, startDaemon } from './scripted-session.ts';
+import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
 
 const COUNT = "await page.evaluate('++count')";
 
@@ -13,7 +13,7 @@ let session: ScriptedSession;
 
 beforeAll(async () => {
   tabhold = await createTabhold();
-  const [chromium] = await Promise.all([startChromium(), startDaemon(tabhold)]);
+  const [chromium] = await Promise.all([startChromium(), tabhold.text('daemon', 'start')]);
   site = await startSite();
   site.page('/counter', '<script>count = 0</script><button hidden onclick="count++">Add</button>');
   session = await openSession(tabhold, { attach: chromium.url, link: 'direct' });
@@ -60,7 +60,10 @@ describe('runs', () => {
 
     for (let i = 0; i < 201; i++) await session.value('0');
     expect(await tabhold.api('GET', '/v1/runs?limit=1000')).toHaveLength(200);
-    expect(await errorOf(COUNT)).toMatchObject({ code: 'run_not_found', message: expect.stringMatching(/not run again/) });
+    expect(await errorOf(COUNT)).toMatchObject({
+      code: 'run_not_found',
+      message: expect.stringMatching(/not run again/),
+    });
     expect(await session.value("page.evaluate('count')")).toBe(1);
   });
 
@@ -76,9 +79,11 @@ describe('runs', () => {
 
 describe('a timeout', () => {
   test('names the step, and that step is not taken later', async () => {
-    const run = await session.run(`\nawait page.locator('button').click().catch(() => {}); ${COUNT}`, { timeoutMs: 700 });
+    const run = await session.run(`\nawait page.locator('button').click().catch(() => {}); ${COUNT}`, {
+      timeoutMs: 1500,
+    });
     expect(run).toMatchObject({ status: 'timeout', error: { code: 'timeout' } });
-    expect(run.error.message).toMatch(/deadline of 700ms during locator\.click \(script:2:30\).*not visible/s);
+    expect(run.error.message).toMatch(/deadline of 1\.5s during locator\.click \(script:2:30\).*not visible/s);
     await session.value("page.evaluate(() => { document.querySelector('button').hidden = false })");
     await session.value('page.waitForTimeout(500)');
     expect(await settledCount()).toBe(0);
@@ -106,7 +111,7 @@ describe('a timeout', () => {
     ['in a timer', 'await new Promise(() => setTimeout(() => { for (;;); }));'],
     ['in a regular expression', "/(a+)+b/.test('a'.repeat(60))"],
   ])('ends a busy loop %s and keeps state', async (_, code) => {
-    const run = await session.run(`console.log('spinning');\n${code}`, { timeoutMs: 50 });
+    const run = await session.run(`console.log('spinning');\n${code}`, { timeoutMs: 400 });
     expect(run).toMatchObject({ status: 'timeout', output: 'spinning\n' });
     expect(run.error.message).toMatch(/in a busy loop \(script:2:\d+\)/);
     expect(await session.run(`[state.kept, ${COUNT}]`)).toMatchObject({ value: ['kept', 1], warnings: [] });
@@ -125,7 +130,10 @@ describe('a cancelled script', () => {
   test.each([
     ['a loop that retries', `for (;;) try { ${COUNT}; console.log('.') } catch {}`],
     ['a timer', `setInterval(async () => { ${COUNT}; console.log('.') }, 5); await new Promise(() => {})`],
-    ['typing', "await page.evaluate('onkeydown = () => count++'); console.log('.'); await page.keyboard.type('a'.repeat(500), { delay: 5 })"],
+    [
+      'typing',
+      "await page.evaluate('onkeydown = () => count++'); console.log('.'); await page.keyboard.type('a'.repeat(500), { delay: 5 })",
+    ],
   ])('sends nothing more from %s', async (_, code) => {
     const run = await session.cancel(await session.begin(code));
     expect(run).toMatchObject({ status: 'cancelled', error: { code: 'cancelled' } });

@@ -13,15 +13,14 @@ import { SessionExecutor } from './session-executor.ts';
 
 /** Attempts to start a script on a link that keeps dropping. None of them has sent anything of it. */
 const MOST_ATTEMPTS = 3;
-const MOST_UNSTORED = 20;
 
 /** One session's unfinished runs, which its executor is given one at a time, in order. */
 export class RunQueue {
   readonly executor: SessionExecutor;
   readonly #folder: string;
   readonly #runs: LiveRun[] = [];
-  /** Results that the database would not take. They last as long as this daemon. */
-  readonly #unstored: Run[] = [];
+  /** Results that the database would not take. */
+  readonly #unstored = new Map<string, { run: Run; started: boolean }>();
   #state: 'idle' | 'working' | 'closed' = 'working';
 
   constructor(
@@ -39,7 +38,7 @@ export class RunQueue {
   }
 
   find(id: string): LiveRun | Run | undefined {
-    return this.#runs.find((run) => run.id === id) ?? this.#unstored.find((run) => run.id === id);
+    return this.#runs.find((run) => run.id === id) ?? this.#unstored.get(id)?.run;
   }
 
   add(origin: NewRun, requestId: string | undefined): LiveRun {
@@ -128,10 +127,19 @@ export class RunQueue {
       await Promise.all([ready, session.state === 'browser_gone' || executor.start()]);
       run.ended.throwIfAborted();
       run.notify(null);
+      this.#storeBacklog();
       const outcome = await executor.execute(run);
       if (outcome && (!outcome.tryAgain || attempt >= MOST_ATTEMPTS)) return outcome;
       if (attempt >= MOST_ATTEMPTS)
         throw new TabholdError('executor_crashed', 'The executor keeps ending. The script did not run.');
+    }
+  }
+
+  /** A run that is on record as running, but is not the executor's latest, would be taken for one never begun. */
+  #storeBacklog(): void {
+    for (const [id, { run, started }] of this.#unstored) {
+      this.records.finish(run, started);
+      this.#unstored.delete(id);
     }
   }
 
@@ -156,8 +164,8 @@ export class RunQueue {
     try {
       this.records.finish(run, outcome.started);
     } catch (thrown) {
-      run.warnings.push(`This result is kept only until the daemon stops. ${TabholdError.from(thrown).message}`);
-      if (this.#unstored.push(run) > MOST_UNSTORED) this.#unstored.shift();
+      run.warnings.push(`This result could not be stored. ${TabholdError.from(thrown).message}`);
+      this.#unstored.set(run.id, { run, started: outcome.started });
     }
     live.finish(run);
     // After the caller has its answer.

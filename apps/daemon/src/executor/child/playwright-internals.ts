@@ -2,7 +2,14 @@
 // this file, and e2e/executor exercises every part of it.
 
 import { inspect } from 'node:util';
-import { type BrowserContext, chromium, type Page } from 'playwright-core';
+import {
+  type BrowserContext,
+  chromium,
+  type ElementHandle,
+  type Frame,
+  type Locator,
+  type Page,
+} from 'playwright-core';
 
 export type Owner = Page | BrowserContext;
 export type Listener = (...args: unknown[]) => unknown;
@@ -84,6 +91,12 @@ export function targetIdOf(page: Page): string {
 export function documentsOf(page: Page): Map<string, object> {
   const frames = page.isClosed() ? [] : connection.toImpl(page).frames();
   return new Map(frames.map((frame) => [frame.seq === 0 ? '' : `f${frame.seq}`, frame._currentDocument]));
+}
+
+/** The element that a locator matches right now, in three round trips where `elementHandle()` takes five. */
+export function elementOf(locator: Locator): Promise<ElementHandle<Element> | null> {
+  const inner = locator as unknown as { _frame: Frame; selectorForQuery(): string };
+  return inner._frame.$(inner.selectorForQuery(), { strict: true });
 }
 
 /** Playwright has already left out the routes that were removed or used up. The archives now belong to the caller. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ElementHandle, Locator, Page } from 'playwright-core';
 import { callingRun, outsideRuns, type Step } from '../active-run.ts';
+import { elementOf } from '../playwright-internals.ts';
 import { locateStack } from '../script/locations.ts';
 import { keystrokes, mousePath, type Point } from './gestures.ts';
 import { aim, readyField } from './in-page.ts';
@@ -117,7 +118,7 @@ async function approach(locator: Locator, progress: Progress): Promise<ElementHa
   const sent = new Burst();
   for (;;) {
     if (!element) progress(`waiting for ${locator}`);
-    element ??= (await locator.elementHandle()) as ElementHandle<Element>;
+    element ??= (await elementOf(locator)) ?? ((await locator.elementHandle()) as ElementHandle<Element>);
     const found: Awaited<ReturnType<typeof aim>> = await element.evaluate(aim, { spread, keep: reached });
     if (!('point' in found)) {
       if ('obstacle' in found) progress(`${locator} ${found.obstacle}`);
@@ -129,7 +130,7 @@ async function approach(locator: Locator, progress: Progress): Promise<ElementHa
       return element;
     } else {
       progress(`moving to ${locator}`);
-      const to = page.frames().length > 1 ? await onPage(element, found.offset) : found.point;
+      const to = found.offsetInFrame ? await onPage(element, found.offsetInFrame) : found.point;
       const from = pointersByPage.get(page) ?? { x: to.x * Math.random(), y: to.y * Math.random() };
       for (const { x, y, afterMs } of mousePath(from, to, Math.random)) {
         await sent.pause(afterMs);

@@ -2,7 +2,7 @@
 
 import type { Point } from './gestures.ts';
 
-export type Aim = { point: Point; offset: Point } | { obstacle: string } | { detached: true };
+export type Aim = { point: Point; offsetInFrame: Point | null } | { obstacle: string } | { detached: true };
 
 /** Scrolls to the element, waits for it to stand still, and picks a point on it that nothing covers. */
 export async function aim(element: Element, { spread, keep }: { spread: Point; keep: Point | null }): Promise<Aim> {
@@ -16,7 +16,7 @@ export async function aim(element: Element, { spread, keep }: { spread: Point; k
   };
   const found = (point: Point): Aim => {
     const { x, y } = element.getBoundingClientRect();
-    return { point, offset: { x: point.x - x, y: point.y - y } };
+    return { point, offsetInFrame: window === top ? null : { x: point.x - x, y: point.y - y } };
   };
   if (keep && !obstacleAt(keep)) return found(keep);
 
