@@ -24,7 +24,7 @@ let session: ScriptedSession;
 
 function onLink(mode: string) {
   beforeAll(async () => {
-    tabhold = await createTabhold({ waitForBrowser: '2s' });
+    tabhold = await createTabhold({ waitForBrowser: '2s', pingAfter: '100ms' });
     [chromium, site] = await Promise.all([startChromium(), startSite(), tabhold.text('daemon', 'start')]);
     site.page(
       '/counter',
@@ -62,6 +62,15 @@ describe('on a keeper link', () => {
       value: 2,
       warnings: [],
     });
+  });
+
+  test('the clock also stops for a silent link that has not yet been given up', async () => {
+    await freshPage();
+    const id = await session.begin(`${SLOW_CALL} return answer`, { timeoutMs: 4000 });
+    link.blackhole();
+    await inPage("new Promise((resolve) => setTimeout(resolve, 4100)).then(() => finish('done'))");
+    await link.restore();
+    expect(await session.wait(id)).toMatchObject({ status: 'ok', value: 'done' });
   });
 
   test('what a cancelled script had queued during an outage is dropped, and its handles still work', async () => {
@@ -114,9 +123,10 @@ describe('on a direct link', () => {
 
   test('a click that is cut in the middle does not block later clicks elsewhere', async () => {
     await freshPage();
+    await inPage('void (onmousemove = () => (window.approached = true))');
     // A trial holds Playwright's guard against stray clicks in place for as long as the delay.
     const id = await session.detach("page.click('button', { trial: true, delay: 60_000 })");
-    await until('the press', () => inPage("document.querySelector('button').matches(':active')"));
+    await until('the pointer', () => inPage('window.approached'));
     link.reset();
     expect((await session.wait(id)).error.code).toBe('outcome_unknown');
     expect(await session.value("await page.click('a'); return page.evaluate('count')", { timeoutMs: 5000 })).toBe(-1);

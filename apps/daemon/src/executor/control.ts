@@ -48,7 +48,7 @@ export interface Outcome {
   warnings: string[];
   files: RunFile[];
   error: ErrorBody | null;
-  durationMs: number;
+  durationMs: number | null;
   /** The bridge closed before the script started, so another attempt is both safe and promising. */
   tryAgain?: boolean;
 }
@@ -84,7 +84,7 @@ export function failure(error: TabholdError, started: boolean): Outcome {
     warnings: [],
     files: [],
     error: error.toJSON(),
-    durationMs: 0,
+    durationMs: null,
   };
 }
 

@@ -19,6 +19,8 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; released: [] }> {
   readonly script: Script;
   readonly finished: Promise<Run>;
   status: 'queued' | 'running' = 'queued';
+  /** When an executor was given it. One that dies or is ended cannot say how long the run took. */
+  beganAt: number | null = null;
   output = '';
   /** The daemon's own, which come before the executor's. */
   readonly warnings: string[] = [];
@@ -69,8 +71,12 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; released: [] }> {
       files: outcome?.files ?? [],
       error: outcome?.error ?? null,
       createdAt: new Date(createdAt).toISOString(),
-      durationMs: outcome?.durationMs ?? null,
+      durationMs: outcome ? (outcome.durationMs ?? this.#elapsedMs()) : null,
     };
+  }
+
+  #elapsedMs(): number {
+    return this.beganAt === null ? 0 : Math.round(performance.now() - this.beganAt);
   }
 
   finish(run: Run): void {

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { BrowserState } from '@tabhold/protocol/api/status';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Core } from '../core.ts';
 import type { Bridge } from '../facade/bridge.ts';
 import type { Session } from '../sessions/session.ts';
 import { type FromExecutor, failure, type Outcome } from './control.ts';
 import { type ExecutorListener, ExecutorProcess } from './executor-process.ts';
+import { watchLink } from './link-watch.ts';
 import type { LiveRun } from './live-run.ts';
 import type { RunRecords } from './run-records.ts';
 
@@ -33,9 +33,7 @@ export class SessionExecutor {
     private readonly session: Session,
     private readonly records: RunRecords,
     private readonly folder: string,
-  ) {
-    session.browser.on('state', this.#tellLinkState);
-  }
+  ) {}
 
   /** Resolves to the outcome of the run that the last daemon left running, or to null if that never began. */
   async adopt(running: LiveRun | undefined): Promise<Outcome | null> {
@@ -48,6 +46,7 @@ export class SessionExecutor {
       else if (!found) this.#inHand?.settle(failure(crashed(stored?.lostCause ?? 'ended'), true));
       else {
         this.#take(found, 'executor.adopted');
+        if (running && outcome) this.#tellOfLink(found, running, outcome);
         if (found.inheritedRunId !== running?.id) this.#inHand?.settle(null);
       }
     });
@@ -96,6 +95,7 @@ export class SessionExecutor {
     }
     run.status = 'running';
     const held = this.#hold(run);
+    this.#tellOfLink(process, run, held);
     process.send({ type: 'start', order });
     const outcome = await held;
     if (outcome?.status === 'timeout' || outcome?.status === 'cancelled') {
@@ -142,7 +142,6 @@ export class SessionExecutor {
 
   /** Leaves the process, and the run in its hands, to the next daemon. */
   release(): Promise<void> {
-    this.session.browser.off('state', this.#tellLinkState);
     const leave = async (): Promise<void> => {
       // One that has had no run yet is not on record, so no daemon would find it.
       const isOnRecord = this.records.executorOf(this.session.id)?.socket === this.#process?.socketPath;
@@ -160,7 +159,6 @@ export class SessionExecutor {
 
   #take(process: ExecutorProcess, event: string): void {
     this.#process = process;
-    this.#tellLinkState(this.session.browser.state);
     this.session.report(event, { pid: process.pid });
   }
 
@@ -170,6 +168,7 @@ export class SessionExecutor {
         this.#inHand = null;
         resolve(outcome);
       };
+      run.beganAt = performance.now();
       this.#inHand = { run, settle };
     });
   }
@@ -214,15 +213,13 @@ export class SessionExecutor {
     this.#inHand?.settle(failure(crashed(cause), true));
   }
 
-  readonly #tellLinkState = (state: BrowserState): void => {
-    const down = state === 'connecting' || state === 'reconnecting';
-    const silentMs = this.session.browser.link.traffic().lastByteAgoMs ?? 0;
-    // A link that was reset was merely quiet until then. One that fell silent has been down all along.
-    this.#process?.send({ type: 'link', up: !down, silentMs: silentMs >= this.core.settings.deadAfter ? silentMs : 0 });
-    this.#inHand?.run.notify(
-      down ? "The link to the browser is down. The run's clock stands still until it is back." : null,
-    );
-  };
+  #tellOfLink(process: ExecutorProcess, run: LiveRun, until: Promise<unknown>): void {
+    const stop = watchLink(this.session.browser, this.core.settings, (up, silentMs) => {
+      process.send({ type: 'link', up, silentMs });
+      run.notify(up ? null : "The link to the browser is down. The run's clock stands still until it is back.");
+    });
+    void until.then(stop);
+  }
 
   #withdraw(): void {
     for (const bridge of this.#bridges()) bridge.withdraw();

@@ -1,8 +1,10 @@
 // All that the executor uses of Playwright beyond its public API. package.json pins the minor version for the sake of
 // this file, and e2e/executor exercises every part of it.
 
+import { statSync } from 'node:fs';
 import { inspect } from 'node:util';
 import {
+  type Browser,
   type BrowserContext,
   chromium,
   type ElementHandle,
@@ -65,7 +67,11 @@ interface Connection {
   _objects: Map<string, Remote>;
   sendMessageToServer(object: Remote, method: string, params: object, options: object): Promise<unknown>;
   toImpl(page: Page): { mainFrame(): ServerFrame; frames(): ServerFrame[] };
+  toImpl(browser: Browser): { _isBrowserCollocatedWithServer: boolean };
 }
+
+/** The most that Playwright will carry to a browser itself. */
+const MAX_CARRIED_UPLOAD_BYTES = 50 * 2 ** 20;
 
 const connection = (chromium as unknown as { _connection: Connection })._connection;
 
@@ -80,6 +86,17 @@ export function interceptCalls(intercept: (call: Call, send: Send) => Promise<un
       (call) => send(object, call.method, call.params, { ...options, signal: call.signal }),
     );
   };
+}
+
+/**
+ * Given a transport, Playwright assumes that the browser sees our disk, and uploads by path. This has it send the
+ * bytes, as it does over a URL, and keeps the path for what is too large for that.
+ */
+export function carryUploads({ page, params: { localPaths } }: Call): void {
+  const browser = localPaths ? page?.context().browser() : null;
+  if (!browser || !Array.isArray(localPaths)) return;
+  const bytes = localPaths.reduce((sum: number, path: string) => sum + statSync(path).size, 0);
+  connection.toImpl(browser)._isBrowserCollocatedWithServer = bytes >= MAX_CARRIED_UPLOAD_BYTES;
 }
 
 /** A tab's main frame has the id of its target. */

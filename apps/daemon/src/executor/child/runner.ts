@@ -8,7 +8,7 @@ import { Binding } from './binding/binding.ts';
 import { bridgeLost } from './endings.ts';
 import { Execution } from './execution.ts';
 import { installGate } from './gate.ts';
-import { setInspection } from './playwright-internals.ts';
+import { carryUploads, setInspection } from './playwright-internals.ts';
 import { describeThrown, locateStack } from './script/locations.ts';
 import { capturePrinting, cut } from './script/output.ts';
 import { Refs } from './script/refs.ts';
@@ -42,6 +42,7 @@ export class Runner {
     });
     const refs = new Refs(join(launch.folder, 'ref-count'));
     installGate((call, send, run) => {
+      carryUploads(call);
       const hold = this.#binding.beforeCall(call, run);
       return hold ? hold.then(() => refs.send(call, send)) : refs.send(call, send);
     });
