@@ -8,6 +8,8 @@ import type { CloseRow, Overview, Update } from './overview.ts';
 
 const TICK_MS = 1000;
 const TABLE_ROWS = 30;
+const REFRESH_EVERY_TICKS = 3;
+const REFRESHED_SESSIONS = 10;
 
 interface Reader {
   lines: JsonLines;
@@ -21,6 +23,8 @@ export class Feed {
   readonly #readers = new Set<Reader>();
   readonly #runs: RunRecords;
   #closes: CloseRow[] | undefined;
+  #ticks = 0;
+  #refreshes = 0;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly core: Core) {
@@ -46,11 +50,21 @@ export class Feed {
     this.#readers.add(reader);
     lines.signal.addEventListener('abort', () => this.#readers.delete(reader));
     this.#update([reader]);
+    this.#refreshTitles();
   }
 
   #tick(): void {
     for (const browser of this.core.browsers.all()) this.#historyOf(browser).sample(Date.now(), browser.view());
-    if (this.#readers.size > 0) this.#update(this.#readers);
+    if (this.#readers.size === 0) return;
+    this.#update(this.#readers);
+    if (++this.#ticks % REFRESH_EVERY_TICKS === 0) this.#refreshTitles();
+  }
+
+  /** Chromium tells nobody of a new title. Asking costs a call for each tab, so many sessions take turns. */
+  #refreshTitles(): void {
+    const sessions = this.core.sessions.all();
+    const first = (this.#refreshes++ % Math.ceil(sessions.length / REFRESHED_SESSIONS)) * REFRESHED_SESSIONS;
+    for (const session of sessions.slice(first, first + REFRESHED_SESSIONS)) void session.refresh();
   }
 
   #historyOf(browser: Browser): LinkHistory {
