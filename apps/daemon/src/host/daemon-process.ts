@@ -120,7 +120,9 @@ export class DaemonProcess {
     api.close();
     if (lock.intact) home.withdraw();
     try {
-      const overdue = sleep(STOP_TIMEOUT_MS).then(() => log.warn('daemon gave up waiting for its parts to stop'));
+      const overdue = sleep(STOP_TIMEOUT_MS, undefined, { ref: false }).then(() =>
+        log.warn('daemon gave up waiting for its parts to stop'),
+      );
       await Promise.race([this.#daemon.stop(options), overdue]);
       log.info('daemon stopped');
     } finally {
