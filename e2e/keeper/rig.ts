@@ -1,4 +1,4 @@
-import type { Cdp } from '../support/cdp.ts';
+import { type Cdp, connectCdp } from '../support/cdp.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
@@ -10,6 +10,16 @@ export async function startRig(settings: Settings = {}): Promise<Rig> {
   const [chromium, tabhold, site] = await Promise.all([startChromium(), createTabhold(settings), startSite()]);
   const [link, cdp] = await Promise.all([startLink(chromium), chromium.cdp(), tabhold.text('daemon', 'start')]);
   return new Rig(chromium, link, tabhold, site, cdp);
+}
+
+/** A bare client of a session, attached to its first tab. */
+export async function connectToTab(session) {
+  const client = await connectCdp(session.cdpUrl);
+  const sessionId = await client.attach(session.tabs[0].targetId);
+  const send = (method: string, params: object = {}) => client.send(method, params, sessionId);
+  const evaluate = async (expression: string) =>
+    (await send('Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true })).result.value;
+  return { client, send, evaluate };
 }
 
 /** A daemon that reaches a browser over a faulty link, and a sound connection to that browser to look on with. */
