@@ -87,30 +87,32 @@ describe.each(['anchor', 'hidden'] as const)('the %s target', (which) => {
     expect(await rig.cdp.evaluate(targetId, `typeof ${binding}.send`)).toBe('function');
   });
 
-  test('forced to a site while the link is down, it hands that site no binding', async () => {
+  test('forced to take other documents while the link is down, it hands them no binding', async () => {
     const session = await rig.session();
     const { client, evaluate } = await connectToTab(session);
     const targetId = (await rig.keeper())[which];
     const binding = await bindingIn(targetId);
     const sessionId = await rig.cdp.attach(targetId);
     const send = (method: string, params = {}) => rig.cdp.send(method, params, sessionId);
-    // Runs in each new document where a site's first script would, and knows the name, which a site does not.
-    const source = `{
+    // It knows the name, which a site does not.
+    const probe = `{
       const found = typeof window.${binding};
       try { Object.defineProperty(window, '${binding}', { value: { onmessage() {} } }) } catch {}
       window.${binding} = { onmessage() {} };
-      report(JSON.stringify({ at: location.href, found, planted: typeof window.${binding} }));
+      'found ' + found + ', planted ' + typeof window.${binding};
     }`;
-    await Promise.all([send('Page.enable'), send('Runtime.enable'), send('Runtime.addBinding', { name: 'report' })]);
-    await send('Page.addScriptToEvaluateOnNewDocument', { source });
-    // Opening the document anew removes its listeners, and with them the first guard.
-    await send('Runtime.evaluate', { expression: 'document.open(); document.close()' });
+    const denied = 'found undefined, planted undefined';
+    const path = `/forced-${which}`;
+    const url = rig.site.page(path, `<script>navigator.sendBeacon('/probed?' + eval(${JSON.stringify(probe)}))</script>`);
 
-    const at = rig.site.url(`/forced-${which}`);
     await rig.outage(session, async () => {
-      send('Page.navigate', { url: at }).catch(() => {});
-      const { payload } = await rig.cdp.event('Runtime.bindingCalled', (call) => call.payload.includes(at));
-      expect(JSON.parse(payload)).toEqual({ at, found: 'undefined', planted: 'undefined' });
+      const inFrame = `document.body.appendChild(document.createElement('iframe')).contentWindow.eval(${JSON.stringify(probe)})`;
+      expect(await rig.cdp.evaluate(targetId, inFrame)).toBe(denied);
+      await send('Page.enable');
+      // Opening the document anew removes its listeners, and with them the first guard.
+      await send('Runtime.evaluate', { expression: 'document.open(); document.close()' });
+      send('Page.navigate', { url }).catch(() => {});
+      await rig.cdp.event('Page.frameNavigated', ({ frame }) => frame.url === url);
     });
 
     if (which === 'hidden') {
@@ -118,7 +120,11 @@ describe.each(['anchor', 'hidden'] as const)('the %s target', (which) => {
     } else {
       expect(await evaluate('1 + 1')).toBe(2);
       expect((await rig.keeper()).anchor).toBe(targetId);
+      expect(await rig.cdp.evaluate(targetId, probe)).toBe(denied);
     }
+    // The site is sent away at once, so its script may not have run at all.
+    const probed = rig.site.requests.flatMap((request) => decodeURI(request.url!).split('/probed?').slice(1));
+    expect(probed.filter((finding) => finding !== denied)).toEqual([]);
   });
 });
 

@@ -4,6 +4,8 @@ const SMALLEST = 4 * FRAME_SIZE;
 const LARGEST = 256 * FRAME_SIZE;
 /** How long a packet may wait in the socket behind earlier ones. Another client's call waits about as long. */
 const TARGET_DELAY_MS = 200;
+/** The window at most triples in a round trip. */
+const FASTEST_GAIN = 2;
 
 /**
  * How many characters may be unacknowledged. It follows delay and not bytes, because the socket compresses by a
@@ -13,6 +15,7 @@ export class SendWindow {
   readonly #initial: number;
   #size: number;
   #baseRttMs = Number.POSITIVE_INFINITY;
+  #metQueue = false;
 
   constructor(initial: number) {
     this.#initial = initial;
@@ -25,19 +28,22 @@ export class SendWindow {
 
   /** A burst opens with small packets, so that some of it gets across however soon the socket is cut. */
   packetSize(inFlight: number): number {
-    return Math.max(FRAME_SIZE, Math.min(inFlight, this.#size / 4));
+    return Math.max(FRAME_SIZE, Math.min(inFlight, this.#size / 8));
   }
 
   /** The next burst may meet another network, or compress less well. */
   restart(): void {
     this.#size = this.#initial;
     this.#baseRttMs = Number.POSITIVE_INFINITY;
+    this.#metQueue = false;
   }
 
   acknowledged(characters: number, rttMs: number): void {
     this.#baseRttMs = Math.min(this.#baseRttMs, rttMs);
-    const spareMs = TARGET_DELAY_MS - (rttMs - this.#baseRttMs);
-    const gain = spareMs > 0 ? (2 * spareMs) / TARGET_DELAY_MS : spareMs / rttMs;
+    const delayMs = rttMs - this.#baseRttMs;
+    this.#metQueue ||= delayMs > TARGET_DELAY_MS / 4;
+    // Over one round trip, this moves the window to what the link carries in its base time plus the target.
+    const gain = this.#metQueue ? Math.min((TARGET_DELAY_MS - delayMs) / Math.max(rttMs, 1), FASTEST_GAIN) : FASTEST_GAIN;
     this.#size = Math.max(SMALLEST, Math.min(LARGEST, this.#size + gain * characters));
   }
 }

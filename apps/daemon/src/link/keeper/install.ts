@@ -25,14 +25,12 @@ export function heartbeatMs(grace: number): number {
 /** The two targets of one keeper in a browser. */
 export class Installation {
   readonly #context: InstallContext;
-  readonly #prefix: string;
   readonly #url: string;
   #anchorId: string | null = null;
 
   constructor(context: InstallContext) {
     this.#context = context;
-    this.#prefix = `${INTERNAL_URL}-keeper-${context.home.instanceId}-`;
-    this.#url = this.#prefix + randomBytes(4).toString('hex');
+    this.#url = urlPrefix(context) + randomBytes(4).toString('hex');
     urlsInUse.add(this.#url);
   }
 
@@ -41,16 +39,12 @@ export class Installation {
     const { grace, deadAfter } = this.#context.settings;
     const call = limited(wire, Math.max(SHORTEST_STEP_LIMIT_MS, 2 * deadAfter));
     const source = await readFile(join(__dirname, 'keeper.js'), 'utf8');
-    const [{ targetInfos }, { targetId: anchorId }] = await Promise.all([
-      call<Protocol.Target.GetTargetsResponse>('Target.getTargets').catch(() => ({ targetInfos: [] })),
+    const [{ targetId: anchorId }] = await Promise.all([
       call<Protocol.Target.CreateTargetResponse>('Target.createTarget', { url: this.#url, background: true }),
+      // Second, since a browser with a window exits when its last tab closes.
+      removeLeftovers(wire, this.#context),
     ]);
     this.#anchorId = anchorId;
-    // Only now, since a browser with a window exits when its last tab closes.
-    for (const { targetId, url, type } of targetInfos) {
-      if (type !== 'page' || !url.startsWith(this.#prefix) || urlsInUse.has(url)) continue;
-      call('Target.closeTarget', { targetId }).catch(() => {});
-    }
 
     const binding = `_${randomBytes(16).toString('hex')}`;
     const plan: Plan = { url: this.#url, binding, anchorId, patienceMs: grace + 2 * heartbeatMs(grace) };
@@ -78,6 +72,20 @@ export class Installation {
   abandon(): void {
     urlsInUse.delete(this.#url);
   }
+}
+
+/** Closes the keepers that this daemon, or an earlier one from its state folder, has lost hold of. */
+export async function removeLeftovers(wire: Wire, context: InstallContext): Promise<void> {
+  const listing = limited(wire, SHORTEST_STEP_LIMIT_MS)<Protocol.Target.GetTargetsResponse>('Target.getTargets');
+  const { targetInfos = [] } = await listing.catch(() => ({ targetInfos: [] }));
+  for (const { targetId, url, type } of targetInfos) {
+    if (type !== 'page' || !url.startsWith(urlPrefix(context)) || urlsInUse.has(url)) continue;
+    wire.call('Target.closeTarget', { targetId }).catch(() => {});
+  }
+}
+
+function urlPrefix({ home }: InstallContext): string {
+  return `${INTERNAL_URL}-keeper-${home.instanceId}-`;
 }
 
 /** A provider may swallow a command that it does not allow, while it keeps answering pings. */

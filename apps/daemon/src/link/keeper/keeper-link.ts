@@ -5,6 +5,7 @@ import { DirectLink } from '../direct-link.ts';
 import type { Attempt, Claims, Connected, Lane, LaneOptions, Link, Traffic } from '../link.ts';
 import type { LinkContext, Route, Wire } from '../route.ts';
 import { Conduit } from './conduit.ts';
+import { removeLeftovers } from './install.ts';
 import { Kept } from './kept.ts';
 import { refusalOf, startingWith, unsupported } from './refusal.ts';
 
@@ -123,14 +124,16 @@ export class KeeperLink implements Link {
     return { resumed: false };
   }
 
-  #refused(refusal: string, wire: Wire, attempt: Attempt): Promise<Connected> {
+  async #refused(refusal: string, wire: Wire, attempt: Attempt): Promise<Connected> {
     // More likely someone closed the new tab, or the browser is exiting, than that it has changed its mind.
     if (this.#state.name === 'empty' && this.#state.proven) {
       this.#state = { name: 'empty', proven: false };
       throw new TabholdError('endpoint_not_ready', `The keeper could not be started again: ${refusal}.`);
     }
     if (!this.#fallback) throw unsupported(refusal);
-    const link = new DirectLink(startingWith(wire, this.#route), this.#context);
+    const first = wire.open ? wire : await this.#route.dial(attempt);
+    if (first !== wire) await removeLeftovers(first, this.#context);
+    const link = new DirectLink(startingWith(first, this.#route), this.#context);
     const notice = `The keeper cannot run in this browser (${refusal}), so the link is direct: a drop will close its clients' connections.`;
     this.#state = { name: 'direct', link, notice };
     return link.connect(attempt);
