@@ -46,7 +46,10 @@ test('a client with all tabs can neither see it nor address it', async () => {
   await client.send('Target.setDiscoverTargets', { discover: true, filter: [{}] });
   await client.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: true });
 
-  const seen = [await client.send('Target.getTargets', { filter: [{}] }), await client.send('Target.getBrowserContexts')];
+  const seen = [
+    await client.send('Target.getTargets', { filter: [{}] }),
+    await client.send('Target.getBrowserContexts'),
+  ];
   expect(JSON.stringify([seen, client.events])).not.toMatch(new RegExp(`${anchor}|${hidden}|${browserContextId}`));
   for (const targetId of [anchor, hidden]) {
     for (const method of ['attachToTarget', 'closeTarget', 'getTargetInfo', 'exposeDevToolsProtocol']) {
@@ -103,7 +106,10 @@ describe.each(['anchor', 'hidden'] as const)('the %s target', (which) => {
     }`;
     const denied = 'found undefined, planted undefined';
     const path = `/forced-${which}`;
-    const url = rig.site.page(path, `<script>navigator.sendBeacon('/probed?' + eval(${JSON.stringify(probe)}))</script>`);
+    const url = rig.site.page(
+      path,
+      `<script>navigator.sendBeacon('/probed?' + eval(${JSON.stringify(probe)}))</script>`,
+    );
 
     await rig.outage(session, async () => {
       const inFrame = `document.body.appendChild(document.createElement('iframe')).contentWindow.eval(${JSON.stringify(probe)})`;
@@ -240,7 +246,10 @@ describe('where it is refused', () => {
     const { attach } = await attachThrough({ hangUpOn: 'Target.exposeDevToolsProtocol' });
     const session = await rig.session({ attach });
 
-    expect((await rig.browser(session)).link).toMatchObject({ mode: 'direct', notice: expect.stringContaining('1008') });
+    expect((await rig.browser(session)).link).toMatchObject({
+      mode: 'direct',
+      notice: expect.stringContaining('1008'),
+    });
     expect(await (await connectToTab(session)).evaluate('1 + 1')).toBe(2);
     await expectNoTrace();
   });

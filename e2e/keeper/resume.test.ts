@@ -13,7 +13,10 @@ let counter: string;
 
 beforeAll(async () => {
   rig = await startRig({ pingAfter: '300ms', deadAfter: '1500ms' });
-  counter = rig.site.page('/counter', '<button onclick="console.log(++clicks)">Count</button><script>clicks = 0</script>');
+  counter = rig.site.page(
+    '/counter',
+    '<button onclick="console.log(++clicks)">Count</button><script>clicks = 0</script>',
+  );
   // Keeps the link and its keeper from one test to the next.
   await rig.session();
 });
@@ -213,7 +216,8 @@ test.each([false, true])("strangers' tabs, popups and workers run during an outa
   const { site, cdp } = rig;
   const tag = `/stranger-${allTabs}`;
   for (const kind of ['worker', 'shared', 'service']) site.script(`${tag}/${kind}.js`, `fetch('${tag}/ran/${kind}')`);
-  for (const kind of ['tab', 'popup', 'noopener', 'frame']) site.page(`${tag}/${kind}`, `<script>fetch('${tag}/ran/${kind}')</script>`);
+  for (const kind of ['tab', 'popup', 'noopener', 'frame'])
+    site.page(`${tag}/${kind}`, `<script>fetch('${tag}/ran/${kind}')</script>`);
   const session = await rig.session({ allTabs });
   const earlier = await cdp.openTab(site.url(tag));
   await connectPlaywright(session.cdpUrl);
@@ -232,7 +236,8 @@ test.each([false, true])("strangers' tabs, popups and workers run during an outa
     await expect.poll(ran).toEqual(['frame', 'noopener', 'popup', 'service', 'shared', 'tab', 'worker']);
   });
 
-  for (const { targetId, url } of await cdp.pages()) if (url.includes(tag)) await cdp.send('Target.closeTarget', { targetId });
+  for (const { targetId, url } of await cdp.pages())
+    if (url.includes(tag)) await cdp.send('Target.closeTarget', { targetId });
 });
 
 test("a session's own popup waits through an outage for its init script", async () => {

@@ -21,6 +21,8 @@ interface Unacked<Tag> {
   frame: OutgoingFrame<Tag>;
   withdrawn: boolean;
   sentAt: number;
+  /** How much was in flight once it had been sent. */
+  flight: number;
 }
 
 interface Socket {
@@ -81,7 +83,7 @@ export class Channel<Tag> {
   withdraw(lane: number): void {
     for (const unacked of this.#unacked) if (unacked.frame.lane === lane) unacked.withdrawn = true;
     const { messages, begun } = this.#outbox.remove(lane);
-    if (begun) this.#unacked.push({ frame: voidFrame(lane), withdrawn: false, sentAt: 0 });
+    if (begun) this.#unacked.push({ frame: voidFrame(lane), withdrawn: false, sentAt: 0, flight: 0 });
     for (const message of messages) this.#options.dropped(message);
   }
 
@@ -129,6 +131,7 @@ export class Channel<Tag> {
       next.sentAt = now;
       socket.sent++;
       socket.inFlight += sizeOf(next.frame);
+      next.flight = socket.inFlight;
       frames.push(next.frame);
     }
     return frames;
@@ -137,7 +140,7 @@ export class Channel<Tag> {
   #cut(): Unacked<Tag> | null {
     const frame = this.#outbox.cut();
     if (!frame) return null;
-    const unacked = { frame, withdrawn: false, sentAt: 0 };
+    const unacked = { frame, withdrawn: false, sentAt: 0, flight: 0 };
     this.#unacked.push(unacked);
     return unacked;
   }
@@ -156,14 +159,13 @@ export class Channel<Tag> {
 
   #release(socket: Socket, count: number, now: number): void {
     const sentHere = this.#unacked.splice(0, count).slice(0, socket.sent);
-    const size = sentHere.reduce((sum, { frame }) => sum + sizeOf(frame), 0);
     const newest = sentHere.at(-1);
     this.#acked += count;
     socket.sent -= sentHere.length;
-    socket.inFlight -= size;
+    for (const { frame } of sentHere) socket.inFlight -= sizeOf(frame);
     const waiting = this.#outbox.count > 0 || this.#unacked.length > socket.sent;
     if (!waiting && socket.inFlight < FRAME_SIZE) this.#window.restart();
-    else if (newest) this.#window.acknowledged(waiting ? size : 0, now - newest.sentAt);
+    else if (newest) this.#window.acknowledged(newest.flight, now - newest.sentAt);
   }
 
   #accept(frame: Frame): void {

@@ -4,8 +4,8 @@ const SMALLEST = 4 * FRAME_SIZE;
 const LARGEST = 256 * FRAME_SIZE;
 /** How long a packet may wait in the socket behind earlier ones. Another client's call waits about as long. */
 const TARGET_DELAY_MS = 200;
-/** The window at most triples in a round trip. */
-const FASTEST_GAIN = 2;
+/** In one round trip. */
+const FASTEST_GROWTH = 3;
 
 /**
  * How many characters may be unacknowledged. It follows delay and not bytes, because the socket compresses by a
@@ -38,12 +38,15 @@ export class SendWindow {
     this.#metQueue = false;
   }
 
-  acknowledged(characters: number, rttMs: number): void {
+  /** `flight` is how much was unacknowledged once this packet had been sent: all of that has crossed in `rttMs`. */
+  acknowledged(flight: number, rttMs: number): void {
     this.#baseRttMs = Math.min(this.#baseRttMs, rttMs);
     const delayMs = rttMs - this.#baseRttMs;
     this.#metQueue ||= delayMs > TARGET_DELAY_MS / 4;
-    // Over one round trip, this moves the window to what the link carries in its base time plus the target.
-    const gain = this.#metQueue ? Math.min((TARGET_DELAY_MS - delayMs) / Math.max(rttMs, 1), FASTEST_GAIN) : FASTEST_GAIN;
-    this.#size = Math.max(SMALLEST, Math.min(LARGEST, this.#size + gain * characters));
+    const scale = this.#metQueue ? (this.#baseRttMs + TARGET_DELAY_MS) / Math.max(rttMs, 1) : FASTEST_GROWTH;
+    const fitting = flight * Math.min(scale, FASTEST_GROWTH);
+    // A small flight that met no queue says nothing against a larger one.
+    const size = delayMs > TARGET_DELAY_MS ? Math.min(this.#size, fitting) : Math.max(this.#size, fitting);
+    this.#size = Math.max(SMALLEST, Math.min(LARGEST, size));
   }
 }
