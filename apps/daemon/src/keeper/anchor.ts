@@ -8,6 +8,12 @@ const POLL_MS = 250;
 /** All of it happens inside the browser, so the link's speed does not count. */
 const START_LIMIT_MS = 20_000;
 
+interface AnchorEvent {
+  method: string;
+  params: { sessionId?: string; frame?: Protocol.Page.Frame; context?: Protocol.Runtime.ExecutionContextDescription };
+  sessionId?: string;
+}
+
 /**
  * The visible tab. A hidden target dies with the CDP session that made it, so the keeper is made from here, by a
  * session that lives until this tab is closed, whatever becomes of its document.
@@ -63,22 +69,31 @@ export class Anchor {
     const sessionId = await attach(call, targetId);
     await load(call, sessionId, plan.url, this.#source);
 
-    let uniqueContextId = '';
-    binding.onmessage = (message) => {
-      const event = JSON.parse(message) as { method: string; params: { sessionId?: string }; sessionId?: string };
-      if ((event.sessionId ?? event.params.sessionId) !== sessionId) return;
-      // A crashed keeper keeps its CDP sessions, whose auto-attach would hold up every new tab.
-      if (event.method === 'Inspector.targetCrashed' || event.method === 'Target.detachedFromTarget') close();
-      if (event.method === 'Page.frameNavigated' && uniqueContextId) close();
-      if (event.method !== 'Runtime.executionContextCreated') return;
-      const { context } = event.params as Protocol.Runtime.ExecutionContextCreatedEvent;
-      if (context.auxData?.isDefault) uniqueContextId = context.uniqueId;
-    };
     await lockLaterDocuments(call, sessionId, plan);
-    await call('Runtime.enable', {}, sessionId);
-    await call('Runtime.disable', {}, sessionId);
+    const uniqueContextId = await findContext(binding, sessionId);
+    binding.onmessage = (message) => {
+      if (endsKeeper(JSON.parse(message), sessionId)) close();
+    };
     await call('Target.exposeDevToolsProtocol', { targetId, bindingName: plan.binding }, browser.sessionId);
     await evaluate(call, sessionId, `tabhold.becomeKeeper(${JSON.stringify(plan)}, ${JSON.stringify(targetId)})`);
     return { targetId, uniqueContextId };
   }
+}
+
+async function findContext(binding: Binding, sessionId: string): Promise<string> {
+  let uniqueId = '';
+  binding.onmessage = (message) => {
+    const { context } = (JSON.parse(message) as AnchorEvent).params;
+    if (context?.auxData?.isDefault) uniqueId = context.uniqueId;
+  };
+  await binding.call('Runtime.enable', {}, sessionId);
+  await binding.call('Runtime.disable', {}, sessionId);
+  return uniqueId;
+}
+
+/** A keeper that has crashed or lost its document keeps its CDP sessions, whose auto-attach holds up every new tab. */
+function endsKeeper({ method, params, sessionId }: AnchorEvent, keeperSessionId: string): boolean {
+  if ((sessionId ?? params.sessionId) !== keeperSessionId) return false;
+  if (method === 'Page.frameNavigated') return params.frame?.parentId === undefined;
+  return method === 'Inspector.targetCrashed' || method === 'Target.detachedFromTarget';
 }

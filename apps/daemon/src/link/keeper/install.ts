@@ -76,12 +76,12 @@ export class Installation {
 
 /** Closes the keepers that this daemon, or an earlier one from its state folder, has lost hold of. */
 export async function removeLeftovers(wire: Wire, context: InstallContext): Promise<void> {
-  const listing = limited(wire, SHORTEST_STEP_LIMIT_MS)<Protocol.Target.GetTargetsResponse>('Target.getTargets');
-  const { targetInfos = [] } = await listing.catch(() => ({ targetInfos: [] }));
-  for (const { targetId, url, type } of targetInfos) {
-    if (type !== 'page' || !url.startsWith(urlPrefix(context)) || urlsInUse.has(url)) continue;
-    wire.call('Target.closeTarget', { targetId }).catch(() => {});
-  }
+  const call = limited(wire, SHORTEST_STEP_LIMIT_MS);
+  const listing = await call<Protocol.Target.GetTargetsResponse>('Target.getTargets').catch(() => null);
+  const leftovers = (listing?.targetInfos ?? []).filter(
+    ({ type, url }) => type === 'page' && url.startsWith(urlPrefix(context)) && !urlsInUse.has(url),
+  );
+  await Promise.allSettled(leftovers.map(({ targetId }) => call('Target.closeTarget', { targetId })));
 }
 
 function urlPrefix({ home }: InstallContext): string {
