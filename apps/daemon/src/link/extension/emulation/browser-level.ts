@@ -1,3 +1,4 @@
+import { CdpErrorCode } from '@tabhold/protocol/envelope';
 import type { Outcome } from '@tabhold/protocol/extension/messages';
 import type { Protocol } from 'devtools-protocol';
 import { passesFilter, type TargetInfo } from '../../../broker/cdp.ts';
@@ -6,9 +7,9 @@ import { type Call, type CdpSession, DONE, failure, type Params, type SessionTar
 import type { AutoAttach } from './debuggee.ts';
 import { DownloadRelay } from './download-relay.ts';
 import { refusal, unsupported, urlRefusal } from './refusals.ts';
-import { CONTEXT_ID, TargetList } from './target-list.ts';
+import { TargetList } from './target-list.ts';
 
-const NO_TARGET = { error: { code: -32602, message: 'No target with given id found' } };
+const NO_TARGET = failure('No target with given id found', CdpErrorCode.invalidParams);
 const WITHHELD = failure("This is one of the user's own tabs, and it has not been shared with a session.");
 
 /** The browser target, which `chrome.debugger` does not have. */
@@ -28,9 +29,9 @@ export class BrowserLevel implements SessionTarget {
     this.targets = new TargetList(peer, {
       created: (targetInfo) => {
         this.#announce('Target.targetCreated', { targetInfo });
-        for (const [session, options] of this.#autoAttachBySession)
-          this.#autoAttach(session, options, targetInfo, true);
+        this.#offer(targetInfo, true);
       },
+      reached: (targetInfo) => this.#offer(targetInfo, false),
       changed: (targetInfo) => this.#announce('Target.targetInfoChanged', { targetInfo }),
       destroyed: ({ targetId }) => this.#announce('Target.targetDestroyed', { targetId }),
     });
@@ -54,7 +55,7 @@ export class BrowserLevel implements SessionTarget {
       case 'Browser.getVersion':
         return { result: { protocolVersion: '1.3', product, revision: '', userAgent, jsVersion: '' } };
       case 'Target.getBrowserContexts':
-        return { result: { browserContextIds: [], defaultBrowserContextId: CONTEXT_ID } };
+        return { result: { browserContextIds: [], defaultBrowserContextId: this.targets.contextId } };
       case 'Target.getTargets': {
         const { filter } = params as Protocol.Target.GetTargetsRequest;
         return { result: { targetInfos: this.targets.all().filter(({ type }) => passesFilter(type, filter)) } };
@@ -123,6 +124,10 @@ export class BrowserLevel implements SessionTarget {
     for (const info of this.targets.all()) this.#autoAttach(session, options, info, false);
     this.#autoAttachBySession.set(session, options);
     return DONE;
+  }
+
+  #offer(info: TargetInfo, created: boolean): void {
+    for (const [session, options] of this.#autoAttachBySession) this.#autoAttach(session, options, info, created);
   }
 
   /** A new tab is reported as waiting, so that it is handed to its client, though an extension cannot pause one. */

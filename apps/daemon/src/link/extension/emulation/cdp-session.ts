@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { type Outcome, SERVER_ERROR } from '@tabhold/protocol/extension/messages';
+import { CdpErrorCode } from '@tabhold/protocol/envelope';
+import type { Outcome } from '@tabhold/protocol/extension/messages';
 import type { TargetInfo } from '../../../broker/cdp.ts';
 
 export type Params = Record<string, unknown>;
@@ -29,8 +30,8 @@ export interface Switchboard {
 
 export const DONE = { result: {} };
 
-export function failure(message: string): Outcome<Params> {
-  return { error: { code: SERVER_ERROR, message } };
+export function failure(message: string, code: number = CdpErrorCode.failed): Outcome<Params> {
+  return { error: { code, message } };
 }
 
 /** A CDP session as the broker sees it. Chromium knows nothing of it. */
@@ -69,7 +70,7 @@ export class CdpSession {
       this.#target.command({ session: this, method, params, reply });
     } catch {
       // Parameters come from clients unchecked. One of the wrong type, or nested too deep to send on, ends up here.
-      reply({ error: { code: -32602, message: 'Invalid parameters' } });
+      reply(failure('Invalid parameters', CdpErrorCode.invalidParams));
     }
   }
 
@@ -93,7 +94,7 @@ export class CdpSession {
     const child = [...this.children].find((child) =>
       sessionId ? child.id === sessionId : child.targetId === targetId,
     );
-    if (!child) return { error: { code: -32602, message: 'No session with given id' } };
+    if (!child) return failure('No session with given id', CdpErrorCode.invalidParams);
     child.close();
     return DONE;
   }

@@ -7,6 +7,8 @@ import { Overrides } from './overrides.ts';
 import { refusal } from './refusals.ts';
 import { Subscriptions } from './subscriptions.ts';
 
+const SCRIPT_LOADED = 'Inspector.workerScriptLoaded';
+
 export type AutoAttach = Protocol.Target.SetAutoAttachRequest;
 
 export interface DebuggeeOptions {
@@ -33,6 +35,7 @@ export class Debuggee implements SessionTarget {
   readonly #autoAttachBySession = new Map<CdpSession, AutoAttach>();
   /** Null once it runs. */
   #holders: Set<CdpSession> | null;
+  #scriptLoaded = false;
   #ended = false;
 
   constructor(options: DebuggeeOptions) {
@@ -90,6 +93,10 @@ export class Debuggee implements SessionTarget {
       case 'Target.detachFromTarget':
         reply(session.detachChild(params));
         return;
+      case 'Runtime.enable':
+        // Chromium says it once, and clients evaluate nothing in a worker until they have heard it.
+        if (this.#scriptLoaded) session.emit(SCRIPT_LOADED, {});
+        break;
     }
     const refused = refusal(method, params);
     if (refused) {
@@ -105,6 +112,7 @@ export class Debuggee implements SessionTarget {
       this.#interception.paused(method, params as unknown as Protocol.Fetch.RequestPausedEvent);
       return;
     }
+    this.#scriptLoaded ||= method === SCRIPT_LOADED;
     this.#subscriptions.note(method, params);
     const audience =
       method === 'Runtime.bindingCalled'

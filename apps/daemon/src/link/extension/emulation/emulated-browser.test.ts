@@ -7,7 +7,7 @@ async function setUp(product = 'Chrome/130.0') {
   const requests: { method: string; params: any; settle?: (outcome: any) => void }[] = [];
   const messages: any[] = [];
   const peer: any = {
-    browser: { product },
+    browser: { product, bootId: 'boot' },
     request: (method, params, settle) => requests.push({ method, params, settle }),
   };
   const browser = new EmulatedBrowser(peer, (data) => messages.push(JSON.parse(data.toString())));
@@ -130,6 +130,20 @@ describe('domains', () => {
 });
 
 describe('settings', () => {
+  test("the screencast that keeps a background tab rendering makes way for a client's, and comes back", async () => {
+    const { a, send, answer, leave } = await setUp();
+    await send(a, 'Page.startScreencast', { format: 'png' });
+    expect(answer()).toEqual([
+      ['Page.stopScreencast', {}],
+      ['Page.startScreencast', { format: 'png' }],
+    ]);
+    await leave(a);
+    expect(answer()).toMatchObject([
+      ['Page.stopScreencast', {}],
+      ['Page.startScreencast', { maxWidth: 2 }],
+    ]);
+  });
+
   test("a leaving session's setting gives way to the one before it", async () => {
     const { a, b, send, answer, leave } = await setUp();
     await send(a, 'Emulation.setTimezoneOverride', { timezoneId: 'Asia/Tokyo' });

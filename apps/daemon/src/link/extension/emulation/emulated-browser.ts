@@ -1,8 +1,9 @@
+import { CdpErrorCode } from '@tabhold/protocol/envelope';
 import type { Notice } from '@tabhold/protocol/extension/messages';
 import type { Command } from '../../link.ts';
 import type { Peer } from '../peer.ts';
 import { BrowserLevel } from './browser-level.ts';
-import { CdpSession, type Switchboard } from './cdp-session.ts';
+import { CdpSession, failure, type Switchboard } from './cdp-session.ts';
 
 /** Speaks CDP to the broker as a browser's websocket would, for the life of one connection of the extension. */
 export class EmulatedBrowser {
@@ -52,7 +53,7 @@ export class EmulatedBrowser {
     if (this.#closed) return;
     const session = this.#board.sessionsById.get(sessionId);
     if (!session) {
-      this.#deliver({ id, error: { code: -32001, message: 'Session with given id not found.' } });
+      this.#deliver({ id, ...failure('Session with given id not found.', CdpErrorCode.sessionNotFound) });
       return;
     }
     let params: object;
@@ -60,7 +61,7 @@ export class EmulatedBrowser {
       params = JSON.parse(data.toString()).params;
     } catch {
       // The broker reads only the envelope, so what a client put inside it arrives unchecked.
-      this.#deliver({ id, error: { code: -32700, message: 'Message must be valid JSON' }, sessionId });
+      this.#deliver({ id, ...failure('Message must be valid JSON', CdpErrorCode.parseError), sessionId });
       return;
     }
     session.run(id, method, { ...params });

@@ -1,3 +1,4 @@
+import { CdpErrorCode } from '@tabhold/protocol/envelope';
 import { isDrivable, type Outcome } from '@tabhold/protocol/extension/messages';
 import { failure, type Params } from './cdp-session.ts';
 
@@ -24,4 +25,15 @@ export function urlRefusal(url: unknown): Outcome<Params> | undefined {
   if (typeof url !== 'string' || !URL.canParse(url)) return failure('Cannot navigate to invalid URL');
   const { href, protocol } = new URL(url);
   return isDrivable(href) ? undefined : failure(`The tabhold extension cannot drive ${protocol} pages.`);
+}
+
+/** Chromium says of a domain that it keeps from extensions only that it "wasn't found". */
+export function explained(outcome: Outcome<Params>): Outcome<Params> {
+  if (outcome.error?.code !== CdpErrorCode.methodNotFound) return outcome;
+  return {
+    error: {
+      ...outcome.error,
+      message: `${outcome.error.message} among the commands that Chromium offers to extensions`,
+    },
+  };
 }

@@ -3,6 +3,8 @@ import type { TargetInfo } from '../../../broker/cdp.ts';
 import type { Peer } from '../peer.ts';
 import type { Params, Reply, Send } from './cdp-session.ts';
 import { Debuggee } from './debuggee.ts';
+import { explained } from './refusals.ts';
+import { keepingRendering, startRendering } from './rendering.ts';
 
 export interface TabDebuggerOptions {
   peer: Pick<Peer, 'request'>;
@@ -31,7 +33,8 @@ export class TabDebugger {
     this.#options = options;
     const { info, reachesChildren } = options;
     const deserted = (): boolean => this.#endIfUnused();
-    this.page = new Debuggee({ info, reachesChildren, send: this.#sender(undefined), paused: false, deserted });
+    const send = keepingRendering(this.#sender(undefined));
+    this.page = new Debuggee({ info, reachesChildren, send, paused: false, deserted });
   }
 
   /** Runs a command that is no CDP session's of this tab. */
@@ -88,7 +91,7 @@ export class TabDebugger {
       peer.request('debugger.send', { to, method, params }, (outcome) => {
         // The detach that follows says it better: clients take that for a closed page, and this for a fault.
         if (!alwaysAnswered && outcome.error?.message === 'Detached while handling command.') return;
-        reply?.(outcome.error && this.#state.kind === 'refused' ? this.#state.answer : outcome);
+        reply?.(outcome.error && this.#state.kind === 'refused' ? this.#state.answer : explained(outcome));
       });
     };
   }
@@ -101,7 +104,7 @@ export class TabDebugger {
       if (this.#state.kind === 'attaching')
         this.#state = error ? { kind: 'refused', answer: { error } } : { kind: 'attached' };
     });
-    this.#sender(undefined)('Emulation.setFocusEmulationEnabled', { enabled: true });
+    startRendering(this.#sender(undefined));
   }
 
   #addChild(

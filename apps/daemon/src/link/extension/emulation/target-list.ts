@@ -4,12 +4,11 @@ import type { Peer } from '../peer.ts';
 import type { Debuggee } from './debuggee.ts';
 import { TabDebugger } from './tab-debugger.ts';
 
-/** An extension sees one profile and cannot learn its context's id before it attaches. */
-export const CONTEXT_ID = 'DEFA0170000000000000000000000000';
-
 export interface TargetListener {
   created(info: TargetInfo): void;
   changed(info: TargetInfo): void;
+  /** One of the user's tabs has come within reach. */
+  reached(info: TargetInfo): void;
   destroyed(info: TargetInfo): void;
 }
 
@@ -22,6 +21,8 @@ interface Entry {
 
 /** The browser's tabs, which of them are within reach, and the frames and workers that their debuggers have found. */
 export class TargetList {
+  /** An extension cannot learn its profile's real id before it attaches. Like that one, this is new with each run. */
+  readonly contextId: string;
   readonly #entriesById = new Map<string, Entry>();
   /** A service worker has a debugger session under each tab that it controls. The first stands for it. */
   readonly #childrenById = new Map<string, Debuggee[]>();
@@ -29,6 +30,7 @@ export class TargetList {
   readonly #listener: TargetListener;
 
   constructor(peer: Pick<Peer, 'request' | 'browser'>, listener: TargetListener) {
+    this.contextId = peer.browser.bootId.toUpperCase();
     this.#peer = peer;
     this.#listener = listener;
   }
@@ -39,7 +41,7 @@ export class TargetList {
 
   info(targetId: string): TargetInfo | undefined {
     const entry = this.#entriesById.get(targetId);
-    return entry ? describe(entry) : this.#childrenById.get(targetId)?.[0]?.info;
+    return entry ? describe(entry, this.contextId) : this.#childrenById.get(targetId)?.[0]?.info;
   }
 
   /** Undefined for a target that is unknown or out of reach. */
@@ -73,7 +75,7 @@ export class TargetList {
     const offered = tab.requested || (opener && opener.reach !== 'withheld');
     const entry: Entry = { tab, reach: offered ? 'offered' : 'withheld', debugger: null };
     this.#entriesById.set(tab.targetId, entry);
-    this.#listener.created(describe(entry));
+    this.#listener.created(describe(entry, this.contextId));
   }
 
   closed(targetId: string): void {
@@ -81,7 +83,7 @@ export class TargetList {
     if (!entry) return;
     entry.debugger?.end();
     this.#entriesById.delete(targetId);
-    this.#listener.destroyed(describe(entry));
+    this.#listener.destroyed(describe(entry, this.contextId));
   }
 
   claim(claimed: ReadonlyMap<string, unknown>): void {
@@ -89,12 +91,14 @@ export class TargetList {
       const before = entry.reach;
       if (claimed.has(targetId) && !entry.tab.takenBack) entry.reach = 'claimed';
       else if (before === 'claimed') entry.reach = 'withheld';
-      if ((before === 'withheld') !== (entry.reach === 'withheld')) this.#changed(entry);
+      if ((before === 'withheld') === (entry.reach === 'withheld')) continue;
+      this.#changed(entry);
+      if (before === 'withheld') this.#listener.reached(describe(entry, this.contextId));
     }
   }
 
   #changed(entry: Entry): void {
-    const info = describe(entry);
+    const info = describe(entry, this.contextId);
     if (entry.debugger) entry.debugger.page.info = info;
     if (info.withheld) entry.debugger?.end();
     this.#listener.changed(info);
@@ -103,7 +107,7 @@ export class TargetList {
   #debuggerOf(entry: Entry): TabDebugger {
     entry.debugger ??= new TabDebugger({
       peer: this.#peer,
-      info: describe(entry),
+      info: describe(entry, this.contextId),
       reachesChildren: Number(/\d+/.exec(this.#peer.browser.product)) >= 125,
       childAppeared: (child) => {
         const others = this.#childrenById.get(child.info.targetId) ?? [];
@@ -130,7 +134,10 @@ export class TargetList {
   }
 }
 
-function describe({ tab: { targetId, title, url, openerId, takenBack }, reach, debugger: running }: Entry): TargetInfo {
+function describe(
+  { tab: { targetId, title, url, openerId, takenBack }, reach, debugger: running }: Entry,
+  browserContextId: string,
+): TargetInfo {
   return {
     targetId,
     type: 'page',
@@ -139,7 +146,7 @@ function describe({ tab: { targetId, title, url, openerId, takenBack }, reach, d
     attached: running !== null,
     openerId,
     canAccessOpener: false,
-    browserContextId: CONTEXT_ID,
+    browserContextId,
     ...(reach === 'withheld' && { withheld: true }),
     ...(takenBack && { refusal: 'The user stopped sharing this tab.' }),
   };
