@@ -6,6 +6,7 @@ import { DIAL_STEPS } from '../link/attach/dial-error.ts';
 import { proxyFor } from '../link/attach/network.ts';
 import { UrlRoute } from '../link/attach/url-route.ts';
 import { attachedRoute, endpointOf } from '../link/create-route.ts';
+import { removeLeftovers } from '../link/keeper/install.ts';
 import { tryKeeper } from '../link/keeper/trial.ts';
 import type { LinkMemory } from '../link/link.ts';
 import type { Route } from '../link/route.ts';
@@ -19,7 +20,7 @@ import { judgeClick, judgeCompression, judgeRoundTrip, judgeThroughput } from '.
 const STEPS = [...DIAL_STEPS, 'round-trip', 'compression', 'throughput', 'keeper', 'click'];
 /** A browser can answer pings and yet no command, which liveness alone would wait for without end. */
 const MEASURING_TIMEOUT_MS = 90_000;
-const NO_MEMORY: LinkMemory = { read: () => undefined, write: () => {} };
+const SWEEP_TIMEOUT_MS = 10_000;
 
 type Context = Pick<Shell, 'settings' | 'home' | 'log'>;
 type Source = Pick<AttachedSource, 'endpoint' | 'headers'>;
@@ -38,7 +39,7 @@ export async function checkEndpoint(source: Source, context: Context, signal: Ab
 
 async function* walkTo(source: Source, context: Context, signal: AbortSignal): AsyncGenerator<Check> {
   const endpoint = endpointOf(source);
-  const route = attachedRoute(source, { settings: context.settings, memory: NO_MEMORY });
+  const route = attachedRoute(source, { settings: context.settings, memory: passingMemory() });
   const proxy = endpoint.kind === 'url' ? await proxyFor(endpoint.url) : null;
   const walk = (product: string | null): Walk => {
     return { endpoint, proxy, product, discovery: route instanceof UrlRoute ? route.discovery : null };
@@ -89,7 +90,20 @@ async function* measure(wire: SocketWire, route: Route, context: Context, signal
     ? await checkKeeper(wire, context)
     : skipped('keeper', 'A local browser needs none.');
   yield keeper;
-  if (keeper.status !== 'fail') yield judgeClick(roundTrip, throughput);
+  if (keeper.status === 'fail') await sweep(route, context);
+  else yield judgeClick(roundTrip, throughput);
+}
+
+/** A keeper's tab is made to outlive its websocket, so one whose trial was cut short has to be fetched. */
+async function sweep(route: Route, context: Context): Promise<void> {
+  const signal = AbortSignal.timeout(SWEEP_TIMEOUT_MS);
+  try {
+    const wire = await route.dial({ signal, waiting: () => {} });
+    signal.addEventListener('abort', () => wire.close('the doctor gave up'));
+    await removeLeftovers(wire, context).finally(() => wire.close('the doctor has finished'));
+  } catch {
+    // The link is still down, which the report says. The next keeper from this daemon removes the tab.
+  }
 }
 
 async function checkKeeper(wire: SocketWire, context: Context): Promise<Check> {
@@ -104,6 +118,11 @@ async function checkKeeper(wire: SocketWire, context: Context): Promise<Check> {
       "For a link that resumes, reach the browser's own debugging port, past whatever filters its commands.",
     );
   }
+}
+
+function passingMemory(): LinkMemory {
+  const values = new Map<string, unknown>();
+  return { read: <T>(key: string) => values.get(key) as T | undefined, write: (key, value) => values.set(key, value) };
 }
 
 function brokeDuring(name: string, thrown: unknown): Check {

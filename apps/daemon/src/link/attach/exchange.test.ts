@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { get, upgrade } from './exchange.ts';
 
 /** A server that answers with these bytes and, like Chromium, never hangs up. */
@@ -40,3 +40,25 @@ for (const request of [get, upgrade]) {
     await expect.poll(() => open.size).toBe(0);
   });
 }
+
+test('a SOCKS proxy is asked for the host by name, and a proxy variable that is no URL is named', async () => {
+  const asked = [];
+  const replies = [[5, 0], [5, 0, 0, 1, 0, 0, 0, 0, 0, 0], 'HTTP/1.1 204 No Content\r\n\r\n'];
+  const proxy = createServer((socket) => {
+    socket.on('error', () => {}).on('data', (data) => socket.write(Buffer.from(replies[asked.push(`${data}`) - 1])));
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    proxy.close();
+    vi.unstubAllEnvs();
+  });
+  for (const name of Object.keys(process.env)) if (/proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  const address = { url: 'http://browser.invalid:9222/json/version', headers: {} };
+
+  vi.stubEnv('ALL_PROXY', `socks5h://127.0.0.1:${proxy.address().port}`);
+  expect(await get(address, options())).toMatchObject({ status: 204 });
+  expect(asked[1]).toContain('browser.invalid');
+
+  vi.stubEnv('ALL_PROXY', 'gopher://127.0.0.1:1');
+  await expect(get(address, options())).rejects.toMatchObject({ code: 'bad_config' });
+});
