@@ -6,6 +6,7 @@ import type { Params, Result } from './cdp.ts';
 import { Client, type ClientOptions, type Farewell, type Peer } from './client.ts';
 import { Downloads } from './downloads.ts';
 import { type Address, Exchange, eventParams, type Outcome } from './exchange.ts';
+import { Foreground } from './foreground.ts';
 import { Targets } from './targets.ts';
 import type { Tenant } from './tenant.ts';
 import { Viewports } from './viewports.ts';
@@ -17,6 +18,8 @@ export interface BrowserFacts {
   personal: boolean;
   /** It is known to see the daemon's disk. A loopback address is no proof: think of a tunnel or a container. */
   sharesDisk: boolean;
+  /** Its link keeps background tabs drawing by itself. */
+  drawsBehind: boolean;
 }
 
 export interface BrokerInit {
@@ -42,6 +45,7 @@ export class Broker {
   readonly targets: Targets;
   readonly attachers: Attachers;
   readonly downloads: Downloads;
+  readonly foreground = new Foreground(this);
   readonly viewports = new Viewports();
   /** The link's root, on the control lane. */
   readonly root: Address;

@@ -167,12 +167,8 @@ export class Client implements Viewer {
   sessionOpened(session: CdpSession): void {
     this.sessionsById.set(session.id, session);
     if (session.kind !== 'target') return;
-    const { exchange, targets } = this.broker;
-    const { type, targetId } = session.info;
-    // Sessions share windows, and a tab behind another draws no frames, which stalls every wait for one.
-    if (type === 'page' && targets.get(targetId)?.owner) {
-      exchange.request(session.address, 'Emulation.setFocusEmulationEnabled', { enabled: true });
-    }
+    const { exchange, foreground } = this.broker;
+    foreground.add(session);
     if (this.ignoresCertificateErrors) {
       exchange.request(session.address, 'Security.setIgnoreCertificateErrors', { ignore: true });
     }
@@ -184,6 +180,7 @@ export class Client implements Viewer {
     this.#viewsBySession.delete(session);
     this.broker.downloads.forget(session);
     this.broker.viewports.forget(session);
+    this.broker.foreground.remove(session);
     if (session.id === undefined && this.#state === 'open') {
       this.peer.close({ code: CloseCode.normal, reason: 'the target was closed' });
     }

@@ -222,10 +222,11 @@ export class Browser extends EventEmitter<{ state: [BrowserState] }> {
     this.#closeBroker(LINK_LOST);
     const { userAgent, defaultContext } = identity;
     const { kind } = this.record.source;
+    const byExtension = kind === 'extension';
     const personal = kind !== 'launched' && !userAgent.includes('Headless');
     const broker = new Broker({
       link: this.link,
-      facts: { userAgent, defaultContext, personal, sharesDisk: kind === 'extension' },
+      facts: { userAgent, defaultContext, personal, sharesDisk: byExtension, drawsBehind: byExtension },
       tenants: this.tenants,
       report: (tenant, type, cause) => this.#record(type, { sessionId: tenant.id, cause }),
       overflowed: () => this.#restart(broker, "more events arrived during an outage than the link's buffer holds"),
