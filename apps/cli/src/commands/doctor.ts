@@ -69,7 +69,9 @@ async function daemonsChecks(api: Api, own: Check[], body: DoctorRequest): Promi
   if (own.some(({ name, status }) => name === 'version' && (status === 'fail' || status === 'skipped'))) {
     return [check(isWalk ? 'endpoint' : 'browsers', 'skipped', 'Only the daemon can check that.')];
   }
-  const waitingFor = isWalk ? 'Walking the path to the browser' : 'Checking the links and executors';
+  const waitingFor = isWalk
+    ? 'Walking the path to the browser (allow remote debugging if it asks)'
+    : 'Checking the links and executors';
   return (await api.call<DoctorReport>({ method: 'POST', path: '/v1/doctor', body, waitingFor })).checks;
 }
 

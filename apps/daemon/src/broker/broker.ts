@@ -119,9 +119,12 @@ export class Broker {
     settle: (outcome: Outcome<Result<'Target.createTarget'>>) => void,
   ): void {
     const decide = this.targets.expect(tenant);
-    this.exchange.request(via, 'Target.createTarget', params, (outcome) => {
+    // Auto-attach pauses the first navigation of a popup, but not that of a tab made this way.
+    const load = /^(about:blank)?$/.test(params.url) || params.hidden ? null : tenant.loadNewTab;
+    this.exchange.request(via, 'Target.createTarget', load ? { ...params, url: 'about:blank' } : params, (outcome) => {
       decide(outcome.result?.targetId);
-      settle(outcome);
+      if (load && outcome.result) void load(outcome.result.targetId, params.url).then(() => settle(outcome));
+      else settle(outcome);
     });
   }
 

@@ -34,6 +34,7 @@ export class Session extends EventEmitter<{ tabs: [] }> implements Tenant {
   readonly browser: Browser;
   readonly tabs: Map<string, TabRecord>;
   readonly bridges = new Set<Bridge>();
+  loadNewTab: Tenant['loadNewTab'] = null;
   readonly #parts: SessionParts;
   readonly #locals = new Set<LocalClient>();
   readonly #unsavedTabs = new Set<TabRecord>();
