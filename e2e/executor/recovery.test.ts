@@ -121,14 +121,17 @@ describe('on a direct link', () => {
     expect(await session.value("page.evaluate('count++')", { key: 'again' })).toBe(1);
   });
 
-  test('a click that is cut in the middle does not block later clicks elsewhere', async () => {
+  test.each([
+    ['a reset of the session', () => session.post('reset'), 'cancelled'],
+    ['a drop', () => link.reset(), 'outcome_unknown'],
+  ])('a click that %s cuts in the middle does not block later clicks elsewhere', async (_, cut, code) => {
     await freshPage();
     await inPage('void (onmousemove = () => (window.approached = true))');
     // A trial holds Playwright's guard against stray clicks in place for as long as the delay.
     const id = await session.detach("page.click('button', { trial: true, delay: 60_000 })");
     await until('the pointer', () => inPage('window.approached'));
-    link.reset();
-    expect((await session.wait(id)).error.code).toBe('outcome_unknown');
+    await cut();
+    expect((await session.wait(id)).error.code).toBe(code);
     expect(await session.value("await page.click('a'); return page.evaluate('count')", { timeoutMs: 5000 })).toBe(-1);
   });
 

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import {
   ResetSession,
   Run,
+  RunEvent,
   RunEventQuery,
   type RunFile,
   RunListQuery,
@@ -17,7 +18,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { SessionParams } from '../api/session-routes.ts';
-import { abortOnDisconnect } from '../api/streaming.ts';
+import { abortOnDisconnect, jsonLinesOf } from '../api/streaming.ts';
 import type { Core } from '../core.ts';
 import { MAX_SCRIPT_BYTES } from './limits.ts';
 import { LiveRun } from './live-run.ts';
@@ -85,6 +86,7 @@ export function addRunRoutes({ api: { app }, sessions }: Core, runs: Runs): void
         description: 'One JSON object a line: `accepted`, any `output`, `notice` and `alive`, and last `finished`.',
         params: RunParams,
         querystring: RunEventQuery,
+        response: jsonLinesOf(RunEvent),
       },
     },
     ({ params, query }, reply) => streamRun(reply, find(params.run, query.session), query.offset, true),

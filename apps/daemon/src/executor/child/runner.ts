@@ -5,9 +5,11 @@ import type { Launch, Order } from '../control.ts';
 import { MAX_MESSAGE_CHARS, MAX_WARNINGS } from '../limits.ts';
 import { callingRun } from './active-run.ts';
 import { Binding } from './binding/binding.ts';
+import { Leftovers } from './binding/leftovers.ts';
 import { bridgeLost } from './endings.ts';
 import { Execution } from './execution.ts';
 import { installGate } from './gate.ts';
+import { Memo } from './memo.ts';
 import { carryUploads, setInspection } from './playwright-internals.ts';
 import { describeThrown, locateStack } from './script/locations.ts';
 import { capturePrinting, cut } from './script/output.ts';
@@ -33,14 +35,14 @@ export class Runner {
     const artifacts = join(launch.folder, 'artifacts');
     rmSync(artifacts, { recursive: true, force: true });
     mkdirSync(artifacts, { recursive: true, mode: 0o700 });
-    this.#binding = new Binding(artifacts, {
+    this.#binding = new Binding(artifacts, new Leftovers(new Memo(join(launch.folder, 'worlds.json'))), {
       currentRun: () => (this.#execution?.run.going ? this.#execution.run : null),
       warn: this.#warn,
       closed: (closure) => {
         if (this.#execution?.started) this.#execution.run.bridgeClosed(bridgeLost(closure));
       },
     });
-    const refs = new Refs(join(launch.folder, 'ref-count'));
+    const refs = new Refs(new Memo(join(launch.folder, 'ref-count.json')));
     installGate((call, send, run) => {
       carryUploads(call);
       const hold = this.#binding.beforeCall(call, run);

@@ -14,7 +14,7 @@ import {
 } from '../playwright-internals.ts';
 import { Dialogs } from './dialogs.ts';
 import { renewKeptObjects } from './kept-objects.ts';
-import { Leftovers } from './leftovers.ts';
+import type { Leftovers } from './leftovers.ts';
 import { disownListeners, isFromScript, listen } from './listeners.ts';
 import { recoveryNotes, unrestorable } from './recovery-notes.ts';
 import { Setup } from './setup.ts';
@@ -44,7 +44,6 @@ export class Binding {
   readonly #targetsByPage = new WeakMap<object, string>();
   readonly #contexts = new WeakSet<object>();
   readonly #latestPagesByTarget = new Map<string, Page>();
-  readonly #leftovers = new Leftovers();
   readonly #dialogs: Dialogs;
   readonly #unrestorable = new Set<string>();
   #connecting: Promise<Connected> | null = null;
@@ -57,6 +56,7 @@ export class Binding {
 
   constructor(
     private readonly artifactsFolder: string,
+    private readonly leftovers: Leftovers,
     private readonly listener: BindingListener,
   ) {
     this.#dialogs = new Dialogs(listener.currentRun, listener.warn);
@@ -81,7 +81,12 @@ export class Binding {
     // A script may have removed these along with its own.
     this.#watchContext(context);
     await this.#awaitTab(transport, order, run, waiting);
-    await Promise.all(this.#restoring.splice(0));
+    const restoring = this.#restoring.splice(0);
+    // After a cancel the next run waits in its place. After a timeout, some tab is hung, and it would wait in vain.
+    void run.halted.then((halt) => {
+      if (halt.kind === 'stopped' && halt.reason === 'cancelled') this.#restoring.push(...restoring);
+    });
+    await Promise.all(restoring);
     if (transport.closed) throw new BridgeDropped();
   }
 
@@ -110,8 +115,8 @@ export class Binding {
     let transport: Transport | undefined;
     try {
       const opened: Transport = await Transport.open(cdpUrl, {
-        sending: (command, targetId) => this.#leftovers.sending(command, targetId),
-        event: (event, targetId) => this.#leftovers.event(event, targetId, opened),
+        sending: (command, targetId) => this.leftovers.sending(command, targetId),
+        event: (event, targetId) => this.leftovers.event(event, targetId, opened),
         detached: (targetId) => this.#setupsByTarget.get(targetId)?.takeOff(),
         closed: (closure) => this.#closed(closure),
       });
@@ -237,7 +242,6 @@ export class Binding {
       if (setup.owner || openTabs.includes(targetId)) continue;
       this.#setupsByTarget.delete(targetId);
       this.#latestPagesByTarget.delete(targetId);
-      this.#leftovers.forget(targetId);
     }
   }
 

@@ -1,20 +1,38 @@
+import type { Memo } from '../memo.ts';
 import type { CdpMessage, Transport } from './transport.ts';
 
 const REMOVE_LISTENERS = `for (const [type, all] of Object.entries(getEventListeners(window)))
   for (const { listener, useCapture } of all) removeEventListener(type, listener, useCapture)`;
 
+/** One of Playwright's isolated worlds. Each of its CDP sessions names a new one. */
+export interface World {
+  targetId: string;
+  sessionId: string | undefined;
+  name: string;
+}
+
+const REMEMBERED_WORLDS = 500;
+
 /** Keeps what an earlier CDP session left in a tab's document from spoiling the next one's work. */
 export class Leftovers {
-  /** Playwright's isolated worlds in each tab, oldest first. Each of its CDP sessions names a new one. */
-  readonly #worldsByTarget = new Map<string, { sessionId: string | undefined; name: string }[]>();
+  #worlds: World[];
+
+  constructor(private readonly memo: Memo<World[]>) {
+    this.#worlds = memo.read() ?? [];
+  }
 
   sending({ method, params, sessionId }: CdpMessage, targetId: string): void {
     if (method !== 'Page.addScriptToEvaluateOnNewDocument') return;
-    const earlier = this.#earlierWorlds(targetId, sessionId);
-    if (params.worldName)
-      this.#worldsByTarget.set(targetId, [...earlier.slice(-4), { sessionId, name: params.worldName }]);
-    // Playwright takes a tab that it meets again for a new one, and would run the context's init scripts a second time.
-    else if (earlier.length > 0 && !params.source.includes('__playwright__binding__')) params.runImmediately = false;
+    if (params.worldName) {
+      this.#worlds = [...this.#worlds.slice(1 - REMEMBERED_WORLDS), { targetId, sessionId, name: params.worldName }];
+      this.memo.write(this.#worlds);
+    } else if (
+      this.#earlierWorlds(targetId, sessionId).length > 0 &&
+      !params.source.includes('__playwright__binding__')
+    ) {
+      // Playwright takes a tab that it meets again for a new one, and would run the context's init scripts again.
+      params.runImmediately = false;
+    }
   }
 
   /** A click that was cut off leaves listeners behind that swallow every click on another element. */
@@ -25,11 +43,7 @@ export class Leftovers {
     void transport.attempt('Runtime.evaluate', evaluation, sessionId);
   }
 
-  forget(targetId: string): void {
-    this.#worldsByTarget.delete(targetId);
-  }
-
-  #earlierWorlds(targetId: string, sessionId: string | undefined): { sessionId: string | undefined; name: string }[] {
-    return (this.#worldsByTarget.get(targetId) ?? []).filter((world) => world.sessionId !== sessionId);
+  #earlierWorlds(targetId: string, sessionId: string | undefined): World[] {
+    return this.#worlds.filter((world) => world.targetId === targetId && world.sessionId !== sessionId);
   }
 }

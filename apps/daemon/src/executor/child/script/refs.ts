@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
+import type { Memo } from '../memo.ts';
 import { type Call, documentsOf, type Send } from '../playwright-internals.ts';
 import { renameRefs } from './aria-tree.ts';
 
@@ -21,9 +21,8 @@ export class Refs {
   readonly #byDocument = new Map<object, Snapshotted>();
   #count: number;
 
-  /** The count is kept in a file, so that it also holds for the session's next executor. */
-  constructor(private readonly countFile: string) {
-    this.#count = existsSync(countFile) ? Number(readFileSync(countFile, 'utf8')) || 0 : 0;
+  constructor(private readonly lastCount: Memo<number>) {
+    this.#count = lastCount.read() ?? 0;
   }
 
   send(call: Call, send: Send): Promise<unknown> {
@@ -90,16 +89,8 @@ export class Refs {
     for (const [document, snapshotted] of this.#byDocument) {
       if (![...documentsOf(snapshotted.page).values()].includes(document)) this.#byDocument.delete(document);
     }
-    this.#saveCount();
+    this.lastCount.write(this.#count);
     return { ...result, snapshot };
-  }
-
-  #saveCount(): void {
-    try {
-      writeFileSync(this.countFile, String(this.#count));
-    } catch {
-      // A full disk should not cost the caller its snapshot. This executor's refs stay unique all the same.
-    }
   }
 }
 

@@ -1,0 +1,25 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+
+/**
+ * A note to the session's next executor. It is not worth failing a run for, so a damaged file reads as no note, and a
+ * full disk takes none.
+ */
+export class Memo<T> {
+  constructor(private readonly path: string) {}
+
+  read(): T | undefined {
+    try {
+      return JSON.parse(readFileSync(this.path, 'utf8'));
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(value: T): void {
+    try {
+      writeFileSync(this.path, JSON.stringify(value));
+    } catch {
+      // This executor still has the value.
+    }
+  }
+}
