@@ -1,0 +1,87 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startChromium } from '../support/chromium.ts';
+import { connectPlaywright } from '../support/clients.ts';
+import { Program } from '../support/program.ts';
+import { createTabhold, type Tabhold } from '../support/tabhold.ts';
+
+const USER_VERSION_OFFSET = 60;
+const onLinux = test.runIf(process.platform === 'linux');
+
+/** Runs a command whose state folder is a file system of its own, mounted with `options`. */
+function withOwnDisk(tabhold: Tabhold, options: string, ...args: string[]) {
+  mkdirSync(tabhold.home);
+  const script = `mount -t tmpfs -o ${options} tmpfs "$TABHOLD_HOME" && exec "$@"`;
+  return new Program(['unshare', '-rm', 'sh', '-c', script, 'sh', ...tabhold.command, ...args], { env: tabhold.env });
+}
+
+test('a newer or damaged database is refused with a message and left as it was', async () => {
+  const tabhold = await createTabhold();
+  await tabhold.text('daemon', 'start');
+  await tabhold.api('POST', '/v1/daemon/stop');
+  const path = join(tabhold.home, 'tabhold.db');
+  const sound = readFileSync(path);
+  const newer = Buffer.from(sound);
+  newer.writeUInt32BE(999, USER_VERSION_OFFSET);
+  const damaged = Buffer.from(sound).fill(0xff, 4096, 12_288);
+
+  for (const [bytes, words] of [
+    [newer, /newer tabhold/],
+    [damaged, /damaged/],
+  ] as const) {
+    writeFileSync(path, bytes);
+    const error = await tabhold.error('daemon', 'start');
+    expect(error).toMatchObject({ exit: 1, code: 'storage_error', message: expect.stringMatching(words) });
+    expect(error.message).toContain(path);
+    expect(readFileSync(path).equals(bytes)).toBe(true);
+  }
+
+  writeFileSync(path, sound);
+  await tabhold.text('daemon', 'start');
+});
+
+onLinux.each([
+  ['ro', /read-only/],
+  ['size=8k', /the disk is full/],
+  ['size=40k', /the disk is full/],
+])('a state folder mounted with %s fails the start with its cause', async (options, words) => {
+  const { code, stdout } = await withOwnDisk(await createTabhold(), options, 'daemon', 'start', '--json').done;
+  expect(JSON.parse(stdout).error).toMatchObject({ code: 'storage_error', message: expect.stringMatching(words) });
+  expect(code).toBe(1);
+});
+
+onLinux('a full disk refuses what must be stored, leaves bridges working, and is recovered from', async () => {
+  const chromium = await startChromium();
+  const tabhold = await createTabhold({ logLevel: 'debug' });
+  const daemon = withOwnDisk(tabhold, 'size=2m', 'daemon', 'run');
+  await daemon.printed(/daemon started/);
+  const disk = `/proc/${daemon.child.pid}/root${tabhold.home}`;
+  writeFileSync(join(tabhold.home, 'token'), readFileSync(join(disk, 'token')));
+  const session = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url });
+  const { context, page } = await connectPlaywright(session.cdpUrl);
+  const pagesBefore = (await (await chromium.cdp()).pages()).length;
+
+  expect(() => writeFileSync(join(disk, 'filler'), Buffer.alloc(3 * 2 ** 20))).toThrow(/ENOSPC/);
+  const refused = await tabhold.fetch('POST', '/v1/sessions', { attach: chromium.url });
+  expect((await refused.json()).error).toMatchObject({
+    code: 'storage_error',
+    message: expect.stringContaining('the disk is full'),
+  });
+  await expect.poll(async () => (await (await chromium.cdp()).pages()).length).toBe(pagesBefore);
+  // Enough lines to use up the last block of the log.
+  for (let count = 0; count < 50; count++) expect((await tabhold.status()).sessions).toHaveLength(1);
+
+  await page.goto('data:text/html,<title>still here</title>');
+  expect(await page.title()).toBe('still here');
+  expect(await (await context.newPage()).evaluate('6 * 7')).toBe(42);
+  const second = await connectPlaywright(session.cdpUrl);
+  expect(second.context.pages()).toHaveLength(2);
+  await second.browser.close();
+
+  rmSync(join(disk, 'filler'));
+  await tabhold.api('POST', '/v1/sessions', { attach: chromium.url });
+  expect(await page.title()).toBe('still here');
+  expect(readFileSync(join(disk, 'logs/daemon.log'), 'utf8')).toMatch(/\d+ log lines were lost/);
+  expect(daemon.stderr).not.toContain('unhandled rejection');
+});
