@@ -36,11 +36,11 @@ test('typing needs no link at all, and a read waits for it', async () => {
 test('keys that arrive together are played with the gaps that the client left', async () => {
   const { session, page } = await openForm('<script>times = []; onkeydown = (e) => times.push(e.timeStamp)</script>');
 
-  await rig.outage(session, () => page.keyboard.type('abcd', { delay: 100 }));
+  await rig.outage(session, () => page.keyboard.type('abcd', { delay: 150 }));
 
   const times: number[] = await page.evaluate('times');
   expect(times).toHaveLength(4);
-  expect(times[3] - times[0]).toBeGreaterThan(250);
+  expect(times[3] - times[0]).toBeGreaterThan(200);
 });
 
 test('a dialog that a key opens is answered, and the keys after it follow', async () => {

@@ -2,10 +2,12 @@
 
 import { beforeAll, describe, expect, test } from 'vitest';
 import { connectCdp } from '../support/cdp.ts';
+import { startChromium } from '../support/chromium.ts';
+import { startLink } from '../support/faulty-link.ts';
 import { createTabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { type Policy, startProvider } from './provider.ts';
-import { connectToTab, type Rig, startRig } from './rig.ts';
+import { connectToTab, Rig, startRig } from './rig.ts';
 
 let rig: Rig;
 
@@ -36,6 +38,23 @@ test('its tab says what it is, and nothing is left when the last session ends', 
   expect((await rig.keeper()).anchor).toBe(anchor);
   await rig.tabhold.api('DELETE', `/v1/sessions/${second.id}`);
   await expectNoTrace();
+});
+
+test("in a browser with windows, it opens none, leaves the person's tab in front, and resumes", async () => {
+  const chromium = await startChromium({ headed: true });
+  const headed = new Rig(chromium, await startLink(chromium), rig.tabhold, rig.site, await chromium.cdp());
+  const [{ targetId }] = await headed.cdp.pages();
+  const session = await headed.session({ tab: targetId });
+  const windowOf = async (targetId: string) =>
+    (await headed.cdp.send('Browser.getWindowForTarget', { targetId })).windowId;
+  const { anchor } = await headed.keeper();
+
+  expect(await headed.cdp.pages()).toHaveLength(2);
+  expect(await windowOf(anchor)).toBe(await windowOf(targetId));
+  expect(await headed.cdp.evaluate(anchor, 'document.visibilityState')).toBe('hidden');
+  const { evaluate } = await connectToTab(session);
+  headed.link.reset();
+  expect(await evaluate('document.visibilityState')).toBe('visible');
 });
 
 test('a client with all tabs can neither see it nor address it', async () => {

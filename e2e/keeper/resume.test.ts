@@ -30,7 +30,7 @@ async function openWith(client: string, cdpUrl: string): Promise<any> {
 }
 
 test.each(['Playwright', 'Puppeteer'])(
-  `${CLICKS} clicks by %s, cut in mid-message, each land once and log once, in order`,
+  `${CLICKS} clicks by %s, cut in mid-message and blackholed, each land once and log once, in order`,
   { timeout: CLICKS * 600 },
   async (client) => {
     const session = await rig.session();
@@ -41,6 +41,7 @@ test.each(['Playwright', 'Puppeteer'])(
     const cutsBefore = rig.link.counts.cuts;
 
     for (let round = 0; round < CLICKS / CLICKS_PER_CUT; round++) {
+      if (round % 20 === 10) rig.link.abandon();
       void rig.link.resetAfter(round % 2 ? 'up' : 'down', 1 + ((round * 397) % 2000));
       for (let click = 0; click < CLICKS_PER_CUT; click++) await page.click('button');
     }

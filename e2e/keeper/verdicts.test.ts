@@ -2,6 +2,7 @@
 
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startLink } from '../support/faulty-link.ts';
+import { createTabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { type Policy, startProvider } from './provider.ts';
 import { connectToTab, Rig, startRig } from './rig.ts';
@@ -9,16 +10,20 @@ import { connectToTab, Rig, startRig } from './rig.ts';
 let shared: Rig;
 
 beforeAll(async () => {
-  shared = await startRig({ grace: '3s' });
+  shared = await startRig();
 });
 
 const tabIds = async ({ chromium }: Rig) =>
   (await (await chromium.cdp()).pages()).map(({ targetId }) => targetId).sort();
-const show = ({ id }) => shared.tabhold.api('GET', `/v1/sessions/${id}`);
+const show = ({ id }, { tabhold } = shared) => tabhold.api('GET', `/v1/sessions/${id}`);
 
 /** A rig with a link of its own, and so a browser of its own as far as the daemon knows. */
-async function reach({ guid, link: mode }: { guid: boolean; link: string }, policy: Policy = {}) {
-  const { chromium, tabhold, site } = shared;
+async function reach(
+  { guid, link: mode }: { guid: boolean; link: string },
+  policy: Policy = {},
+  tabhold = shared.tabhold,
+) {
+  const { chromium, site } = shared;
   const link = await startLink(guid ? chromium : await startProvider(chromium, policy));
   const rig = new Rig(chromium, link, tabhold, site, await chromium.cdp());
   const options = { attach: guid ? link.url : `ws://127.0.0.1:${link.port}/browser`, link: mode };
@@ -89,24 +94,22 @@ test('a tab that closes in an outage which the keeper survives is gone too', asy
   await expect.poll(() => show(session)).toMatchObject({ state: 'tab_gone', clients: 1 });
 });
 
-test('unreachable for grace: 4004 with guidance, the keeper closes itself, and the tab is still bound', async () => {
-  const { rig, session, client, evaluate } = await reach({ link: 'keeper', guid: true });
-  await evaluate('mark = "before"');
+test('grace ends an outage with 4004 and the keeper closes itself, but it does not end a quiet link', async () => {
+  const impatient = await createTabhold({ grace: '2s' });
+  await impatient.text('daemon', 'start');
+  const { rig, session, client, evaluate } = await reach({ link: 'keeper', guid: true }, {}, impatient);
+  expect(await evaluate('new Promise((resolve) => setTimeout(resolve, 3500, mark = "before"))')).toBe('before');
 
   await rig.outage(session, async () => {
     expect(await client.closed).toEqual({ code: 4004, reason: expect.stringContaining('connect again') });
     await expect.poll(() => rig.keeperTargets()).toEqual([]);
-    expect(await show(session)).toMatchObject({ state: 'waiting', tabs: [{ targetId: session.tabs[0].targetId }] });
+    expect(await show(session, rig)).toMatchObject({
+      state: 'waiting',
+      tabs: [{ targetId: session.tabs[0].targetId }],
+    });
   });
 
   expect(await (await connectToTab(session)).evaluate('mark')).toBe('before');
-});
-
-test('a quiet client outlasts grace on a sound link', async () => {
-  const { rig, session, evaluate } = await reach({ link: 'keeper', guid: true });
-
-  expect(await evaluate('new Promise((resolve) => setTimeout(resolve, 5000, "late"))')).toBe('late');
-  expect((await rig.browser(session)).link.drops).toBe(0);
 });
 
 test('a tab list that cannot be read decides nothing, and the tab is there when it can', async () => {

@@ -3,6 +3,9 @@
 /** How many characters may wait for the link in one lane, at either end, beside one large message. */
 export const LANE_LIMIT = 64 * 1024 * 1024;
 
+/** Less than this can wait for the next message to carry its ack. */
+export const ACK_AT_ONCE = 8 * 1024;
+
 export interface Plan {
   /** Of both targets. It names the daemon that owns them. */
   url: string;

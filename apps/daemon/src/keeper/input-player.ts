@@ -1,4 +1,5 @@
 import type { CdpSession, Lane } from './cdp-sessions.ts';
+import { LANE_LIMIT } from './contract.ts';
 import { type Clock, InputQueue, isInput, type Step } from './input-queue.ts';
 
 /** An input's handler can block until one of these comes: it may open a dialog or make a synchronous request. */
@@ -28,6 +29,8 @@ export interface InputPlayerOptions {
   refuse(step: Step, message: string): void;
   /** An input failed after the daemon had answered it. */
   failed(lane: Lane, sessionId: string): void;
+  /** Nothing slows a client whose input is answered at once, so a page may fall behind it without end. */
+  overflowed(lane: Lane): void;
 }
 
 /** What is outside any tab and waits for a lane's input: a browser-level command, or a drain. */
@@ -57,7 +60,9 @@ export class InputPlayer {
       // Input for a session that has ended has nowhere to go, and its client is told of that end.
       if (!isInput(step)) this.#follow(lane, step, () => this.#options.run(step));
     } else if (isInput(step)) {
-      this.#queueOf(tab).push(step);
+      const queue = this.#queueOf(tab);
+      if (queue.size > LANE_LIMIT) this.#options.overflowed(lane);
+      else queue.push(step);
     } else if (UNBLOCKING.has(order.method) || session.starting || this.#inDebugger.has(session)) {
       this.#options.run(step);
     } else {

@@ -35,6 +35,7 @@ export interface InputQueueOptions {
 export class InputQueue {
   readonly #options: InputQueueOptions;
   #waiting: Step[] = [];
+  #size = 0;
   #state: State = { name: 'idle' };
   #lastPlayedAt = Number.NEGATIVE_INFINITY;
 
@@ -44,6 +45,11 @@ export class InputQueue {
 
   get idle(): boolean {
     return this.#state.name === 'idle';
+  }
+
+  /** The length of the commands that wait. */
+  get size(): number {
+    return this.#size;
   }
 
   get playing(): Step | null {
@@ -62,6 +68,7 @@ export class InputQueue {
 
   push(step: Step): void {
     this.#waiting.push(step);
+    this.#size += step.command.length;
     if (this.idle) this.advance();
   }
 
@@ -69,6 +76,7 @@ export class InputQueue {
   remove(matches: (step: Step) => boolean): Step[] {
     const removed = this.#waiting.filter(matches);
     this.#waiting = this.#waiting.filter((step) => !matches(step));
+    for (const { command } of removed) this.#size -= command.length;
     if (this.#state.name === 'gap') this.advance();
     return removed;
   }
@@ -89,6 +97,7 @@ export class InputQueue {
         return;
       }
       this.#waiting.shift();
+      this.#size -= step.command.length;
       if (run(step) && isInput(step)) {
         this.#play(step);
         return;

@@ -1,6 +1,6 @@
 import { Channel } from '@tabhold/liveness/channel';
 import type { Binding } from './binding.ts';
-import { outletName, type Plan } from './contract.ts';
+import { ACK_AT_ONCE, outletName, type Plan } from './contract.ts';
 import { Relay } from './relay.ts';
 
 /** Small, so that another client's call is not long behind the start of a screenshot on a slow link. */
@@ -14,6 +14,8 @@ export class Keeper {
   readonly #relay: Relay;
   #epoch = 0;
   #outlet: (packet: string) => void = () => {};
+  /** Of the daemon's latest call, while that is still open. */
+  #answer: ((packet: string | null) => void) | null = null;
   #lastHeardAt = performance.now();
 
   constructor(binding: Binding, plan: Plan, targetId: string) {
@@ -42,6 +44,7 @@ export class Keeper {
   greet(epoch: number, ack: string): number {
     if (epoch <= this.#epoch) throw new Error('a newer socket has taken over');
     this.#epoch = epoch;
+    this.#answerWith(null);
     this.#outlet = Reflect.get(globalThis, outletName(epoch));
     Reflect.deleteProperty(globalThis, outletName(epoch));
     this.#lastHeardAt = performance.now();
@@ -51,18 +54,33 @@ export class Keeper {
     return this.#channel.undelivered;
   }
 
-  /** Chromium answers every call anyway, so the answer carries the ack. */
-  receive(packet: string): string | null {
+  /**
+   * Chromium answers every call anyway, so the answer carries a packet: an ack, or the next thing that there is to
+   * say. That spares a small command one of three messages on the websocket.
+   */
+  receive(packet: string): Promise<string | null> | string | null {
     const now = performance.now();
     if (!this.#channel.receive(packet, now)) return null;
     this.#lastHeardAt = now;
+    this.#answerWith(null);
     this.#settle();
-    return this.#channel.acknowledge();
+    if (this.#channel.owed >= ACK_AT_ONCE) return this.#channel.acknowledge();
+    return new Promise((resolve) => {
+      this.#answer = resolve;
+    });
+  }
+
+  #answerWith(packet: string | null): void {
+    this.#answer?.(packet);
+    this.#answer = null;
   }
 
   #settle(): void {
     const now = performance.now();
-    for (const packet of this.#channel.flush(now)) this.#outlet(packet);
+    const packets = this.#channel.flush(now);
+    // An answer leaves at the end of this task, so a packet written after it would overtake it.
+    if (this.#answer && packets.length === 1) this.#answerWith(packets.pop() ?? null);
+    for (const packet of packets) this.#outlet(packet);
     if (now - this.#lastHeardAt > this.#plan.patienceMs) this.#quit();
   }
 

@@ -253,6 +253,17 @@ describe('pipelined input', () => {
     expect(bench.told).toMatchObject([[CLIENT, { id: 3, error: { message: expect.stringContaining('withdrawn') } }]]);
   });
 
+  test('that piles up beyond the limit closes its lane, and is not played', () => {
+    const large = 'x'.repeat(LANE_LIMIT + 1);
+    bench.input(1);
+    const order = { type: 'command', id: 2, method: 'Input.insertText', sessionId: 'M', gapMs: 0 } as const;
+    bench.relay.fromDaemon(CLIENT, encodeOrder(order, large));
+    bench.input(3);
+    bench.reply(1);
+
+    expect([bench.ran, bench.outline()]).toEqual([[1], ['0 overflowed']]);
+  });
+
   test('that fails is not reported on a command whose outcome clients ignore', () => {
     bench.input(1);
     bench.command(2, 'Runtime.releaseObject');

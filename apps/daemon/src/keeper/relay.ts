@@ -35,6 +35,7 @@ export class Relay {
       run: (step) => this.#run(step),
       refuse: ({ lane, order }, message) => this.#forward(lane, errorReply(order, message)),
       failed: (lane, sessionId) => this.#forward(lane, encodeNote({ type: 'inputFailed', sessionId })),
+      overflowed: (lane) => this.#overflow(lane),
     });
   }
 
@@ -167,19 +168,22 @@ export class Relay {
   }
 
   #forward(lane: Lane, message: string, outlivesClient = false): void {
-    const { channel, quit } = this.#options;
-    if (!lane.open) {
-      if (outlivesClient) this.#forward(this.#control, message);
-      return;
+    const { channel } = this.#options;
+    if (lane.open) {
+      channel.send(lane.id, message, outlivesClient);
+      if (channel.backlog(lane.id) > LANE_LIMIT) this.#overflow(lane);
+    } else if (outlivesClient) {
+      this.#forward(this.#control, message);
     }
-    channel.send(lane.id, message, outlivesClient);
-    if (channel.backlog(lane.id) <= LANE_LIMIT) return;
+  }
+
+  #overflow(lane: Lane): void {
     // Without its own messages the broker no longer knows the browser, so nothing is worth keeping.
     if (lane === this.#control) {
-      quit();
+      this.#options.quit();
       return;
     }
-    channel.send(CONTROL_LANE, encodeNote({ type: 'overflowed', lane: lane.id }), false);
+    this.#forward(this.#control, encodeNote({ type: 'overflowed', lane: lane.id }));
     this.#close(lane);
   }
 

@@ -155,8 +155,8 @@ export class KeeperLink implements Link {
     const closing = this.#letGo(cause);
     const emptied = this.#state;
     void closing.then((report) => {
-      if (report && this.#state === emptied)
-        this.#context.listener.dropped({ ...report, initiator: 'browser', cause }, false);
+      if (!report || this.#state !== emptied) return;
+      this.#context.listener.dropped({ ...report, initiator: 'browser', cause }, false);
     });
   }
 

@@ -1,12 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
-import { type KeeperAddress, outletName } from '../../keeper/contract.ts';
+import { ACK_AT_ONCE, type KeeperAddress, outletName } from '../../keeper/contract.ts';
 import { attach, unwrap } from '../../keeper/page-setup.ts';
 import type { Wire } from '../route.ts';
 import type { Conduit } from './conduit.ts';
 
-/** Less than this can wait for the next command to carry its ack. */
-const ACK_AT_ONCE = 8 * 1024;
-const ACK_DELAY_MS = 20;
+const ACK_DELAY_MS = 100;
+const LAST_CALL_ID = 2 ** 29;
 
 export interface TetherOptions {
   wire: Wire;
@@ -23,17 +22,21 @@ export interface Replayed {
   fromBrowser: number;
 }
 
-interface WireEvent {
+interface WireMessage {
+  id?: number;
+  result?: Protocol.Runtime.CallFunctionOnResponse;
+  error?: { message: string };
   method?: string;
-  params?: { name?: string; payload?: string; sessionId?: string };
+  params?: { payload?: string; sessionId?: string };
   sessionId?: string;
 }
 
-/** Carries a conduit's packets over one websocket: up as calls into the keeper, down as calls of a binding. */
+/** Carries a conduit's packets over one websocket: up as calls into the keeper, down as their results or as calls of a binding. */
 export class Tether {
   readonly #options: TetherOptions;
   #sessionId: string | undefined;
   #state: 'attaching' | 'flowing' | 'untied' = 'attaching';
+  #lastCallId = 0;
   #flushQueued = false;
   #ackTimer: NodeJS.Timeout | undefined;
   #heartbeat: NodeJS.Timeout | undefined;
@@ -78,18 +81,25 @@ export class Tether {
     this.#heartbeat = setInterval(() => this.#acknowledge(), heartbeatMs).unref();
     // A keeper that has crashed answers nothing, but this reports the crash again.
     wire.call('Inspector.enable', {}, this.#sessionId).catch(() => {});
+    const greeting = this.#invocation(`ack=>tabhold.keeper.greet(${epoch},ack)`, conduit.channel.acknowledge());
     const greeted = Promise.all([
       wire.call('Runtime.addBinding', { name: outletName(epoch) }, this.#sessionId),
-      this.#call<number>('(epoch,ack)=>tabhold.keeper.greet(epoch,ack)', epoch, conduit.channel.acknowledge()),
+      wire.call<Protocol.Runtime.CallFunctionOnResponse>('Runtime.callFunctionOn', greeting, this.#sessionId),
     ]);
     // Even with nothing to send, since a packet is what makes the keeper send.
     if (!this.#flush()) this.#acknowledge();
-    return (await greeted)[1];
+    return unwrap((await greeted)[1]);
   }
 
   #onMessage(data: Buffer): void {
-    const { method, params, sessionId } = parseEvent(data);
-    if (this.#state !== 'flowing' || (sessionId ?? params?.sessionId) !== this.#sessionId) return;
+    const { id, result, error, method, params, sessionId } = parse(data);
+    if (this.#state !== 'flowing') return;
+    if (id !== undefined && id > 0) {
+      if (error || result?.exceptionDetails) this.#fail(`the keeper ended (${error?.message ?? 'its script failed'})`);
+      else if (result?.result.value) this.#receive(result.result.value);
+      return;
+    }
+    if ((sessionId ?? params?.sessionId) !== this.#sessionId) return;
     if (method === 'Runtime.bindingCalled') this.#receive(params?.payload ?? '');
     else if (method === 'Inspector.targetCrashed') this.#fail('the keeper crashed');
     else if (method === 'Target.detachedFromTarget') this.#fail("the keeper's tab was closed");
@@ -97,11 +107,11 @@ export class Tether {
 
   #receive(packet: string): void {
     const { channel } = this.#options.conduit;
-    if (this.#state !== 'flowing') return;
     try {
       channel.receive(packet, performance.now());
     } catch {
-      this.#fail('a packet from the keeper was lost or damaged on the way');
+      // The next socket makes it good.
+      void this.#options.wire.close('a packet from the keeper was lost or damaged on the way');
       return;
     }
     this.#toBrowser ??= channel.undelivered;
@@ -138,21 +148,18 @@ export class Tether {
     this.#push(this.#options.conduit.channel.acknowledge());
   }
 
+  /** Not through `wire.call`, whose result would come later than the events that follow it. */
   #push(packet: string): void {
-    this.#call<string | null>('packet=>tabhold.keeper.receive(packet)', packet).then(
-      (ack) => ack && this.#receive(ack),
-      (error: Error) => this.#options.wire.open && this.#fail(`the keeper no longer answers (${error.message})`),
-    );
+    this.#lastCallId = (this.#lastCallId % LAST_CALL_ID) + 1;
+    const params = this.#invocation('packet=>tabhold.keeper.receive(packet)', packet);
+    const call = { id: this.#lastCallId, method: 'Runtime.callFunctionOn', params, sessionId: this.#sessionId };
+    this.#options.wire.send(Buffer.from(JSON.stringify(call)));
   }
 
   /** Not `Runtime.evaluate`, whose scripts pile up in the renderer. */
-  async #call<Value>(functionDeclaration: string, ...values: unknown[]): Promise<Value> {
-    const { wire, address } = this.#options;
-    const { uniqueContextId } = address;
-    const params = { functionDeclaration, uniqueContextId, arguments: values.map((value) => ({ value })) };
-    return unwrap(
-      await wire.call<Protocol.Runtime.EvaluateResponse>('Runtime.callFunctionOn', params, this.#sessionId),
-    );
+  #invocation(functionDeclaration: string, value: string): Protocol.Runtime.CallFunctionOnRequest {
+    const { uniqueContextId } = this.#options.address;
+    return { functionDeclaration, uniqueContextId, awaitPromise: true, arguments: [{ value }] };
   }
 
   #fail(cause: string): void {
@@ -163,7 +170,7 @@ export class Tether {
 }
 
 /** A provider's proxy may put in messages of its own. */
-function parseEvent(data: Buffer): WireEvent {
+function parse(data: Buffer): WireMessage {
   try {
     return JSON.parse(data.toString()) ?? {};
   } catch {
