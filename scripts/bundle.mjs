@@ -60,12 +60,15 @@ const dist = resolve(process.argv[2] ?? join(root, 'dist'));
 await mkdir(dirname(dist), { recursive: true });
 const draft = await mkdtemp(`${dist}-`);
 try {
-  await Promise.all([
-    ...bundles.map(([output, entry, options]) =>
+  // First and in turn: `cp` fails if a build makes the same folder at the same moment.
+  for (const [output, from] of assets) await cp(join(root, from), join(draft, output), { recursive: true });
+  // Every build has to end before the draft can be removed.
+  const builds = await Promise.allSettled(
+    bundles.map(([output, entry, options]) =>
       build({ ...shared, ...options, entryPoints: [entry], outfile: join(draft, output) }),
     ),
-    ...assets.map(([output, from]) => cp(join(root, from), join(draft, output), { recursive: true })),
-  ]);
+  );
+  for (const outcome of builds) if (outcome.status === 'rejected') throw outcome.reason;
   await writeCliImage();
   await publish();
 } finally {
