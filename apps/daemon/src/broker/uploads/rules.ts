@@ -1,6 +1,7 @@
 import type { Call, Rules } from '../call.ts';
 import { CdpError } from '../cdp.ts';
-import { type Sample, sampleInBrowser, sampleOnOurDisk } from './samples.ts';
+import { endRetries, noteRefusal } from './retries.ts';
+import { isFolder, type Sample, sampleInBrowser, sampleOnOurDisk } from './samples.ts';
 
 const ADVICE = "Send the file's content instead, as Playwright's setInputFiles does, or put it on the browser's disk.";
 
@@ -13,6 +14,7 @@ export const uploadRules: Rules = {
   'DOM.setFileInputFiles': (call) => forwardIfVisible(call, call.params.files),
   'Input.dispatchDragEvent': (call) =>
     forwardIfVisible(call, call.params.type === 'drop' ? (call.params.data.files ?? []) : []),
+  'Runtime.callFunctionOn': endRetries,
 };
 
 type UploadCall = Call<'DOM.setFileInputFiles'> | Call<'Input.dispatchDragEvent'>;
@@ -25,8 +27,13 @@ async function forwardIfVisible(call: UploadCall, paths: string[]): Promise<void
     ]);
     for (const [at, path] of paths.entries()) {
       const problem = problemWith(theirs[at] ?? null, ours[at] ?? null);
-      if (problem) throw CdpError.saying(`tabhold did not upload ${path}: ${problem}`);
+      if (!problem) continue;
+      const refusal = `tabhold did not upload ${path}: ${problem}`;
+      noteRefusal(call.session, refusal);
+      throw CdpError.saying(refusal);
     }
+    // For a tab behind another, Chromium does not list a folder, and reports success all the same.
+    if (theirs.some(isFolder)) await call.client.broker.exchange.call(call.session.top.address, 'Page.bringToFront');
   }
   call.forward();
 }

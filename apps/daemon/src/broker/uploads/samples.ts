@@ -25,6 +25,10 @@ const SAMPLE_FILES = `function () {
   }));
 }`;
 
+export function isFolder(sample: Sample | null): boolean {
+  return sample?.startsWith('folder ') ?? false;
+}
+
 /** Looks through an input that is in no document and in a world of its own, so the page notices nothing. */
 export async function sampleInBrowser(
   { client, address, info }: CdpSession,

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
 import type { Broker } from '../../broker/broker.ts';
 import type { EventParams, TargetInfo } from '../../broker/cdp.ts';
@@ -10,6 +11,7 @@ import type { PageSettings } from './values.ts';
 
 /** How long a hung tab may hold up a client, or `session set`. It gets the settings when it answers. */
 const PATIENCE_MS = 2500;
+const NEW_TAB_MS = 30_000;
 /** Each is reported once, so that a page cannot fill the event history. */
 const MAX_REPORTS = 100;
 const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
@@ -34,6 +36,7 @@ export class Enforcer {
     const applyAll = (): void => this.#applyAll();
     // With --all-tabs, a tab is in sight before it is the session's.
     if (session.options.allTabs) session.on('tabs', applyAll);
+    local.setMaxListeners(0);
     local.on('event', (event) => this.#event(event)).once('close', () => session.off('tabs', applyAll));
   }
 
@@ -49,8 +52,31 @@ export class Enforcer {
     return this.#unanswered();
   }
 
+  /** Navigates a blank new tab once it has the settings. Resolves when the navigation has begun. */
+  async load(targetId: string, url: string): Promise<void> {
+    const local = this.#local;
+    const [sessionId, target] = await this.#attachedTab(targetId);
+    await this.#broker.answeredWithin(target.settled, PATIENCE_MS, this.#broker.control);
+    local
+      .call('Page.navigate', { url }, sessionId)
+      // Back should not lead to the blank page.
+      .then(() => local.call('Page.getFrameTree', undefined, sessionId))
+      .then(() => local.call('Page.resetNavigationHistory', undefined, sessionId))
+      .catch(() => {});
+    await local.call('Browser.getVersion');
+  }
+
   close(): void {
     this.#local.close();
+  }
+
+  async #attachedTab(targetId: string): Promise<[string | undefined, OverriddenTarget]> {
+    const signal = AbortSignal.timeout(NEW_TAB_MS);
+    for (;;) {
+      const found = [...this.#targetsBySessionId].find(([, { info }]) => info.targetId === targetId);
+      if (found) return found;
+      await once(this.#local, 'event', { signal });
+    }
   }
 
   async #unanswered(): Promise<string[]> {
@@ -95,7 +121,9 @@ export class Enforcer {
       },
     });
     this.#targetsBySessionId.set(sessionId, target);
-    target.apply(this.#overridesFor(target), { paused });
+    // A paused popup already has a blank document, which its opener may go on to use.
+    target.apply(this.#overridesFor(target), { scriptsAtOnce: paused });
+    if (paused) target.release();
   }
 
   #detached(sessionId: string | undefined): void {

@@ -60,7 +60,7 @@ export class OverriddenTarget {
   }
 
   /** Sends what differs, and waits for nothing: a paused target may not answer until it has been released. */
-  apply(overrides: Overrides, { paused }: { paused: boolean } = { paused: false }): void {
+  apply(overrides: Overrides, { scriptsAtOnce = false }: { scriptsAtOnce?: boolean } = {}): void {
     const before = this.#overrides;
     this.#overrides = overrides;
     const differs = (part: keyof Overrides): boolean => !isDeepStrictEqual(before[part], overrides[part]);
@@ -86,23 +86,25 @@ export class OverriddenTarget {
       this.#send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions });
     }
     if (!usesNetwork(overrides) && usesNetwork(before)) this.#send('Network.disable');
-    if (differs('scripts')) this.#replaceScripts(overrides.scripts, paused);
+    if (differs('scripts')) this.#replaceScripts(overrides.scripts, scriptsAtOnce);
     if (differs('viewport')) {
       if (viewport)
         this.#send('Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor: 0, mobile: false });
       else this.#send('Emulation.clearDeviceMetricsOverride');
     }
-    if (paused) this.#send('Runtime.runIfWaitingForDebugger');
   }
 
-  #replaceScripts(sources: string[], paused: boolean): void {
+  release(): void {
+    this.#send('Runtime.runIfWaitingForDebugger');
+  }
+
+  #replaceScripts(sources: string[], runImmediately: boolean): void {
     for (const added of this.#scripts) {
       this.#await(added.then((script) => script && this.#call('Page.removeScriptToEvaluateOnNewDocument', script)));
     }
     if (this.#scripts.length === 0) this.#send('Page.enable');
-    // A paused popup already has the document that its opener may go on to use.
     this.#scripts = sources.map((source) =>
-      this.#call('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: paused }),
+      this.#call('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately }),
     );
     this.#await(Promise.all(this.#scripts));
   }

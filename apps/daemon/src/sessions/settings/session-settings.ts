@@ -15,6 +15,12 @@ export class SessionSettings {
     this.#session = session;
     this.values = values;
     session.browser.on('state', this.#resume);
+    session.loadNewTab = (targetId, url) =>
+      this.inForce()
+        .then((enforcer) => enforcer.load(targetId, url))
+        .catch((error: Error) =>
+          session.report('settings.failed', { cause: `a new tab stayed blank: ${error.message}` }),
+        );
   }
 
   /** Resolves once the settings are on every tab that answers. */
@@ -49,6 +55,7 @@ export class SessionSettings {
 
   close(): void {
     this.#closed = true;
+    this.#session.loadNewTab = null;
     this.#session.browser.off('state', this.#resume);
     this.#enforcer?.then((enforcer) => enforcer.close()).catch(() => {});
   }

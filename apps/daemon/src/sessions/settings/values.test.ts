@@ -46,14 +46,18 @@ test('every forbidden URL is among those that the browser is asked to hold', () 
   const holds = fc.property(hosts, hosts, url, (allowDomains, blockDomains, url) => {
     const policy = { allowDomains, blockDomains };
     fc.pre(forbiddenHost(policy, url) !== undefined);
-    const globs = requestsToCheck(policy).map(({ urlPattern }) => urlPattern.replaceAll('.', '\\.').replaceAll('*', '.*'));
+    const globs = requestsToCheck(policy).map(({ urlPattern }) =>
+      urlPattern.replaceAll('.', '\\.').replaceAll('*', '.*'),
+    );
     return globs.some((glob) => new RegExp(`^${glob}$`).test(url));
   });
   fc.assert(holds, { seed: 1, numRuns: 300 });
 });
 
 test('a change keeps what it does not name, and null removes', () => {
-  const both = changed(changed(NO_SETTINGS, { viewport: { width: 1, height: 2 } }), { blockDomains: ['A.test', 'a.test'] });
+  const both = changed(changed(NO_SETTINGS, { viewport: { width: 1, height: 2 } }), {
+    blockDomains: ['A.test', 'a.test'],
+  });
   expect(both).toMatchObject({ viewport: { width: 1, height: 2 }, blockDomains: ['a.test'] });
   expect(isEmpty(changed(both, { viewport: null }))).toBe(false);
   expect(isEmpty(changed(both, { viewport: null, blockDomains: null }))).toBe(true);
