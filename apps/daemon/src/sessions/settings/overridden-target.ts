@@ -103,6 +103,10 @@ export class OverriddenTarget {
       this.#await(added.then((script) => script && this.#call('Page.removeScriptToEvaluateOnNewDocument', script)));
     }
     if (this.#scripts.length === 0) this.#send('Page.enable');
+    if (runImmediately && this.info.type === 'page') {
+      // A popup's context is made on first use. If that were to run a script, it would also be run as a new document's.
+      this.#init.local.call('Runtime.evaluate', { expression: '' }, this.#init.sessionId).catch(() => {});
+    }
     this.#scripts = sources.map((source) =>
       this.#call('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately }),
     );
