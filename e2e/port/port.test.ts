@@ -10,6 +10,7 @@ import { connectPuppeteer } from '../support/clients.ts';
 import { freePort, listen } from '../support/ports.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
+import { until } from '../support/until.ts';
 
 let chromium: Chromium;
 let site: Site;
@@ -132,8 +133,10 @@ test('ports and their URLs outlive the daemon, and one that was taken meanwhile 
   const [kept, lost] = [await newSession(await freePort()), await newSession(await freePort())];
   const [{ webSocketDebuggerUrl, id }] = await json(kept.port, '/json/list');
   await tabhold.killDaemon();
-  const squatter = createServer().listen(lost.port, '127.0.0.1');
+  const squatter = createServer();
   defer(() => squatter.close());
+  // A killed process keeps its sockets until its last thread has gone.
+  await until('the port to be free', () => once(squatter.listen(lost.port, '127.0.0.1'), 'listening'));
   await tabhold.text('daemon', 'start');
 
   const page = await connectCdp(webSocketDebuggerUrl);
