@@ -44,6 +44,9 @@ importers:
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
+      light-my-request:
+        specifier: 6.6.0
+        version: 6.6.0
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1

@@ -78,9 +78,11 @@ test('troubled tabs do not block a connect with --all-tabs, are listed, and join
   expect(urls()).toContain('about:blank');
   expect((await puppeteer.pages()).map((page) => page.url())).toContain('about:blank');
   const listed = await tabhold.api('GET', `/v1/sessions/${session.id}/tabs`);
-  expect(listed.map((tab) => tab.targetId)).toEqual(
-    expect.arrayContaining([hung.targetId, dialog.targetId, crashed.targetId, frozen.targetId, targetId]),
-  );
+  expect(Object.fromEntries(listed.map((tab) => [tab.targetId, tab.trouble]))).toMatchObject({
+    ...Object.fromEntries([hung, dialog, crashed, { targetId }].map((tab) => [tab.targetId, expect.any(String)])),
+    [frozen.targetId]: null,
+    [session.tabs[0].targetId]: null,
+  });
 
   await send(hung, 'Runtime.terminateExecution');
   await send(dialog, 'Page.handleJavaScriptDialog', { accept: true });
@@ -129,6 +131,7 @@ test.each(['its client', 'somebody else'])('a crashed tab works again once %s ha
   const [own, other] = [await client.attach(targetId), await outside.attach(targetId)];
   outside.send('Page.crash', {}, other).catch(() => {});
   await tabhold.event('tab.crashed', { sessionId: session.id });
+  expect(await tabhold.text('tab', 'list', '-s', session.id)).toMatch(/TROUBLE.*crashed/s);
 
   await (who === 'its client' ? client.send('Page.reload', {}, own) : outside.send('Page.reload', {}, other));
   await expect.poll(async () => (await client.send('Runtime.evaluate', { expression: '1' }, own)).result.value).toBe(1);

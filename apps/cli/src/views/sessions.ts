@@ -1,4 +1,4 @@
-import type { SessionView, Tab } from '@tabhold/protocol/api/sessions';
+import type { ListedTab, SessionView, Tab } from '@tabhold/protocol/api/sessions';
 import { toneOf } from '../terminal/colours.ts';
 import { stateCell, stdoutScreen, table } from '../terminal/table.ts';
 import { safeLine } from '../terminal/text.ts';
@@ -38,11 +38,11 @@ export function sessionDetail(session: SessionView, screen = stdoutScreen()): st
 }
 
 export function tabTable(
-  tabs: (Tab & { sessionId?: string | null })[],
+  tabs: (Tab & Partial<ListedTab>)[],
   { owners }: { owners: boolean },
   screen = stdoutScreen(),
 ): string[] {
-  const { cyan, green } = screen.colours;
+  const { cyan, green, yellow } = screen.colours;
   // Any part of a target id that is unique names the tab, and a terminal has better uses for 32 columns.
   const idLength = Number.isFinite(screen.width) ? 8 : undefined;
   return table(
@@ -50,6 +50,7 @@ export function tabTable(
       { title: '', cell: ({ current }) => ({ text: current ? '*' : ' ', paint: green }) },
       { title: 'TAB', cell: ({ targetId }) => targetId.slice(0, idLength) },
       { title: 'SESSION', cell: ({ sessionId }) => (owners ? (sessionId ?? '-') : '') },
+      { title: 'TROUBLE', cell: ({ trouble }) => ({ text: trouble ?? '', paint: yellow }) },
       { title: 'TITLE', cell: ({ title }) => title, elastic: true },
       { title: 'URL', cell: ({ url }) => ({ text: url, paint: cyan }), elastic: true },
     ],

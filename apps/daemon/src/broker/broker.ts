@@ -9,6 +9,7 @@ import { type Address, Exchange, eventParams, type Outcome } from './exchange.ts
 import { Foreground } from './foreground.ts';
 import { Targets } from './targets.ts';
 import type { Tenant } from './tenant.ts';
+import { untilDocument } from './until-document.ts';
 import { Viewports } from './viewports.ts';
 
 export interface BrowserFacts {
@@ -149,15 +150,20 @@ export class Broker {
     });
   }
 
-  /** Resolves when a tab's renderer answers: it has started, or is back after a crash, and has a document. */
-  async untilItAnswers(targetId: string): Promise<void> {
+  /** Whether a tab has a document that answers. With no patience given, it waits until it has, or is gone. */
+  async answers(targetId: string, patienceMs?: number): Promise<boolean> {
     const { exchange, control } = this;
-    const { sessionId } = await exchange.call(control, 'Target.attachToTarget', { targetId, flatten: true });
-    try {
-      await exchange.call({ lane: control.lane, sessionId }, 'Page.getFrameTree');
-    } finally {
-      exchange.request(control, 'Target.detachFromTarget', { sessionId });
-    }
+    const attached = await exchange
+      .call(control, 'Target.attachToTarget', { targetId, flatten: true })
+      .catch(() => null);
+    if (!attached) return false;
+    let wanted = true;
+    const answer = untilDocument(exchange, { lane: control.lane, ...attached }, () => wanted);
+    const inTime = patienceMs === undefined || (await this.answeredWithin(answer, patienceMs, control));
+    const answered = inTime && (await answer);
+    wanted = false;
+    exchange.request(control, 'Target.detachFromTarget', attached);
+    return answered;
   }
 
   /** Fetches a target's details again. Chromium sends no event when only the title changes. */
@@ -219,9 +225,8 @@ export class Broker {
     for (const client of this.#clients) client.targetCrashed(target, params);
     if (target.info.type !== 'page' || !target.owner) return;
     target.crashed = true;
-    const revive = (): void => {
+    void this.answers(params.targetId).then(() => {
       target.crashed = false;
-    };
-    this.untilItAnswers(params.targetId).then(revive, revive);
+    });
   }
 }

@@ -36,6 +36,10 @@ export class Exchange {
   #lastId = FIRST_ID;
   #closed = false;
 
+  get closed(): boolean {
+    return this.#closed;
+  }
+
   get pending(): number {
     return this.#callsById.size;
   }

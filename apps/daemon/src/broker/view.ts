@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import type { Subscriber } from './attachers.ts';
 import { passesFilter, type TargetInfo } from './cdp.ts';
@@ -7,11 +6,11 @@ import type { Client } from './client.ts';
 import { BROWSER_TARGET, withTab } from './tab-targets.ts';
 import type { Target } from './targets.ts';
 import type { Tenant } from './tenant.ts';
+import { untilDocument } from './until-document.ts';
 
 /** How long a connect waits for a tab to answer, beyond the link's own delay; less if it has failed to before. */
 const PATIENCE_MS = 2500;
 const STALLED_PATIENCE_MS = 250;
-const RETRY_MS = 500;
 
 type Filter = Protocol.Target.TargetFilter | undefined;
 
@@ -150,16 +149,9 @@ export class View implements Subscriber {
       return;
     }
     const { outer, inner } = attached;
-    while (target.info.type === 'page' && !inner.closed && !(await this.#hasDocument(inner))) {
-      await sleep(RETRY_MS, undefined, { ref: false });
-    }
+    const { exchange } = this.#client.broker;
+    if (target.info.type === 'page' && !(await untilDocument(exchange, inner.address, () => !inner.closed))) return;
     target.stalled = false;
     outer.announce(asTab ? withTab(target.info)[0] : target.info);
-  }
-
-  async #hasDocument(page: CdpSession): Promise<boolean> {
-    const tree = await this.#client.broker.exchange.call(page.address, 'Page.getFrameTree').catch(() => null);
-    // Until its first navigation commits, a frame's URL is '' or ':'.
-    return tree !== null && tree.frameTree.frame.url.length > 1;
   }
 }

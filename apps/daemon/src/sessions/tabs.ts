@@ -11,14 +11,26 @@ import type { Session } from './session.ts';
 
 /** How long a command waits for a tab to start or close before it answers anyway. */
 const TAB_PATIENCE_MS = 10_000;
+const LISTING_PATIENCE_MS = 1000;
 const MAX_CANDIDATES = 20;
 
 export async function listTabs(session: Session, all: boolean): Promise<ListedTab[]> {
   const broker = await session.ready();
   const own = session.targets();
   const others = all ? broker.targets.all().filter((target) => isWebTab(target.info) && !own.includes(target)) : [];
-  await Promise.all([...own, ...others].map(({ info }) => broker.refresh(info.targetId)));
-  return [...own, ...others].map(({ info, owner }) => ({ ...session.tabView(info), sessionId: owner?.id ?? null }));
+  const troubleOf = async ({ info, crashed }: Target): Promise<ListedTab['trouble']> => {
+    if (crashed) return 'crashed';
+    return (await broker.answers(info.targetId, LISTING_PATIENCE_MS)) ? null : 'unresponsive';
+  };
+  return Promise.all(
+    [...own, ...others].map(async (target) => {
+      const [trouble] = await Promise.all([
+        own.includes(target) ? troubleOf(target) : null,
+        broker.refresh(target.info.targetId),
+      ]);
+      return { ...session.tabView(target.info), sessionId: target.owner?.id ?? null, trouble };
+    }),
+  );
 }
 
 /** Opens a tab, and makes it the current one. */
@@ -32,7 +44,7 @@ export async function openTab(session: Session, address = 'about:blank'): Promis
     );
   });
   session.update({ currentTab: targetId });
-  await broker.answeredWithin(broker.untilItAnswers(targetId), TAB_PATIENCE_MS, broker.control);
+  await broker.answers(targetId, TAB_PATIENCE_MS);
   return session.tabView(session.tabs.get(targetId) ?? { targetId, url, title: '' });
 }
 

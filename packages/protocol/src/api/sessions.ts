@@ -28,8 +28,12 @@ export type NewSession = z.infer<typeof NewSession>;
 export const Tab = z.object({ targetId: z.string(), url: z.string(), title: z.string(), current: z.boolean() });
 export type Tab = z.infer<typeof Tab>;
 
-/** `sessionId` is the tab's owner, and null for a tab that no session owns. */
-export const ListedTab = Tab.extend({ sessionId: z.string().nullable() });
+export const ListedTab = Tab.extend({
+  /** Its owner, if it has one. */
+  sessionId: z.string().nullable(),
+  /** Why clients are not given it yet. Tabs outside the session are not asked. */
+  trouble: z.enum(['crashed', 'unresponsive']).nullable(),
+});
 export type ListedTab = z.infer<typeof ListedTab>;
 
 export const SessionState = z.enum(['ready', 'waiting', 'tab_gone', 'browser_gone']);
