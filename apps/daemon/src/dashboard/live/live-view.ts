@@ -55,7 +55,7 @@ export class LiveView {
 
     const screencast = new Screencast(tell, (jpeg) => this.#show(jpeg));
     client.on('event', (event) => this.#hear(event, screencast));
-    // Not awaited: a page that shows a dialog answers nothing, and the person may be here to close it.
+    // Not awaited: a page that is busy, or shows a dialog, answers nothing but can still be pictured.
     void tell('Page.enable');
     void screencast.start();
   }
