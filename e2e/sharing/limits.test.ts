@@ -7,132 +7,141 @@ import { startChromium } from '../support/chromium.ts';
 import { createTabhold } from '../support/tabhold.ts';
 
 const MiB = 2 ** 20;
-let chromium, tabhold, session, tab, bystander, bystanderTab;
-
-beforeAll(async () => {
-  [chromium, tabhold] = await Promise.all([startChromium(), createTabhold()]);
-  session = await tabhold.newSession('--attach', chromium.url, '--link', 'direct');
-  tab = session.tabs[0].targetId;
-  const other = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url });
-  bystander = await connectCdp(other.cdpUrl);
-  bystanderTab = other.tabs[0].targetId;
-});
-
-afterEach(async () => {
-  expect(await bystander.evaluate(bystanderTab, '1 + 1')).toBe(2);
-  expect((await tabhold.status()).browsers[0].link.drops).toBe(0);
-});
 
 async function answerTo(client, text) {
   client.socket.send(text);
   return JSON.parse((await once(client.socket, 'message'))[0]);
 }
 
-test.each([
-  ['malformed JSON', '{"id":1,"method":"Browser.getVersion","params":{"a":}}', { id: 1, error: { code: -32700 } }],
-  ['text that is no JSON', 'hello', { error: { code: -32700 } }],
-  ['deep nesting', `{"id":2,"method":"A.b","params":{"a":${'['.repeat(100_000)}`, { id: 2, error: { code: -32700 } }],
-  [
-    'nesting just inside the limit',
-    `{"id":2,"method":"Browser.getVersion","params":{"a":${'['.repeat(278)}${']'.repeat(278)}}}`,
-    { id: 2, result: {} },
-  ],
-  [
-    'a number out of range',
-    '{"id":3,"method":"Browser.getVersion","params":{"a":1e999}}',
-    { id: 3, error: { code: -32700 } },
-  ],
-  [
-    'half a surrogate pair',
-    '{"id":3,"method":"Browser.getVersion","params":{"a":"\\ud800\\u0000"}}',
-    { id: 3, result: {} },
-  ],
-  ['an id too large', '{"id":4294967296,"method":"Browser.getVersion"}', { error: { code: -32600 } }],
-  ['a negative id', '{"id":-2147483648,"method":"Browser.getVersion"}', { id: -2147483648, result: {} }],
-  ['the id 0', '{"id":0,"method":"Browser.getVersion"}', { id: 0, result: {} }],
-  ['a method that is not ASCII', '{"id":4,"method":"Ünknown.é"}', { id: 4, error: {} }],
-  ['an empty method', '{"id":4,"method":""}', { id: 4, error: {} }],
-  [
-    'params of the wrong types',
-    '{"id":5,"method":"Target.createTarget","params":{"url":7}}',
-    { id: 5, error: { code: -32602 } },
-  ],
-  [
-    'a filter that is none',
-    '{"id":6,"method":"Target.setDiscoverTargets","params":{"discover":true,"filter":[null]}}',
-    { id: 6, error: { code: -32602 } },
-  ],
-])('%s gets one answer, and the bridge goes on', async (_, text, answer) => {
-  const client = await connectCdp(session.cdpUrl);
-  expect(await answerTo(client, text)).toMatchObject(answer);
-  expect(await client.evaluate(tab, '6 * 7')).toBe(42);
-});
+describe.each(['direct', 'keeper'])('on a %s link', (link) => {
+  let chromium, tabhold, session, tab, bystander, bystanderTab;
 
-test('a repeated id is answered each time', async () => {
-  const client = await connectCdp(session.cdpUrl);
-  const ids = [];
-  client.socket.on('message', (data) => ids.push(JSON.parse(data).id));
-  for (let count = 0; count < 3; count++) client.socket.send('{"id":77,"method":"Browser.getVersion"}');
-  await expect.poll(() => ids).toEqual([77, 77, 77]);
-});
-
-test.each([
-  ['a binary frame', 1003, (socket) => socket.send(Buffer.from('{}'))],
-  ['bad UTF-8', 1007, (socket) => socket.send(Buffer.from([0x22, 0xff, 0x22]), { binary: false })],
-  ['a message over 128 MiB', 1009, (socket) => socket.send(Buffer.alloc(128 * MiB + 1, 0x20), { binary: false })],
-])('%s closes its bridge with %d and a reason, which is recorded', async (_, code, offend) => {
-  const client = await connectCdp(session.cdpUrl);
-  offend(client.socket);
-  const frame = await client.closed;
-  expect(frame).toEqual({ code, reason: expect.stringMatching(/\w+ \w+/) });
-  expect(await tabhold.event('bridge.closed', { cause: frame.reason })).toMatchObject({
-    initiator: 'daemon',
-    sent: frame,
-  });
-});
-
-describe('size', () => {
-  test('a command too large for Chromium is refused before it can close the shared socket', async () => {
-    const client = await connectCdp(session.cdpUrl);
-    const expression = `"${'x'.repeat(100 * MiB)}".length`;
-    await expect(client.send('Runtime.evaluate', { expression }, await client.attach(tab))).rejects.toThrow(
-      'at most 100 MiB',
-    );
+  beforeAll(async () => {
+    [chromium, tabhold] = await Promise.all([startChromium(), createTabhold()]);
+    session = await tabhold.newSession('--attach', chromium.url, '--link', link);
+    tab = session.tabs[0].targetId;
+    const other = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url });
+    bystander = await connectCdp(other.cdpUrl);
+    bystanderTab = other.tabs[0].targetId;
   });
 
-  test('a 120 MiB reply arrives', async () => {
+  afterEach(async () => {
+    expect(await bystander.evaluate(bystanderTab, '1 + 1')).toBe(2);
+    expect((await tabhold.status()).browsers[0].link.drops).toBe(0);
+  });
+
+  test.each([
+    ['malformed JSON', '{"id":1,"method":"Browser.getVersion","params":{"a":}}', { id: 1, error: { code: -32700 } }],
+    ['text that is no JSON', 'hello', { error: { code: -32700 } }],
+    ['deep nesting', `{"id":2,"method":"A.b","params":{"a":${'['.repeat(100_000)}`, { id: 2, error: { code: -32700 } }],
+    [
+      'nesting just inside the limit',
+      `{"id":2,"method":"Browser.getVersion","params":{"a":${'['.repeat(278)}${']'.repeat(278)}}}`,
+      { id: 2, result: {} },
+    ],
+    [
+      'a number out of range',
+      '{"id":3,"method":"Browser.getVersion","params":{"a":1e999}}',
+      { id: 3, error: { code: -32700 } },
+    ],
+    [
+      'half a surrogate pair',
+      '{"id":3,"method":"Browser.getVersion","params":{"a":"\\ud800\\u0000"}}',
+      { id: 3, result: {} },
+    ],
+    ['an id too large', '{"id":4294967296,"method":"Browser.getVersion"}', { error: { code: -32600 } }],
+    ['a negative id', '{"id":-2147483648,"method":"Browser.getVersion"}', { id: -2147483648, result: {} }],
+    ['the id 0', '{"id":0,"method":"Browser.getVersion"}', { id: 0, result: {} }],
+    ['a method that is not ASCII', '{"id":4,"method":"Ünknown.é"}', { id: 4, error: {} }],
+    ['an empty method', '{"id":4,"method":""}', { id: 4, error: {} }],
+    [
+      'params of the wrong types',
+      '{"id":5,"method":"Target.createTarget","params":{"url":7}}',
+      { id: 5, error: { code: -32602 } },
+    ],
+    [
+      'a filter that is none',
+      '{"id":6,"method":"Target.setDiscoverTargets","params":{"discover":true,"filter":[null]}}',
+      { id: 6, error: { code: -32602 } },
+    ],
+  ])('%s gets one answer, and the bridge goes on', async (_, text, answer) => {
     const client = await connectCdp(session.cdpUrl);
-    expect((await client.evaluate(tab, `'x'.repeat(${120 * MiB})`)).length).toBe(120 * MiB);
-  }, 60_000);
-});
+    expect(await answerTo(client, text)).toMatchObject(answer);
+    expect(await client.evaluate(tab, '6 * 7')).toBe(42);
+  });
 
-test('a client that stops reading is closed with 4003 once 64 MiB wait for it', async () => {
-  const client = await connectCdp(session.cdpUrl);
-  const sessionId = await client.attach(tab);
-  client.socket.pause();
-  for (let count = 0; count < 20; count++) {
-    client.send('Runtime.evaluate', { expression: `'x'.repeat(${4 * MiB})` }, sessionId).catch(() => {});
-  }
-  await tabhold.event('bridge.closed', { cause: 'the client left more than 64 MiB unread' });
-  client.socket.resume();
-  expect((await client.closed).code).toBe(4003);
-});
+  test('a repeated id is answered each time', async () => {
+    const client = await connectCdp(session.cdpUrl);
+    const ids = [];
+    client.socket.on('message', (data) => ids.push(JSON.parse(data).id));
+    for (let count = 0; count < 3; count++) client.socket.send('{"id":77,"method":"Browser.getVersion"}');
+    await expect.poll(() => ids).toEqual([77, 77, 77]);
+  });
 
-test('the call after 10,000 unanswered ones is refused, and the client can go on once they are answered', async () => {
-  const client = await connectCdp(session.cdpUrl);
-  const sessionId = await client.attach(tab);
-  const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
-  await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
-  const waiting = Array.from({ length: 10_000 }, () => evaluate('gate'));
+  test.each([
+    ['a binary frame', 1003, (socket) => socket.send(Buffer.from('{}'))],
+    ['bad UTF-8', 1007, (socket) => socket.send(Buffer.from([0x22, 0xff, 0x22]), { binary: false })],
+    ['a message over 128 MiB', 1009, (socket) => socket.send(Buffer.alloc(128 * MiB + 1, 0x20), { binary: false })],
+  ])('%s closes its bridge with %d and a reason, which is recorded', async (_, code, offend) => {
+    const client = await connectCdp(session.cdpUrl);
+    offend(client.socket);
+    const frame = await client.closed;
+    expect(frame).toEqual({ code, reason: expect.stringMatching(/\w+ \w+/) });
+    expect(await tabhold.event('bridge.closed', { cause: frame.reason })).toMatchObject({
+      initiator: 'daemon',
+      sent: frame,
+    });
+  });
 
-  await expect(evaluate('1')).rejects.toThrow('10000 calls are already unanswered');
-  await (await chromium.cdp()).evaluate(tab, 'open()');
-  await Promise.all(waiting);
-  expect((await evaluate('1')).result.value).toBe(1);
-});
+  describe('size', () => {
+    test('a command too large for Chromium is refused before it can close the shared socket', async () => {
+      const client = await connectCdp(session.cdpUrl);
+      const expression = `"${'x'.repeat(100 * MiB)}".length`;
+      await expect(client.send('Runtime.evaluate', { expression }, await client.attach(tab))).rejects.toThrow(
+        'at most 100 MiB',
+      );
+    });
 
-test('the 65th client of a session is refused', async () => {
-  await expect.poll(async () => (await tabhold.api('GET', `/v1/sessions/${session.id}`)).clients).toBe(0);
-  await Promise.all(Array.from({ length: 64 }, () => connectCdp(session.cdpUrl)));
-  await expect(connectCdp(session.cdpUrl)).rejects.toThrow('429');
+    test('the largest command that is let through arrives', async () => {
+      const client = await connectCdp(session.cdpUrl);
+      const length = 100 * MiB - 2048;
+      expect(await client.evaluate(tab, `"${'x'.repeat(length)}".length`)).toBe(length);
+    }, 60_000);
+
+    test('a 120 MiB reply arrives', async () => {
+      const client = await connectCdp(session.cdpUrl);
+      expect((await client.evaluate(tab, `'x'.repeat(${120 * MiB})`)).length).toBe(120 * MiB);
+    }, 60_000);
+  });
+
+  test('a client that stops reading is closed with 4003 once 64 MiB wait for it', async () => {
+    const client = await connectCdp(session.cdpUrl);
+    const sessionId = await client.attach(tab);
+    client.socket.pause();
+    for (let count = 0; count < 20; count++) {
+      client.send('Runtime.evaluate', { expression: `'x'.repeat(${4 * MiB})` }, sessionId).catch(() => {});
+    }
+    await tabhold.event('bridge.closed', { cause: 'the client left more than 64 MiB unread' });
+    client.socket.resume();
+    expect((await client.closed).code).toBe(4003);
+  });
+
+  test('the call after 10,000 unanswered ones is refused, and the client can go on once they are answered', async () => {
+    const client = await connectCdp(session.cdpUrl);
+    const sessionId = await client.attach(tab);
+    const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
+    await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
+    const waiting = Array.from({ length: 10_000 }, () => evaluate('gate'));
+
+    await expect(evaluate('1')).rejects.toThrow('10000 calls are already unanswered');
+    await (await chromium.cdp()).evaluate(tab, 'open()');
+    await Promise.all(waiting);
+    expect((await evaluate('1')).result.value).toBe(1);
+  });
+
+  test('the 65th client of a session is refused', async () => {
+    await expect.poll(async () => (await tabhold.api('GET', `/v1/sessions/${session.id}`)).clients).toBe(0);
+    await Promise.all(Array.from({ length: 64 }, () => connectCdp(session.cdpUrl)));
+    await expect(connectCdp(session.cdpUrl)).rejects.toThrow('429');
+  });
 });

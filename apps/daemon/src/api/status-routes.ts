@@ -1,10 +1,10 @@
-import { EventQuery, type StoredEvent } from '@tabhold/protocol/api/events';
+import { EventQuery, StoredEvent } from '@tabhold/protocol/api/events';
 import type { Tab } from '@tabhold/protocol/api/sessions';
 import { Status } from '@tabhold/protocol/api/status';
 import { safeUrl } from '@tabhold/protocol/redact';
 import { VERSION } from '@tabhold/protocol/version';
 import type { Core } from '../core.ts';
-import { streamJsonLines } from './streaming.ts';
+import { jsonLinesOf, streamJsonLines } from './streaming.ts';
 
 export function addStatusRoutes(core: Core): void {
   const { api, events } = core;
@@ -21,6 +21,7 @@ export function addStatusRoutes(core: Core): void {
       schema: {
         summary: 'Stored events, and with follow=true new ones: one JSON object a line',
         querystring: EventQuery,
+        response: jsonLinesOf(StoredEvent),
       },
     },
     ({ query }, reply) => {
