@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
@@ -93,19 +92,21 @@ test("another program on the daemon's port is not obeyed, and the pairing surviv
   expect((await client.closed).code).toBe(1012);
 
   const server = createServer((_, response) => response.end()).listen(tabhold.port, '127.0.0.1');
-  const [socket] = await once(new WebSocketServer({ server }), 'connection');
-  const heard: string[] = [];
-  socket.on('message', (data: Buffer) => {
-    heard.push(JSON.parse(data.toString()).method);
-    socket.send(JSON.stringify({ method: 'system.challenge', params: { nonce: '1', proof: 'forged' } }));
-    socket.send(JSON.stringify({ id: 1, method: 'tabs.watch', params: {} }));
+  const impostor = new WebSocketServer({ server });
+  const heard = new Set<string>();
+  impostor.on('connection', (socket) => {
+    socket.on('message', (data) => {
+      heard.add(JSON.parse(data.toString()).method);
+      socket.send(JSON.stringify({ method: 'system.challenge', params: { nonce: '1', proof: 'forged' } }));
+      socket.send(JSON.stringify({ id: 1, method: 'tabs.watch', params: {} }));
+    });
   });
-  await once(socket, 'close');
-  server.close().closeAllConnections();
-  expect(heard).toEqual(['system.hello']);
   const popup = await browser.openPopup();
   await expect.poll(popup.text).toContain('not the daemon that was paired');
   await popup.close();
+  server.close().closeAllConnections();
+  await expect.poll(() => impostor.clients.size).toBe(0);
+  expect([...heard]).toEqual(['system.hello']);
 
   await tabhold.text('daemon', 'start');
   await browser.inWorker(`chrome.alarms.create('now', { when: Date.now() })`);
