@@ -57,6 +57,16 @@ test("in a browser with windows, it opens none, leaves the person's tab in front
   expect(await evaluate('document.visibilityState')).toBe('visible');
 });
 
+test('it does not keep what it has relayed', async () => {
+  const { evaluate } = await connectToTab(await rig.session());
+  const sessionId = await rig.cdp.attach((await rig.keeper()).hidden);
+  const heapMegabytes = async () => (await rig.cdp.send('Runtime.getHeapUsage', {}, sessionId)).usedSize / 2 ** 20;
+
+  for (let reply = 0; reply < 34; reply++) await evaluate('"x".repeat(1e6)');
+
+  await expect.poll(heapMegabytes).toBeLessThan(10);
+});
+
 test('a client with all tabs can neither see it nor address it', async () => {
   const session = await rig.session({ allTabs: true });
   const { anchor, hidden } = await rig.keeper();

@@ -2,6 +2,7 @@ import { Channel } from '@tabhold/liveness/channel';
 import type { Binding } from './binding.ts';
 import { ACK_AT_ONCE, outletName, type Plan } from './contract.ts';
 import { Relay } from './relay.ts';
+import { Sweeper } from './sweeper.ts';
 
 /** Small, so that another client's call is not long behind the start of a screenshot on a slow link. */
 const INITIAL_WINDOW = 128 * 1024;
@@ -18,7 +19,7 @@ export class Keeper {
   #answer: ((packet: string | null) => void) | null = null;
   #lastHeardAt = performance.now();
 
-  constructor(binding: Binding, plan: Plan, targetId: string) {
+  constructor(binding: Binding, plan: Plan, self: { targetId: string; sessionId: string }) {
     this.#binding = binding;
     this.#plan = plan;
     this.#channel = new Channel({
@@ -29,11 +30,13 @@ export class Keeper {
     this.#relay = new Relay({
       browser: binding,
       channel: this.#channel,
-      ownTargets: [plan.anchorId, targetId],
+      ownTargets: [plan.anchorId, self.targetId],
       clock: { now: () => performance.now(), after: (ms, task) => this.#after(ms, task) },
       quit: () => this.#quit(),
     });
+    const sweeper = new Sweeper(() => binding.post('HeapProfiler.collectGarbage', {}, self.sessionId));
     binding.onmessage = (message) => {
+      sweeper.count(message);
       this.#relay.fromBrowser(message);
       this.#settle();
     };

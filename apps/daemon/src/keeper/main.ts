@@ -19,5 +19,5 @@ export async function becomeKeeper(plan: Plan, targetId: string): Promise<void> 
   // A page that counts as being in the background has its timers slowed to one a minute.
   await binding.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId);
   document.addEventListener('freeze', () => binding.post('Page.setWebLifecycleState', { state: 'active' }, sessionId));
-  keeper = new Keeper(binding, plan, targetId);
+  keeper = new Keeper(binding, plan, { targetId, sessionId });
 }
