@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { isAlive } from '../support/program.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { openSession, type ScriptedSession } from './scripted-session.ts';
+import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
 
 let chromium: Chromium;
 let tabhold: Tabhold;
@@ -17,8 +17,10 @@ beforeAll(async () => {
   session = await openSession(tabhold, { attach: chromium.url });
 });
 
+beforeEach(() => session.value("state.kept = 1; await page.evaluate('window.count = 0')"));
+
 test("the next daemon adopts a killed one's executor, its state, the result it finished meanwhile, and its queue", async () => {
-  const pid = await session.value("state.kept = 1; await page.evaluate('window.count = 0'); return process.pid");
+  const pid = await session.value('process.pid');
   const running = await session.begin(`const fs = require('fs');
     console.log('before');
     while (!fs.existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 10));
@@ -35,7 +37,6 @@ test("the next daemon adopts a killed one's executor, its state, the result it f
 });
 
 test('a waiting command outlives a restart, and reports a call that was cut without repeating it', async () => {
-  await session.value("page.evaluate('window.count = 0')");
   const code = "await page.evaluate('count++'); console.log('counted'); await page.waitForFunction('false')";
   const command = tabhold.spawn('exec', '-s', session.id, '-e', code);
   await command.printed(/counted/);
@@ -62,7 +63,7 @@ test('a run whose executor died along with the daemon is reported, not repeated'
   await tabhold.text('daemon', 'start');
   expect(await session.wait(id)).toMatchObject({ status: 'interrupted', error: { code: 'executor_crashed' } });
   expect(await session.run("page.evaluate('count')")).toMatchObject({
-    value: 2,
+    value: 1,
     warnings: [expect.stringContaining('`state` was lost')],
   });
 });
@@ -70,10 +71,10 @@ test('a run whose executor died along with the daemon is reported, not repeated'
 test('ending a session ends its executor and its runs, and removes its files', async () => {
   const ending = await openSession(tabhold, { attach: chromium.url });
   const [pid, file] = await ending.value('[process.pid, await page.screenshot()]');
-  const waiting = ending.wait(await ending.begin("console.log('.'); await new Promise(() => {})"));
-  await until('the wait to begin', async () => (await ending.view()).state === 'ready');
+  const id = await ending.begin("console.log('.'); await new Promise(() => {})");
+  const waiting = await tabhold.fetch('GET', `/v1/runs/${id}/events`);
   await tabhold.api('DELETE', `/v1/sessions/${ending.id}`);
-  expect((await waiting).status).toBe('cancelled');
+  expect((await eventsFrom(waiting)).at(-1).run.status).toBe('cancelled');
   await until('both to go', () => !isAlive(pid) && !existsSync(file));
 });
 

@@ -109,12 +109,20 @@ describe('a script', () => {
   });
 
   test('is told of what went wrong or was printed between runs', async () => {
-    await session.value(
-      "setTimeout(() => { console.log('aside'); state.late = Promise.reject(new Error('unheard')) }, 100); 0",
-    );
-    const warnings: string[] = [];
-    await expect.poll(async () => warnings.push(...(await session.run('0')).warnings)).toBeGreaterThan(0);
-    expect(warnings.join()).toMatch(/nothing awaited failed: Error: unheard/);
+    await session.value(`const fs = require('fs');
+      const timer = setInterval(() => {
+        if (!fs.existsSync('between')) return;
+        clearInterval(timer);
+        console.log('aside');
+        Promise.reject(new Error('unheard'));
+        fs.rmSync('between');
+      }, 10)`);
+    writeFileSync(join(tabhold.folder, 'between'), '');
+    await expect.poll(() => existsSync(join(tabhold.folder, 'between'))).toBe(false);
+    expect((await session.run('0')).warnings).toEqual([
+      expect.stringContaining('nothing awaited failed: Error: unheard'),
+      'Printed since the last run:\naside',
+    ]);
   });
 });
 
