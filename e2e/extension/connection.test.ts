@@ -138,7 +138,7 @@ test('unpairing ends its sessions, leaves their tabs, and the extension forgets 
 });
 
 test.runIf(process.env.TABHOLD_SOAK === '1')(
-  'soak: three idle minutes pass with no debugger attached and no reconnect, and the alarm alone revives a worker',
+  'soak: three idle minutes pass with no debugger attached and no reconnect, and a stopped worker comes back unaided',
   { timeout: 260_000 },
   async () => {
     await browser.pair(tabhold);
