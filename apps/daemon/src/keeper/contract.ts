@@ -69,8 +69,6 @@ export function errorReply({ id, sessionId }: CommandOrder, message: string): st
   return JSON.stringify({ id, error: { code: -32000, message }, sessionId });
 }
 
-export const WITHDRAWN = 'The command was withdrawn before it reached the browser';
-
 /** The global through which the keeper writes to one socket. A superseded socket's is never called again. */
 export function outletName(epoch: number): string {
   return `outlet${epoch}`;

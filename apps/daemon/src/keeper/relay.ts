@@ -1,9 +1,10 @@
 import type { Channel } from '@tabhold/liveness/channel';
 import { CONTROL_LANE, type Message } from '@tabhold/liveness/channel/outbox';
+import { WITHDRAWN } from '@tabhold/protocol/withdrawn';
 import type { Protocol } from 'devtools-protocol';
 import type { Binding } from './binding.ts';
 import { type CdpSession, CdpSessions, type Lane } from './cdp-sessions.ts';
-import { decodeOrder, encodeNote, errorReply, LANE_LIMIT, WITHDRAWN } from './contract.ts';
+import { decodeOrder, encodeNote, errorReply, LANE_LIMIT } from './contract.ts';
 import { InputPlayer } from './input-player.ts';
 import type { Clock, Step } from './input-queue.ts';
 import { Ownership } from './ownership.ts';

@@ -1,5 +1,6 @@
 import type { CloseReport } from '@tabhold/protocol/api/events';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { WITHDRAWN } from '@tabhold/protocol/withdrawn';
 import type { Attempt, Command, Connected, Lane, Link, LinkListener, Traffic } from './link.ts';
 import type { LinkContext, Route, Wire } from './route.ts';
 
@@ -105,7 +106,7 @@ class DirectLane implements Lane {
 
   withdraw(): void {
     for (const { id, sessionId, takeBack } of this.#waiting.splice(0)) {
-      if (takeBack()) this.#refuse(id, sessionId, 'The command was withdrawn before it was sent. It did not run.');
+      if (takeBack()) this.#refuse(id, sessionId, WITHDRAWN);
     }
   }
 

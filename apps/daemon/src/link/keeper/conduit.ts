@@ -1,6 +1,7 @@
 import { Channel } from '@tabhold/liveness/channel';
 import { CONTROL_LANE, type Message } from '@tabhold/liveness/channel/outbox';
-import { type CommandOrder, decodeNote, encodeOrder, errorReply, type Note, WITHDRAWN } from '../../keeper/contract.ts';
+import { WITHDRAWN } from '@tabhold/protocol/withdrawn';
+import { type CommandOrder, decodeNote, encodeOrder, errorReply, type Note } from '../../keeper/contract.ts';
 import type { Claims, Lane, LaneOptions } from '../link.ts';
 import { KeeperLane } from './keeper-lane.ts';
 

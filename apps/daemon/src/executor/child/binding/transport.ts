@@ -1,15 +1,14 @@
 import { once } from 'node:events';
+import { CdpErrorCode } from '@tabhold/protocol/envelope';
+import { WITHDRAWN } from '@tabhold/protocol/withdrawn';
 import type { ConnectOverCDPTransport } from 'playwright-core';
 import { WebSocket } from 'ws';
 import { currentErrand, type Errand, outsideRuns } from '../active-run.ts';
 import { isTidyingUp } from '../playwright-internals.ts';
 
-const SESSION_NOT_FOUND = -32001;
 /** Playwright counts up from 1. */
 const FIRST_OWN_ID = 2 ** 30;
 
-/** How a link answers a command that it dropped unsent. */
-const WITHDRAWN = /^The command was withdrawn/;
 /** The commands through which a script acts. The others keep Playwright in step with the browser. */
 const ACTION =
   /^(Input\.(dispatch|insert)|Runtime\.callFunctionOn|DOM\.(setFile|scroll)|Storage\.|Network\.\w+Cookie|Target\.(create|close)|Page\.(navigate|reload|close|capture|print|bring))/;
@@ -85,7 +84,7 @@ export class Transport implements ConnectOverCDPTransport {
     const outgoing = { method, sessionId, text: JSON.stringify(command), errand: currentErrand() };
     // Aborting a call does not stop the commands that it had already lined up behind an earlier one.
     if (isSilenced(outgoing)) {
-      const refusal = { id, sessionId, error: { code: -32000, message: 'The run has ended.' } };
+      const refusal = { id, sessionId, error: { code: CdpErrorCode.failed, message: 'The run has ended.' } };
       outsideRuns(() => setImmediate(() => this.onmessage?.(refusal)));
       return;
     }
@@ -134,12 +133,13 @@ export class Transport implements ConnectOverCDPTransport {
     }
     const command = this.#unansweredById.get(id);
     // The daemon withdraws all that the bridge had queued, but only the stopped script's actions are unwanted.
-    if (command && error && WITHDRAWN.test(error.message) && !isSilenced(command)) {
+    if (command && error?.message === WITHDRAWN && !isSilenced(command)) {
       this.socket.send(command.text);
       return;
     }
     this.#unansweredById.delete(id);
-    if (error?.code === SESSION_NOT_FOUND && command?.sessionId) this.#sessionMissing(command.sessionId, message);
+    if (error?.code === CdpErrorCode.sessionNotFound && command?.sessionId)
+      this.#sessionMissing(command.sessionId, message);
     if (id < FIRST_OWN_ID) this.onmessage?.(message);
     this.#ownCallsById.get(id)?.(!error);
     this.#ownCallsById.delete(id);
