@@ -13,9 +13,10 @@ async function answerTo(client, text) {
   return JSON.parse((await once(client.socket, 'message'))[0]);
 }
 
-describe.each(['direct', 'keeper'])('on a %s link', (link) => {
-  let chromium, tabhold, session, tab, bystander, bystanderTab;
+let chromium, tabhold, session, tab, bystander, bystanderTab;
 
+/** A session to offend in, and another whose client must not notice. */
+function shareBrowser(link) {
   beforeAll(async () => {
     [chromium, tabhold] = await Promise.all([startChromium(), createTabhold()]);
     session = await tabhold.newSession('--attach', chromium.url, '--link', link);
@@ -29,6 +30,10 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
     expect(await bystander.evaluate(bystanderTab, '1 + 1')).toBe(2);
     expect((await tabhold.status()).browsers[0].link.drops).toBe(0);
   });
+}
+
+describe.each(['direct', 'keeper'])('on a %s link', (link) => {
+  shareBrowser(link);
 
   test.each([
     ['malformed JSON', '{"id":1,"method":"Browser.getVersion","params":{"a":}}', { id: 1, error: { code: -32700 } }],
@@ -102,17 +107,24 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
       );
     });
 
-    test('the largest command that is let through arrives', async () => {
+    // These take a keeper most of a minute, so it gets the full sizes in the soak.
+    const [commandMiB, replyMiB] = link === 'direct' || process.env.TABHOLD_SOAK === '1' ? [100, 120] : [10, 65];
+
+    test(`a command of almost ${commandMiB} MiB arrives`, async () => {
       const client = await connectCdp(session.cdpUrl);
-      const length = 100 * MiB - 2048;
+      const length = commandMiB * MiB - 2048;
       expect(await client.evaluate(tab, `"${'x'.repeat(length)}".length`)).toBe(length);
     }, 60_000);
 
-    test('a 120 MiB reply arrives', async () => {
+    test(`a ${replyMiB} MiB reply arrives`, async () => {
       const client = await connectCdp(session.cdpUrl);
-      expect((await client.evaluate(tab, `'x'.repeat(${120 * MiB})`)).length).toBe(120 * MiB);
+      expect((await client.evaluate(tab, `'x'.repeat(${replyMiB * MiB})`)).length).toBe(replyMiB * MiB);
     }, 60_000);
   });
+});
+
+describe('on any link', () => {
+  shareBrowser('direct');
 
   test('a client that stops reading is closed with 4003 once 64 MiB wait for it', async () => {
     const client = await connectCdp(session.cdpUrl);

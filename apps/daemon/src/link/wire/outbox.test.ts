@@ -51,6 +51,15 @@ test('a large message leaves in compressed fragments of at most 16 KiB, with a p
   expect(sink.messages().map((message) => message.length)).toEqual([200_000]);
 });
 
+test('a message that Chromium would take seconds to inflate leaves uncompressed', () => {
+  const sink = stalledSink();
+  new Outbox(sink).send(Buffer.alloc(8 * 2 ** 20 + 1));
+  sink.write();
+  expect(new Set(sink.frames.filter((frame) => frame !== 'ping').map(({ compress }) => compress))).toEqual(
+    new Set([false]),
+  );
+});
+
 test('a long run of small messages has pings in it too', () => {
   const sink = stalledSink();
   const outbox = new Outbox(sink);

@@ -2,6 +2,8 @@
 export const FRAGMENT_BYTES = 16_000;
 /** Deflate runs on the thread pool. For less than a packet's worth, that costs more time than it saves. */
 const COMPRESS_FROM_BYTES = 1400;
+/** Chromium's time to inflate a message grows with its square: 2 s for 8 MiB, in which it answers nobody. */
+const COMPRESS_UP_TO_BYTES = 8 * 2 ** 20;
 /** What is handed to the socket can no longer be taken back, so it gets only enough to stay busy. */
 const HIGH_WATER_BYTES = 64 * 1024;
 
@@ -39,7 +41,7 @@ export class Outbox {
   /** Returns a function that takes the message back, and says so, if none of it has left yet. */
   send(data: Buffer): () => boolean {
     if (this.#queue.size === 0 && data.length <= FRAGMENT_BYTES && this.#hasRoom()) {
-      this.#write(data, true);
+      this.#write(data, true, data.length);
       return alreadyLeft;
     }
     const message: Queued = { data, sent: 0 };
@@ -59,7 +61,7 @@ export class Outbox {
         if (!this.#hasRoom()) return;
         const fragment = message.data.subarray(message.sent, message.sent + FRAGMENT_BYTES);
         message.sent += fragment.length;
-        this.#write(fragment, message.sent === message.data.length);
+        this.#write(fragment, message.sent === message.data.length, message.data.length);
       } while (message.sent < message.data.length);
       this.#queue.delete(message);
     }
@@ -69,8 +71,9 @@ export class Outbox {
     return this.#sink.bufferedAmount < HIGH_WATER_BYTES;
   }
 
-  #write(fragment: Buffer, fin: boolean): void {
-    this.#sink.send(fragment, { binary: false, fin, compress: fragment.length >= COMPRESS_FROM_BYTES }, this.#pump);
+  #write(fragment: Buffer, fin: boolean, messageBytes: number): void {
+    const compress = messageBytes >= COMPRESS_FROM_BYTES && messageBytes <= COMPRESS_UP_TO_BYTES;
+    this.#sink.send(fragment, { binary: false, fin, compress }, this.#pump);
     this.#bytesSincePing += fragment.length;
     if (this.#bytesSincePing < FRAGMENT_BYTES) return;
     this.#bytesSincePing = 0;
