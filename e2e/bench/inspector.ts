@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { type Cdp, connectCdp } from '../support/cdp.ts';
+import type { Chromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { freePort } from '../support/ports.ts';
 import type { Tabhold } from '../support/tabhold.ts';
@@ -45,6 +46,22 @@ export async function profileDaemon(tabhold: Tabhold, label: string): Promise<vo
   });
 }
 
+/** Prints the processor time that Chromium's processes use from now until the row ends, busiest first. */
+export async function profileBrowser(chromium: Chromium, label: string): Promise<void> {
+  const cdp = await chromium.cdp();
+  const read = async (): Promise<Protocol.SystemInfo.ProcessInfo[]> =>
+    (await cdp.send('SystemInfo.getProcessInfo')).processInfo;
+  const secondsByPid = new Map((await read()).map(({ id, cpuTime }) => [id, cpuTime]));
+  defer(async () => {
+    const lines = (await read())
+      .map(({ id, type, cpuTime }) => ({ type, ms: (cpuTime - (secondsByPid.get(id) ?? 0)) * 1000 }))
+      .sort((a, b) => b.ms - a.ms)
+      .slice(0, 4)
+      .map(({ type, ms }) => `${ms.toFixed(0).padStart(8)} ms  ${type}`);
+    console.error(`Chromium's processor time, ${label}:\n${lines.join('\n')}`);
+  });
+}
+
 function topLines({ nodes, samples, timeDeltas }: Protocol.Profiler.Profile): string[] {
   const placesById = new Map(
     nodes.map(({ id, callFrame: { functionName, url, lineNumber } }) => [
@@ -57,7 +74,8 @@ function topLines({ nodes, samples, timeDeltas }: Protocol.Profiler.Profile): st
     const place = placesById.get(id);
     if (!place.startsWith('(idle)')) msByPlace.set(place, (msByPlace.get(place) ?? 0) + timeDeltas[index] / 1000);
   });
-  return [...msByPlace]
+  const total = [...msByPlace.values()].reduce((sum, ms) => sum + ms, 0);
+  return [['in all, on the main thread', total] as const, ...msByPlace]
     .sort(([, a], [, b]) => b - a)
     .slice(0, 12)
     .map(([place, ms]) => `${ms.toFixed(0).padStart(8)} ms  ${place}`);

@@ -31,7 +31,7 @@ const USAGE = `Usage: scripts/bench [row…] [--quick] [--profile] [--peers <fol
 ${ROWS.map(({ name, about }) => `  ${name.padEnd(14)}${about}`).join('\n')}
 
   --quick       a fifth of the repetitions
-  --profile     also prints where each daemon spent its time, which slows it
+  --profile     also prints where each daemon and browser spent its time, which slows them
   --peers       a folder in which playwriter, @playwright/cli or agent-browser was installed; PATH is searched too
 
 Prints a Markdown table, and exits with 1 if a target is missed.`;

@@ -2,7 +2,7 @@ import { startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { createTabhold } from '../support/tabhold.ts';
-import { allowInspector, profileDaemon } from './inspector.ts';
+import { allowInspector, profileBrowser, profileDaemon } from './inspector.ts';
 import { options } from './options.ts';
 
 export const MODES = ['direct', 'keeper'] as const;
@@ -20,19 +20,20 @@ export async function startDaemon(label: string) {
  * A browser of its own, since a client connected straight to a shared one would attach to its rivals' tabs. With
  * `linked` there is a link to it, which starts out fast.
  */
-async function startBrowser(linked: boolean) {
+async function startBrowser(label: string, linked: boolean) {
   const chromium = await startChromium();
+  if (options.profile) await profileBrowser(chromium, label);
   const link = linked ? await startLink(chromium) : undefined;
   return { chromium, link, endpoint: (link ?? chromium).url };
 }
 
 export async function straightRig({ linked = false } = {}) {
-  const browser = await startBrowser(linked);
+  const browser = await startBrowser('straight', linked);
   return { ...browser, cdpUrl: browser.link?.via(browser.chromium.wsUrl) ?? browser.chromium.wsUrl };
 }
 
 export async function tabholdRig(mode: Mode, { linked = false, pipelineInput = false } = {}) {
-  const browser = await startBrowser(linked);
+  const browser = await startBrowser(`${mode} link`, linked);
   const tabhold = await startDaemon(`${mode} link`);
   const newSession = () => tabhold.api('POST', '/v1/sessions', { attach: browser.endpoint, link: mode, pipelineInput });
   const session = await newSession();
