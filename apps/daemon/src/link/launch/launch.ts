@@ -35,7 +35,8 @@ const FLAGS = [
   '--disable-sync',
   '--disable-quic',
   '--disable-breakpad',
-  '--disable-features=Translate,MediaRouter,OptimizationHints',
+  // Each session has a window, and each window would load two web pages for its address bar, also when headless.
+  '--disable-features=Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup',
 ];
 const HEADLESS_FLAGS = ['--headless', '--hide-scrollbars', '--mute-audio', '--window-size=1280,800'];
 
