@@ -2,7 +2,13 @@ import type { Broker } from './broker.ts';
 import type { CdpSession } from './cdp-session.ts';
 
 /** The smallest screencast that there is. Unacknowledged, it sends next to nothing. */
-const UNWATCHED = { format: 'jpeg', quality: 0, maxWidth: 2, maxHeight: 2, everyNthFrame: 1_000_000 } as const;
+export const IDLE_SCREENCAST = {
+  format: 'jpeg',
+  quality: 0,
+  maxWidth: 2,
+  maxHeight: 2,
+  everyNthFrame: 2 ** 30,
+} as const;
 
 interface Hold {
   users: Set<CdpSession>;
@@ -55,7 +61,7 @@ export class Foreground {
     const page = { lane: control.lane, sessionId: attached.sessionId };
     // A new tab has nothing to cast until it answers.
     exchange.request(page, 'Page.getFrameTree', undefined, ({ result }) => {
-      if (result) exchange.request(page, 'Page.startScreencast', UNWATCHED);
+      if (result) exchange.request(page, 'Page.startScreencast', IDLE_SCREENCAST);
     });
     return attached.sessionId;
   }

@@ -10,7 +10,7 @@ import type { Browsers } from '../browsers/browsers.ts';
 import { shortId } from '../store/short-id.ts';
 import { checkLink, checkRequest, isIsolated, sourceOf } from './new-session.ts';
 import { Session, type SessionParts } from './session.ts';
-import { adoptTab, closeTabs, openTab, releaseTab } from './tabs.ts';
+import { adoptTab, closeTabs, openTab } from './tabs.ts';
 
 const MAX_SESSIONS = 500;
 
@@ -85,9 +85,6 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
     this.#creationsByName.set(name, creation);
     return creation;
   }
-
-  adoptTab = adoptTab;
-  releaseTab = releaseTab;
 
   /** Closes the tabs that it opened, unless `keepTabs`. It ends even if its browser cannot be reached. */
   async end(session: Session, { keepTabs, cause }: { keepTabs: boolean; cause: string }): Promise<EndedSession> {

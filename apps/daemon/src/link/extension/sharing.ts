@@ -2,6 +2,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { Notice } from '@tabhold/protocol/extension/messages';
 import type { Session } from '../../sessions/session.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
+import { adoptTab, releaseTab } from '../../sessions/tabs.ts';
 import type { Peer } from './peer.ts';
 import type { Peers } from './peers.ts';
 
@@ -28,11 +29,11 @@ export function followUsers(sessions: Sessions, peers: Peers): void {
     const find = (sessionId: string): Session | undefined => living(peer).find(({ id }) => id === sessionId);
     if (notice.method === 'user.shared') {
       const session = find(notice.params.sessionId);
-      if (session) void share(sessions, session, notice.params.targetId);
+      if (session) void share(session, notice.params.targetId);
     } else if (notice.method === 'user.tookBack') {
       for (const { sessionId, targetId } of notice.params.tabs) {
         const session = find(sessionId);
-        if (session) sessions.releaseTab(session, targetId, CAUSES[notice.params.by]);
+        if (session) releaseTab(session, targetId, CAUSES[notice.params.by]);
       }
     }
   };
@@ -45,9 +46,9 @@ export function followUsers(sessions: Sessions, peers: Peers): void {
   });
 }
 
-async function share(sessions: Sessions, session: Session, targetId: string): Promise<void> {
+async function share(session: Session, targetId: string): Promise<void> {
   try {
-    await sessions.adoptTab(session, targetId);
+    await adoptTab(session, targetId);
     session.report('tab.shared', { targetId });
   } catch (thrown) {
     session.report('tab.share_failed', { targetId, cause: TabholdError.from(thrown).message });

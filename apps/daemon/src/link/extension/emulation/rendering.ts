@@ -1,9 +1,8 @@
 // A background tab does not render at all without focus emulation. With it, it renders a few frames a second, since
 // nothing draws them, and each click waits on several. A screencast draws them; this one never sends any.
 
+import { IDLE_SCREENCAST } from '../../../broker/foreground.ts';
 import type { Send } from './cdp-session.ts';
-
-const IDLE_SCREENCAST = { format: 'jpeg', quality: 0, maxWidth: 2, maxHeight: 2, everyNthFrame: 2 ** 30 };
 
 export function startRendering(send: Send): void {
   send('Emulation.setFocusEmulationEnabled', { enabled: true });
