@@ -21,7 +21,7 @@ export async function startDaemon(label: string) {
  * `linked` there is a link to it, which starts out fast.
  */
 async function startBrowser(label: string, linked: boolean) {
-  const chromium = await startChromium();
+  const chromium = await startChromium({ stock: true });
   if (options.profile) await profileBrowser(chromium, label);
   const link = linked ? await startLink(chromium) : undefined;
   return { chromium, link, endpoint: (link ?? chromium).url };

@@ -9,7 +9,7 @@ import { createTabhold } from '../support/tabhold.ts';
 import { installCopy } from './installed-copy.ts';
 
 test('an installed copy attaches to a browser, serves Playwright and runs a script', async () => {
-  const [chromium, tabhold] = await Promise.all([startChromium(), createTabhold()]);
+  const [chromium, tabhold] = await Promise.all([startChromium({ stock: true }), createTabhold()]);
   tabhold.command = [process.env.INSTALLED_TABHOLD ?? join(installCopy(), 'bin/tabhold.js')];
 
   const id = await tabhold.text('session', 'new', `--attach=${chromium.url}`);

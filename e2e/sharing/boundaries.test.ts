@@ -12,7 +12,7 @@ const tabOf = (session) => session.tabs[0].targetId;
 const newSession = (options = {}) => tabhold.api('POST', '/v1/sessions', { attach: chromium.url, ...options });
 
 beforeAll(async () => {
-  [chromium, site, tabhold] = await Promise.all([startChromium(), startSite(), createTabhold()]);
+  [chromium, site, tabhold] = await Promise.all([startChromium({ stock: true }), startSite(), createTabhold()]);
   outside = await chromium.cdp();
   stranger = await outside.openTab(site.url('/stranger'));
   await tabhold.text('daemon', 'start');

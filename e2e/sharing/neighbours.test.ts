@@ -18,7 +18,7 @@ let chromium, outside, site, tabhold;
 
 beforeAll(async () => {
   [chromium, site, tabhold] = await Promise.all([
-    startChromium({ args: ['--force-dark-mode', `--load-extension=${discarder()}`] }),
+    startChromium({ stock: true, args: ['--force-dark-mode', `--load-extension=${discarder()}`] }),
     startSite(),
     createTabhold(),
   ]);

@@ -19,6 +19,8 @@ export interface ChromiumOptions {
   profile?: string;
   /** `0` lets Chromium choose, which is when it writes `DevToolsActivePort` into the profile. */
   port?: number;
+  /** Leaves out `THRIFTY`, as a headed browser and the soak always do. */
+  stock?: boolean;
 }
 
 export const FLAGS = [
@@ -35,6 +37,9 @@ export const FLAGS = [
   '--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1',
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
+
+/** The web pages behind each window's address bar cost a second of processor time, in a suite that opens hundreds. */
+const THRIFTY = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup';
 
 let found: string | undefined;
 
@@ -96,11 +101,19 @@ export class Chromium {
   }
 
   async start(): Promise<void> {
-    const { wrapper = [], args = [], headed, port, env } = this.#options;
+    const {
+      wrapper = [],
+      args = [],
+      headed,
+      stock = headed || process.env.TABHOLD_SOAK === '1',
+      port,
+      env,
+    } = this.#options;
     const own = [
       `--remote-debugging-port=${port}`,
       `--user-data-dir=${this.profile}`,
       ...(headed ? [] : ['--headless']),
+      ...(stock ? [] : [THRIFTY]),
     ];
     const program = new Program([...wrapper, chromiumPath(), ...FLAGS, ...own, ...args, 'about:blank'], {
       env: { TMPDIR: this.#folder, ...env },

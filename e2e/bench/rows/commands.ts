@@ -1,7 +1,6 @@
 import { equal, match } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { startChromium } from '../../support/chromium.ts';
 import { startLink } from '../../support/faulty-link.ts';
 import { Program } from '../../support/program.ts';
 import { startSite } from '../../support/site.ts';
@@ -22,7 +21,7 @@ export const exec: Row = {
     };
     const peers = findPeers();
     for (const { name, attach } of peers) {
-      const driver = await attach((await startChromium()).wsUrl);
+      const driver = await attach((await straightRig()).cdpUrl);
       contestants[name] = { run: async () => match(await driver.evaluate('6 * 7'), /\b42\b/) };
     }
     const ms = await interleave(contestants, { rounds: 30, warmUp: 3 });
