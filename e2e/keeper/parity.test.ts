@@ -9,15 +9,15 @@ beforeAll(async () => {
 });
 
 describe.each([
-  { name: 'on a keeper link', seed: null, pipelineInput: false },
-  { name: 'with the link cut at random', seed: 1, pipelineInput: false },
-  { name: 'with pipelined input and the link cut at random', seed: 2, pipelineInput: true },
-])('$name', ({ seed, pipelineInput }) => {
+  { name: 'isolated, on a keeper link', seed: null, options: { isolated: true } },
+  { name: 'with the link cut at random', seed: 1, options: {} },
+  { name: 'with pipelined input and the link cut at random', seed: 2, options: { pipelineInput: true } },
+])('$name', ({ seed, options }) => {
   let session;
   let resumesBefore: number;
 
   beforeAll(async () => {
-    session = await rig.session({ pipelineInput });
+    session = await rig.session(options);
     const { link } = await rig.browser(session);
     expect(link).toMatchObject({ mode: 'keeper', notice: null });
     resumesBefore = link.resumes;

@@ -17,7 +17,8 @@ describe('straight to Chromium', () => {
 
 describe.each([
   ['a plain session', []],
-  ['an isolated session', ['--isolated']],
+  // Outside the soak, the keeper's run of the list is the isolated one.
+  ...(process.env.TABHOLD_SOAK === '1' ? [['an isolated session', ['--isolated']]] : []),
 ])('through %s', (_, flags) => {
   let tabhold;
   let session;
