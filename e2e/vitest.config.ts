@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     // Browsers that compete for two cores turn short timers into false verdicts.
     fileParallelism: false,
+    // Loading Playwright and Puppeteer anew for each file would cost half a minute.
+    isolate: false,
     retry: 0,
     testTimeout: 30_000,
     hookTimeout: 30_000,

@@ -6,6 +6,7 @@ import { connectCdp } from '../support/cdp.ts';
 import { defer } from '../support/cleanup.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { newSession, pairedBrowsers, startUserBrowser, type UserBrowser } from './browser.ts';
 
@@ -137,7 +138,7 @@ test('unpairing ends its sessions, leaves their tabs, and the extension forgets 
   expect([await pairedBrowsers(tabhold), (await tabhold.status()).browsers]).toEqual([[], []]);
 });
 
-test.runIf(process.env.TABHOLD_SOAK === '1')(
+test.runIf(SOAK)(
   'soak: three idle minutes pass with no debugger attached and no reconnect, and a stopped worker comes back unaided',
   { timeout: 260_000 },
   async () => {

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { testPlaywrightParity, testPuppeteerParity } from '../parity/parity.ts';
+import { SOAK } from '../support/soak.ts';
 import { type Rig, startRig } from './rig.ts';
 
 let rig: Rig;
@@ -9,9 +10,10 @@ beforeAll(async () => {
 });
 
 describe.each([
-  { name: 'isolated, on a keeper link', seed: null, options: { isolated: true } },
-  { name: 'with the link cut at random', seed: 1, options: {} },
+  ...(SOAK ? [{ name: 'on a sound keeper link', seed: null, options: {} }] : []),
+  { name: 'isolated, with the link cut at random', seed: 1, options: { isolated: true } },
   { name: 'with pipelined input and the link cut at random', seed: 2, options: { pipelineInput: true } },
+  ...(SOAK ? [{ name: 'with the link cut at random', seed: 3, options: {} }] : []),
 ])('$name', ({ seed, options }) => {
   let session;
   let resumesBefore: number;
@@ -21,7 +23,7 @@ describe.each([
     const { link } = await rig.browser(session);
     expect(link).toMatchObject({ mode: 'keeper', notice: null });
     resumesBefore = link.resumes;
-    if (seed) rig.link.cutRandomly({ seed, everyMs: [50, 500] });
+    if (seed) rig.link.cutRandomly({ seed, everyMs: [50, SOAK ? 500 : 800] });
   });
 
   afterAll(async () => {

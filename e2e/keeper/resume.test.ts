@@ -1,11 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { connectPlaywright, connectPuppeteer } from '../support/clients.ts';
+import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 import { connectToTab, type Rig, startRig } from './rig.ts';
 
-const soak = process.env.TABHOLD_SOAK === '1';
-const CLICKS = soak ? 1000 : 100;
+const CLICKS = SOAK ? 1000 : 100;
 const CLICKS_PER_CUT = 5;
 
 let rig: Rig;

@@ -2,6 +2,7 @@
 
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startChromium } from '../support/chromium.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 import { testPlaywrightParity, testPuppeteerParity } from './parity.ts';
 
@@ -17,8 +18,8 @@ describe('straight to Chromium', () => {
 
 describe.each([
   ['a plain session', []],
-  // Outside the soak, the keeper's run of the list is the isolated one.
-  ...(process.env.TABHOLD_SOAK === '1' ? [['an isolated session', ['--isolated']]] : []),
+  // Outside the soak, an isolated session runs the list only on a keeper link.
+  ...(SOAK ? [['an isolated session', ['--isolated']]] : []),
 ])('through %s', (_, flags) => {
   let tabhold;
   let session;

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { connectCdp } from '../support/cdp.ts';
 import { startChromium } from '../support/chromium.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 
 const MiB = 2 ** 20;
@@ -107,8 +108,9 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
       );
     });
 
-    // These take a keeper most of a minute, so it gets the full sizes in the soak.
-    const [commandMiB, replyMiB] = link === 'direct' || process.env.TABHOLD_SOAK === '1' ? [100, 120] : [10, 65];
+    // At their full sizes these take over a minute in all.
+    const commandMiB = SOAK ? 100 : 10;
+    const replyMiB = SOAK || link === 'direct' ? 120 : 10;
 
     test(`a command of almost ${commandMiB} MiB arrives`, async () => {
       const client = await connectCdp(session.cdpUrl);

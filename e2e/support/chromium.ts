@@ -5,6 +5,7 @@ import { defer, scratchFolder } from './cleanup.ts';
 import { freePort } from './ports.ts';
 import { type Environment, Program } from './program.ts';
 import { repoPath } from './repo.ts';
+import { SOAK } from './soak.ts';
 import { killProcessesUsing } from './sweep.js';
 import { until } from './until.ts';
 
@@ -101,14 +102,7 @@ export class Chromium {
   }
 
   async start(): Promise<void> {
-    const {
-      wrapper = [],
-      args = [],
-      headed,
-      stock = headed || process.env.TABHOLD_SOAK === '1',
-      port,
-      env,
-    } = this.#options;
+    const { wrapper = [], args = [], headed, stock = headed || SOAK, port, env } = this.#options;
     const own = [
       `--remote-debugging-port=${port}`,
       `--user-data-dir=${this.profile}`,
