@@ -3,6 +3,7 @@ import { request as httpsRequest } from 'node:https';
 import type { Socket } from 'node:net';
 import { browserGuid } from '@tabhold/protocol/endpoint';
 import { type ClientOptions, WebSocket } from 'ws';
+import { useInflater } from '../wire/inflater.ts';
 import type { OpenSocket } from '../wire/socket-wire.ts';
 import { type Address, withoutSecretsOf } from './addresses.ts';
 import type { DialStep } from './dial-error.ts';
@@ -51,7 +52,7 @@ export async function upgrade(address: Address, options: UpgradeOptions): Promis
       // With no agent `ws` makes the connection itself; `false` would have Node make one first.
       agent: way.options.agent || undefined,
       headers: address.headers,
-      perMessageDeflate: options.compress && { zlibInflateOptions: { chunkSize: 256 * 1024 } },
+      perMessageDeflate: options.compress,
       maxPayload: MAX_MESSAGE_BYTES,
       maxFragments: 0,
       closeTimeout: CLOSE_TIMEOUT_MS,
@@ -62,7 +63,10 @@ export async function upgrade(address: Address, options: UpgradeOptions): Promis
     websocket.on('unexpected-response', (_request, response) => readAnswer(response, resolve));
     websocket.once('upgrade', ({ socket }) => {
       const redact = (text: string): string => withoutSecretsOf(address, text);
-      websocket.once('open', () => resolve({ websocket, socket, guid: browserGuid(url.pathname), redact }));
+      websocket.once('open', () => {
+        useInflater(websocket, MAX_MESSAGE_BYTES);
+        resolve({ websocket, socket, guid: browserGuid(url.pathname), redact });
+      });
     });
   });
 }
