@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openSession } from '../executor/scripted-session.ts';
 import { startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { Program } from '../support/program.ts';
@@ -14,6 +15,15 @@ function withOwnDisk(tabhold: Tabhold, options: string, ...args: string[]) {
   mkdirSync(tabhold.home);
   const script = `mount -t tmpfs -o ${options} tmpfs "$TABHOLD_HOME" && exec "$@"`;
   return new Program(['unshare', '-rm', 'sh', '-c', script, 'sh', ...tabhold.command, ...args], { env: tabhold.env });
+}
+
+async function startOnSmallDisk() {
+  const tabhold = await createTabhold({ logLevel: 'debug' });
+  const daemon = withOwnDisk(tabhold, 'size=2m', 'daemon', 'run');
+  await daemon.printed(/daemon started/);
+  const disk = `/proc/${daemon.child.pid}/root${tabhold.home}`;
+  writeFileSync(join(tabhold.home, 'token'), readFileSync(join(disk, 'token')));
+  return { tabhold, daemon, disk };
 }
 
 test('a newer or damaged database is refused with a message and left as it was', async () => {
@@ -53,11 +63,7 @@ onLinux.each([
 
 onLinux('a full disk refuses what must be stored, leaves bridges working, and is recovered from', async () => {
   const chromium = await startChromium();
-  const tabhold = await createTabhold({ logLevel: 'debug' });
-  const daemon = withOwnDisk(tabhold, 'size=2m', 'daemon', 'run');
-  await daemon.printed(/daemon started/);
-  const disk = `/proc/${daemon.child.pid}/root${tabhold.home}`;
-  writeFileSync(join(tabhold.home, 'token'), readFileSync(join(disk, 'token')));
+  const { tabhold, daemon, disk } = await startOnSmallDisk();
   const session = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url });
   const { context, page } = await connectPlaywright(session.cdpUrl);
   const pagesBefore = (await (await chromium.cdp()).pages()).length;
@@ -84,4 +90,21 @@ onLinux('a full disk refuses what must be stored, leaves bridges working, and is
   expect(await page.title()).toBe('still here');
   expect(readFileSync(join(disk, 'logs/daemon.log'), 'utf8')).toMatch(/\d+ log lines were lost/);
   expect(daemon.stderr).not.toContain('unhandled rejection');
+});
+
+onLinux('a run that fills the disk still gives its result, and the next is refused before it starts', async () => {
+  const [chromium, { tabhold, disk }] = await Promise.all([startChromium(), startOnSmallDisk()]);
+  const session = await openSession(tabhold, { attach: chromium.url });
+
+  const filling = await session.run(`state.runs = 1;
+    const filler = process.env.TABHOLD_HOME + '/filler';
+    await require('fs/promises').writeFile(filler, Buffer.alloc(3 * 2 ** 20)).catch(({ code }) => console.log(code));
+    return 42`);
+  expect(filling).toMatchObject({ status: 'ok', value: 42, output: 'ENOSPC\n' });
+  expect(filling.warnings.join()).toContain('the disk is full');
+  expect((await (await session.request('state.runs++')).json()).error).toMatchObject({ code: 'storage_error' });
+
+  rmSync(join(disk, 'filler'));
+  expect(await session.value('state.runs')).toBe(1);
+  expect(await session.show(filling.id)).toMatchObject({ status: 'ok', value: 42 });
 });

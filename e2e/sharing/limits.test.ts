@@ -153,6 +153,39 @@ describe('on any link', () => {
     expect((await evaluate('1')).result.value).toBe(1);
   });
 
+  test.runIf(SOAK)(
+    'a command past 256 MiB of unanswered ones is refused, and fits once they are answered',
+    { timeout: 120_000 },
+    async () => {
+      const client = await connectCdp(session.cdpUrl);
+      const sessionId = await client.attach(tab);
+      const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
+      await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
+      const padded = `gate // ${'x'.repeat(15 * MiB)}`;
+      const waiting = Array.from({ length: 17 }, () => evaluate(padded));
+
+      await expect(evaluate(padded)).rejects.toThrow('256 MiB of commands are already unanswered');
+      await (await chromium.cdp()).evaluate(tab, 'open(1)');
+      await Promise.all(waiting);
+      expect((await evaluate(padded)).result.value).toBe(1);
+    },
+  );
+
+  test.runIf(SOAK)('the 501st session is refused, and fits once another has ended', { timeout: 300_000 }, async () => {
+    const create = () => tabhold.fetch('POST', '/v1/sessions', { attach: chromium.url });
+    const made: string[] = [];
+    for (let count = (await tabhold.status()).sessions.length; count < 500; count++) {
+      const { id } = await (await create()).json();
+      // 500 renderers would need more memory than many machines have.
+      await tabhold.api('POST', `/v1/sessions/${id}/tabs/close`);
+      made.push(id);
+    }
+
+    expect((await (await create()).json()).error).toMatchObject({ code: 'limit_reached' });
+    await tabhold.api('DELETE', `/v1/sessions/${made[0]}`);
+    expect((await create()).status).toBe(200);
+  });
+
   test('the 65th client of a session is refused', async () => {
     await expect.poll(async () => (await tabhold.api('GET', `/v1/sessions/${session.id}`)).clients).toBe(0);
     await Promise.all(Array.from({ length: 64 }, () => connectCdp(session.cdpUrl)));
