@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Cdp, connectCdp } from '../support/cdp.ts';
 import { defer } from '../support/cleanup.ts';
@@ -95,6 +96,15 @@ describe("a session in the user's browser", () => {
     );
     const { result } = await tabhold.json('cdp', '-s', id, 'Runtime.evaluate', '{"expression":"innerWidth"}');
     expect(result.value).toBe(444);
+  });
+
+  test('learns the end of every download, however soon it comes', async () => {
+    const { page } = await connectPlaywright((await session()).cdpUrl);
+    await page.goto(site.page('/exports', `<a href="${site.download('/tiny.txt', 'done')}">Get</a>`));
+    for (let count = 0; count < 25; count++) {
+      const [download] = await Promise.all([page.waitForEvent('download'), page.click('a')]);
+      expect(await readFile(await download.path(), 'utf8')).toBe('done');
+    }
   });
 
   test('is refused what an extension cannot or must not do, with the reason, and goes on', async () => {

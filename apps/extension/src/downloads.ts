@@ -8,12 +8,13 @@ const RECENT_DOWNLOADS = 50;
 export class Downloads {
   readonly #idsByGuid = new Map<string, Promise<number | undefined>>();
   readonly #matched = new Set<number>();
+  readonly #wakersById = new Map<number, () => void>();
 
   async follow(guid: string, url: string): Promise<{ filePath?: string; bytes: number }> {
     const match = this.#match(url);
     this.#idsByGuid.set(guid, match);
     const id = await match;
-    const item = id === undefined ? undefined : await ended(id);
+    const item = id === undefined ? undefined : await this.#ended(id);
     this.#idsByGuid.delete(guid);
     return { filePath: item?.state === 'complete' ? item.filename : undefined, bytes: item?.bytesReceived ?? 0 };
   }
@@ -21,6 +22,14 @@ export class Downloads {
   async cancel(guid: string): Promise<void> {
     const id = await this.#idsByGuid.get(guid);
     if (id !== undefined) await chrome.downloads.cancel(id);
+  }
+
+  /**
+   * Must be fed from before a download begins. Chromium tracks one only while an extension listens, and says nothing
+   * if the first change that it then sees is the end.
+   */
+  changed(id: number): void {
+    this.#wakersById.get(id)?.();
   }
 
   /** The two APIs share no id, so it is the latest download of that URL that is not already accounted for. */
@@ -32,18 +41,16 @@ export class Downloads {
     if (id !== undefined) this.#matched.add(id);
     return id;
   }
-}
 
-function ended(id: number): Promise<Item | undefined> {
-  return new Promise((resolve) => {
-    const check = async (change: { id: number }): Promise<void> => {
-      if (change.id !== id) return;
+  async #ended(id: number): Promise<Item | undefined> {
+    for (;;) {
+      const change = new Promise<void>((wake) => this.#wakersById.set(id, wake));
       const [item] = await chrome.downloads.search({ id });
-      if (item?.state === 'in_progress') return;
-      chrome.downloads.onChanged.removeListener(check);
-      resolve(item);
-    };
-    chrome.downloads.onChanged.addListener(check);
-    void check({ id });
-  });
+      if (item?.state !== 'in_progress') {
+        this.#wakersById.delete(id);
+        return item;
+      }
+      await change;
+    }
+  }
 }

@@ -17,7 +17,7 @@ const CDP_VERSION = '1.3';
 export class HeldTabs {
   readonly directory: TabDirectory;
   readonly strip = new TabStrip();
-  readonly #downloads = new Downloads();
+  readonly downloads = new Downloads();
   #sessions: HeldSession[] = [];
   #held: HeldTab[] = [];
   #released: Promise<unknown> = Promise.resolve();
@@ -52,9 +52,9 @@ export class HeldTabs {
       case 'windows.get':
         return describeWindow('windowId' in params ? params : chrome.tabs.get(this.#tabId(params.targetId)));
       case 'downloads.follow':
-        return this.#downloads.follow(params.guid, params.url);
+        return this.downloads.follow(params.guid, params.url);
       case 'downloads.cancel':
-        return this.#downloads.cancel(params.guid);
+        return this.downloads.cancel(params.guid);
       case 'sessions.show':
         this.#sessions = params.sessions;
         return undefined;

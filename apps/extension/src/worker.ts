@@ -96,6 +96,7 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId
   tabs.directory.openedBy(tabId, sourceTabId);
   tabs.strip.popupOpened(tabId, sourceTabId);
 });
+chrome.downloads.onChanged.addListener(({ id }) => tabs.downloads.changed(id));
 
 void chrome.tabs.query({ active: true }).then((active) => {
   for (const { windowId, id } of active) if (id !== undefined) tabs.strip.activated(windowId, id);
