@@ -123,10 +123,6 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
       expect((await client.evaluate(tab, `'x'.repeat(${replyMiB * MiB})`)).length).toBe(replyMiB * MiB);
     }, 60_000);
   });
-});
-
-describe('on any link', () => {
-  shareBrowser('direct');
 
   test('a client that stops reading is closed with 4003 once 64 MiB wait for it', async () => {
     const client = await connectCdp(session.cdpUrl);
@@ -134,6 +130,10 @@ describe('on any link', () => {
     client.socket.pause();
     for (let count = 0; count < 20; count++) {
       client.send('Runtime.evaluate', { expression: `'x'.repeat(${4 * MiB})` }, sessionId).catch(() => {});
+      // Asked for all at once, they would reach the keeper's own limit first.
+      await expect
+        .poll(async () => (await tabhold.fetch('GET', '/metrics')).text())
+        .toMatch(/^tabhold_pending_calls 0$/m);
     }
     await tabhold.event('bridge.closed', { cause: 'the client left more than 64 MiB unread' });
     client.socket.resume();
@@ -153,25 +153,34 @@ describe('on any link', () => {
     expect((await evaluate('1')).result.value).toBe(1);
   });
 
-  test.runIf(SOAK)(
-    'a command past 256 MiB of unanswered ones is refused, and fits once they are answered',
-    { timeout: 120_000 },
-    async () => {
-      const client = await connectCdp(session.cdpUrl);
-      const sessionId = await client.attach(tab);
-      const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
-      await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
-      const padded = `gate // ${'x'.repeat(15 * MiB)}`;
-      const waiting = Array.from({ length: 17 }, () => evaluate(padded));
+  test('the 65th client of a session is refused', async () => {
+    await expect.poll(async () => (await tabhold.api('GET', `/v1/sessions/${session.id}`)).clients).toBe(0);
+    await Promise.all(Array.from({ length: 64 }, () => connectCdp(session.cdpUrl)));
+    await expect(connectCdp(session.cdpUrl)).rejects.toThrow('429');
+  });
+});
 
-      await expect(evaluate(padded)).rejects.toThrow('256 MiB of commands are already unanswered');
-      await (await chromium.cdp()).evaluate(tab, 'open(1)');
-      await Promise.all(waiting);
-      expect((await evaluate(padded)).result.value).toBe(1);
-    },
-  );
+// The daemon counts these before any link sees them.
+describe.runIf(SOAK)('the limits that take long to reach', () => {
+  shareBrowser('direct');
 
-  test.runIf(SOAK)('the 501st session is refused, and fits once another has ended', { timeout: 300_000 }, async () => {
+  test('a command past 256 MiB of unanswered ones is refused, and fits once they are answered', {
+    timeout: 120_000,
+  }, async () => {
+    const client = await connectCdp(session.cdpUrl);
+    const sessionId = await client.attach(tab);
+    const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
+    await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
+    const padded = `gate // ${'x'.repeat(15 * MiB)}`;
+    const waiting = Array.from({ length: 17 }, () => evaluate(padded));
+
+    await expect(evaluate(padded)).rejects.toThrow('256 MiB of commands are already unanswered');
+    await (await chromium.cdp()).evaluate(tab, 'open(1)');
+    await Promise.all(waiting);
+    expect((await evaluate(padded)).result.value).toBe(1);
+  });
+
+  test('the 501st session is refused, and fits once another has ended', { timeout: 300_000 }, async () => {
     const create = () => tabhold.fetch('POST', '/v1/sessions', { attach: chromium.url });
     const made: string[] = [];
     for (let count = (await tabhold.status()).sessions.length; count < 500; count++) {
@@ -184,11 +193,5 @@ describe('on any link', () => {
     expect((await (await create()).json()).error).toMatchObject({ code: 'limit_reached' });
     await tabhold.api('DELETE', `/v1/sessions/${made[0]}`);
     expect((await create()).status).toBe(200);
-  });
-
-  test('the 65th client of a session is refused', async () => {
-    await expect.poll(async () => (await tabhold.api('GET', `/v1/sessions/${session.id}`)).clients).toBe(0);
-    await Promise.all(Array.from({ length: 64 }, () => connectCdp(session.cdpUrl)));
-    await expect(connectCdp(session.cdpUrl)).rejects.toThrow('429');
   });
 });
