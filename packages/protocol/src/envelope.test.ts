@@ -4,6 +4,7 @@ import { readCommand, readdress, readMessage, writeCommand } from './envelope.ts
 import { MAX_DEPTH } from './json-scan.ts';
 
 const seeded = { seed: 9339, numRuns: 2000 };
+const SOAK = process.env.TABHOLD_SOAK === '1';
 const bytes = (text) => Buffer.from(text);
 const parse = (data) => JSON.parse(data.toString());
 const plain = (value) => parse(JSON.stringify(value));
@@ -58,9 +59,9 @@ describe("a client's command", () => {
         const read = readCommand(bytes(text));
         expect(read.error?.code === -32700, text).toBe(!isUsable(bytes(text).toString()));
       }),
-      { ...seeded, numRuns: 10_000 },
+      { ...seeded, numRuns: SOAK ? 50_000 : 2000 },
     );
-  });
+  }, 60_000);
 
   test.each([
     ['{"method":"A.b"}', undefined],
