@@ -9,6 +9,7 @@ import { scratchFolder } from '../support/cleanup.ts';
 import { connectPlaywright, connectPuppeteer } from '../support/clients.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 
 const OWN_DISK = `for folder in '${tmpdir()}' /tmp; do mount -t tmpfs tmpfs "$folder"; done; mkdir -p "$TMPDIR"; exec "$@"`;
@@ -52,7 +53,7 @@ describe.runIf(process.platform === 'linux')('a browser with a private /tmp', ()
     site.page('/form', `<input type=file multiple><a href="${site.download('/data.bin', CONTENT)}">Get</a>`);
   });
 
-  describe.each(['direct', 'keeper'])('on a %s link', (mode) => {
+  describe.each(SOAK ? ['direct', 'keeper'] : ['keeper'])('on a %s link', (mode) => {
     let tabhold: Tabhold;
     let link: FaultyLink;
     let session: any;

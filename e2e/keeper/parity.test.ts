@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { testPlaywrightParity, testPuppeteerParity } from '../parity/parity.ts';
+import { inputScenarios } from '../parity/playwright/input.ts';
 import { SOAK } from '../support/soak.ts';
 import { type Rig, startRig } from './rig.ts';
 
@@ -33,6 +34,8 @@ describe.each([
     expect(await rig.tabhold.events('link.reattached')).toEqual([]);
   });
 
-  describe('Playwright', () => testPlaywrightParity(() => session.cdpUrl));
-  describe('Puppeteer', () => testPuppeteerParity(() => session.cdpUrl));
+  // Outside the soak, pipelining is tried on the scenarios about input alone.
+  const only = options.pipelineInput && !SOAK ? inputScenarios : undefined;
+  describe('Playwright', () => testPlaywrightParity(() => session.cdpUrl, { only }));
+  if (!only) describe('Puppeteer', () => testPuppeteerParity(() => session.cdpUrl));
 });

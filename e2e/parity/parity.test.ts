@@ -11,7 +11,8 @@ beforeAll(async () => {
   chromium = await startChromium();
 });
 
-describe('straight to Chromium', () => {
+// This runs none of tabhold: it shows that the expected values are Chromium's own.
+describe.runIf(SOAK)('straight to Chromium', () => {
   describe('Playwright', () => testPlaywrightParity(() => chromium.wsUrl));
   describe('Puppeteer', () => testPuppeteerParity(() => chromium.wsUrl));
 });

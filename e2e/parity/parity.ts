@@ -26,8 +26,11 @@ interface Options {
 }
 
 /** Declares a test for each Playwright scenario. `cdpUrl` is asked anew for each. */
-export function testPlaywrightParity(cdpUrl: () => string, options: Options = {}): void {
-  declare(playwrightScenarios, options, (scenario, site) => runWithPlaywright(scenario, cdpUrl(), site));
+export function testPlaywrightParity(
+  cdpUrl: () => string,
+  { only = playwrightScenarios, ...options }: Options & { only?: PlaywrightScenario[] } = {},
+): void {
+  declare(only, options, (scenario, site) => runWithPlaywright(scenario, cdpUrl(), site));
 }
 
 export function testPuppeteerParity(cdpUrl: () => string, options: Options = {}): void {

@@ -35,6 +35,8 @@ function shareBrowser(link) {
 
 describe.each(['direct', 'keeper'])('on a %s link', (link) => {
   shareBrowser(link);
+  // The daemon enforces these whatever the link, so the slower keeper repeats them only in the soak.
+  const longTest = test.runIf(SOAK || link === 'direct');
 
   test.each([
     ['malformed JSON', '{"id":1,"method":"Browser.getVersion","params":{"a":}}', { id: 1, error: { code: -32700 } }],
@@ -100,7 +102,7 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
   });
 
   describe('size', () => {
-    test('a command too large for Chromium is refused before it can close the shared socket', async () => {
+    longTest('a command too large for Chromium is refused before it can close the shared socket', async () => {
       const client = await connectCdp(session.cdpUrl);
       const expression = `"${'x'.repeat(100 * MiB)}".length`;
       await expect(client.send('Runtime.evaluate', { expression }, await client.attach(tab))).rejects.toThrow(
@@ -110,7 +112,7 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
 
     // At their full sizes these take over a minute in all.
     const commandMiB = SOAK ? 100 : 10;
-    const replyMiB = SOAK || link === 'direct' ? 120 : 10;
+    const replyMiB = SOAK ? 120 : 10;
 
     test(`a command of almost ${commandMiB} MiB arrives`, async () => {
       const client = await connectCdp(session.cdpUrl);
@@ -124,7 +126,7 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
     }, 60_000);
   });
 
-  test('a client that stops reading is closed with 4003 once 64 MiB wait for it', async () => {
+  longTest('a client that stops reading is closed with 4003 once 64 MiB wait for it', async () => {
     const client = await connectCdp(session.cdpUrl);
     const sessionId = await client.attach(tab);
     client.socket.pause();
@@ -140,18 +142,21 @@ describe.each(['direct', 'keeper'])('on a %s link', (link) => {
     expect((await client.closed).code).toBe(4003);
   });
 
-  test('the call after 10,000 unanswered ones is refused, and the client can go on once they are answered', async () => {
-    const client = await connectCdp(session.cdpUrl);
-    const sessionId = await client.attach(tab);
-    const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
-    await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
-    const waiting = Array.from({ length: 10_000 }, () => evaluate('gate'));
+  longTest(
+    'the call after 10,000 unanswered ones is refused, and the client can go on once they are answered',
+    async () => {
+      const client = await connectCdp(session.cdpUrl);
+      const sessionId = await client.attach(tab);
+      const evaluate = (expression) => client.send('Runtime.evaluate', { expression, awaitPromise: true }, sessionId);
+      await evaluate('void (window.gate = new Promise((resolve) => (window.open = resolve)))');
+      const waiting = Array.from({ length: 10_000 }, () => evaluate('gate'));
 
-    await expect(evaluate('1')).rejects.toThrow('10000 calls are already unanswered');
-    await (await chromium.cdp()).evaluate(tab, 'open()');
-    await Promise.all(waiting);
-    expect((await evaluate('1')).result.value).toBe(1);
-  });
+      await expect(evaluate('1')).rejects.toThrow('10000 calls are already unanswered');
+      await (await chromium.cdp()).evaluate(tab, 'open()');
+      await Promise.all(waiting);
+      expect((await evaluate('1')).result.value).toBe(1);
+    },
+  );
 
   test('the 65th client of a session is refused', async () => {
     await expect.poll(async () => (await tabhold.api('GET', `/v1/sessions/${session.id}`)).clients).toBe(0);
