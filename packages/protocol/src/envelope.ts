@@ -89,6 +89,11 @@ export function writeCommand({ id, method, sessionId, params }: ClientCommand): 
   return assemble(head, params, tailFor(sessionId));
 }
 
+/** The reply to a command that the browser will not answer. */
+export function writeFailure(id: number, sessionId: string | undefined, message: string): Buffer {
+  return Buffer.from(JSON.stringify({ id, error: { code: CdpErrorCode.failed, message }, sessionId }));
+}
+
 /** A reply has an `id`, an event a `method`. The bytes between `bodyStart` and `bodyEnd` hold all other members. */
 export interface BrowserMessage {
   data: Buffer;

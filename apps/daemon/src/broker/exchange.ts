@@ -1,9 +1,9 @@
 import {
   type BrowserMessage,
-  CdpErrorCode,
   type CdpFailure,
   readMessage,
   writeCommand,
+  writeFailure,
 } from '@tabhold/protocol/envelope';
 import type { Lane } from '../link/link.ts';
 import { CdpError, type EventName, type EventParams, type Method, type Params, type Result } from './cdp.ts';
@@ -140,5 +140,5 @@ export function eventParams<E extends EventName>(event: BrowserMessage): EventPa
 }
 
 function failureReply(id: number, sessionId: string | undefined, message: string): BrowserMessage {
-  return readMessage(Buffer.from(JSON.stringify({ id, error: { code: CdpErrorCode.failed, message }, sessionId })));
+  return readMessage(writeFailure(id, sessionId, message));
 }

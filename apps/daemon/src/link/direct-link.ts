@@ -1,5 +1,5 @@
 import type { CloseReport } from '@tabhold/protocol/api/events';
-import { CdpErrorCode } from '@tabhold/protocol/envelope';
+import { writeFailure } from '@tabhold/protocol/envelope';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { WITHDRAWN } from '@tabhold/protocol/withdrawn';
 import type { Attempt, Command, Connected, Lane, Link, LinkListener, Traffic } from './link.ts';
@@ -120,7 +120,7 @@ class DirectLane implements Lane {
 
   /** Later, like a real reply: the caller may not be ready for one yet. */
   #refuse(id: number, sessionId: string | undefined, message: string): void {
-    const reply = Buffer.from(JSON.stringify({ id, error: { code: CdpErrorCode.failed, message }, sessionId }));
+    const reply = writeFailure(id, sessionId, message);
     queueMicrotask(() => this.#listener.message(reply));
   }
 }
