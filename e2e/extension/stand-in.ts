@@ -30,7 +30,9 @@ export function sign(purpose: string, key: string, hello: { installId: string; n
 }
 
 export async function connectStandIn(tabhold: Tabhold, { key, protocol = 1, ...identity }: Identity): Promise<StandIn> {
-  const socket = new WebSocket(`ws://127.0.0.1:${tabhold.port}/extension`, { origin: ORIGIN });
+  // One message per turn, as in a browser: a request right behind the welcome must find the caller listening.
+  const options = { origin: ORIGIN, allowSynchronousEvents: false };
+  const socket = new WebSocket(`ws://127.0.0.1:${tabhold.port}/extension`, options);
   defer(() => socket.terminate());
   await once(socket, 'open');
   const closed = once(socket, 'close').then(([code, reason]) => ({ code, reason: String(reason) }));
