@@ -14,8 +14,8 @@ export function addLoginRoutes(app: App, sessions: Sessions, logins: Logins): vo
   app.post('/v1/sessions/:session/save', save, async ({ params, body }) => {
     const session = sessions.find(params.session);
     session.touch();
-    const { state, notices } = await logins.capture(session, body ?? {});
+    const { state, ...missing } = await logins.capture(session, body ?? {});
     // Other tabs, such as a blank one, are not opened from a file.
-    return { state: { ...state, tabs: state.tabs.filter(({ url }) => originOf(url)) }, notices };
+    return { state: { ...state, tabs: state.tabs.filter(({ url }) => originOf(url)) }, ...missing };
   });
 }

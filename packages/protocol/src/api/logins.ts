@@ -75,8 +75,8 @@ export const SaveRequest = z.strictObject({
 });
 export type SaveRequest = z.infer<typeof SaveRequest>;
 
-/** `notices` name what was left out. */
-export const CapturedState = z.object({ state: SavedState, notices: z.array(z.string()) });
+/** `lost` has a short phrase for each thing that could not be copied, and `notices` say the same in sentences. */
+export const CapturedState = z.object({ state: SavedState, notices: z.array(z.string()), lost: z.array(z.string()) });
 export type CapturedState = z.infer<typeof CapturedState>;
 
 export const StateToLoad = z

@@ -52,7 +52,7 @@ export async function capture(session: Session, visited: string[], request: Save
       origins: origins.filter(holdsSomething),
       tabs: tabs.map((tab) => withStorage(tab, storages.get(tab.targetId))),
     };
-    return { state, notices: reading.notices };
+    return { state, notices: reading.notices, lost: reading.lost };
   };
   return StorageAccess.during(session, work);
 }
@@ -79,6 +79,7 @@ export function holdsSomething({ localStorage, indexedDB = [] }: SavedOrigin): b
 /** One pass over tabs and then origins. What cannot be read is left out, with a notice. */
 export class Reading {
   readonly notices: string[] = [];
+  readonly lost: string[] = [];
   /** The origins in the tabs that were read. A frame of another site has storage apart, which is not saved. */
   readonly frames = new Set<string>();
   readonly silentTabs: string[] = [];
@@ -151,11 +152,13 @@ export class Reading {
     const { databases, unsaved, tooLarge } = read;
     this.room -= Buffer.byteLength(JSON.stringify(databases));
     if (unsaved > 0) {
+      this.lost.push(`${plural(unsaved, 'IndexedDB record')} of ${origin}`);
       this.notices.push(
         `Left out ${plural(unsaved, 'IndexedDB record')} of ${origin}: the format holds no blobs, files or cryptographic keys.`,
       );
     }
     if (tooLarge > 0) {
+      this.lost.push(`${plural(tooLarge, 'database')} of ${origin}`);
       this.notices.push(
         `Left out ${plural(tooLarge, 'database')} of ${origin}: IndexedDB is saved up to 16 MiB for an origin, and 48 MiB in all.`,
       );
@@ -164,6 +167,9 @@ export class Reading {
   }
 
   #noting(what: string): (error: Error) => void {
-    return ({ message }) => void this.notices.push(`${what} could not be read: ${message.replace(/\.$/, '')}.`);
+    return ({ message }) => {
+      this.lost.push(what.replace('The', 'the'));
+      this.notices.push(`${what} could not be read: ${message.replace(/\.$/, '')}.`);
+    };
   }
 }

@@ -78,10 +78,11 @@ export class Logins {
   /** What `--state` or `--from` asks a session to start with. */
   async requested({ state, from }: NewSession): Promise<(CapturedState & { invalid: number }) | undefined> {
     if (from !== undefined) return { ...(await this.capture(this.#sessions.find(from))), invalid: 0 };
-    return state === undefined ? undefined : { ...readState(entriesOf(state, 'The state')), notices: [] };
+    return state === undefined ? undefined : { ...readState(entriesOf(state, 'The state')), notices: [], lost: [] };
   }
 
-  apply(session: Session, state: SavedState): Promise<Applied> {
+  /** With `replace`, the context is to hold exactly the state for the sites that the state covers. */
+  apply(session: Session, state: SavedState, _how: { replace?: boolean } = {}): Promise<Applied> {
     this.#noteVisits(
       session,
       state.origins.map(({ origin }) => origin),
