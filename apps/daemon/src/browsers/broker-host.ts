@@ -44,6 +44,8 @@ export interface ClientOptions {
   rootTargetId?: string;
   /** The only folder that it may name for its downloads. */
   downloadFolder?: string;
+  /** Whether its uploads may have this path looked up on the daemon's disk. By default, any. */
+  mayName?(path: string): boolean;
   witness?: CommandWitness;
 }
 
@@ -79,7 +81,7 @@ export class BrokerHost extends EventEmitter<Events> {
   readonly #broker: Broker;
   readonly #lanes = new Map<number, Lane>();
   readonly #receivers = new Map<Client, Receiver>();
-  readonly #witnesses = new WeakMap<Client, CommandWitness>();
+  readonly #options = new WeakMap<Client, ClientOptions>();
   readonly #keeperClock = new KeeperClock();
   readonly #tickets = new PendingCalls();
   #alarm: { at: number; timer: NodeJS.Timeout } | undefined;
@@ -115,15 +117,16 @@ export class BrokerHost extends EventEmitter<Events> {
     await this.#result((next) => this.#broker.tabs.list(next));
   }
 
+  mayName(client: Client, path: string): boolean {
+    return this.#options.get(client)?.mayName?.(path) ?? true;
+  }
+
   receive(data: Uint8Array): void {
     this.#broker.receive(data);
   }
 
-  async connect(
-    sessionId: string,
-    receiver: Receiver,
-    { allContexts = false, rootTargetId, downloadFolder, witness }: ClientOptions,
-  ): Promise<ClientHandle> {
+  async connect(sessionId: string, receiver: Receiver, options: ClientOptions): Promise<ClientHandle> {
+    const { allContexts = false, rootTargetId, downloadFolder } = options;
     const { clients, commands, steps } = this.#broker;
     const client = clients.add({ session: this.#sessionOf(sessionId), allContexts, downloadFolder });
     const leave = (clean: boolean): void => {
@@ -131,7 +134,7 @@ export class BrokerHost extends EventEmitter<Events> {
       steps.guard(null, () => clients.leave(client, clean));
     };
     this.#receivers.set(client, receiver);
-    if (witness) this.#witnesses.set(client, witness);
+    this.#options.set(client, options);
     try {
       const root = this.targets.get(rootTargetId ?? '');
       if (rootTargetId !== undefined && !(root && this.targets.sees(client, root))) {
@@ -267,8 +270,8 @@ export class BrokerHost extends EventEmitter<Events> {
         const toldAt = time === undefined ? Date.now() : this.#keeperClock.ours(time, Date.now());
         sessions.get(id)?.witness?.sighted(targetId, sighting, toldAt - ageMs);
       },
-      asked: (command) => this.#witnesses.get(command.client)?.asked(command),
-      answered: (command, answer) => this.#witnesses.get(command.client)?.answered(command, answer),
+      asked: (command) => this.#options.get(command.client)?.witness?.asked(command),
+      answered: (command, answer) => this.#options.get(command.client)?.witness?.answered(command, answer),
 
       settle: (ticket, outcome) => this.#tickets.settle(ticket, outcome as Outcome),
       event: (message) => this.emit('event', message),
