@@ -37,45 +37,39 @@ export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchan
   }
 
   whenArmed(attacher: Attacher, next: Next<Outcome>): void {
-    if (attacher.waiting) attacher.waiting.push(next);
-    else this.steps.run(next, { result: {} });
+    if (attacher.waiting) attacher.waiting.push(this.steps.keep(next));
+    else next({ result: {} });
   }
 
   #arm(): Attacher {
     const attacher: Attacher = { sessionId: undefined, viewsBySession: new Map(), waiting: [], idleTimer: undefined };
     this.uses.attachers.add(attacher);
-    this.uses.exchange.request(ROOT, 'Target.attachToBrowserTarget', undefined, this.next(this.opened, attacher));
+    const { exchange } = this.uses;
+    exchange.request(ROOT, 'Target.attachToBrowserTarget', undefined, (reply) => {
+      if (reply.error) return this.#armed(attacher, reply);
+      attacher.sessionId = reply.result.sessionId;
+      const params = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+      exchange.request({ ...ROOT, ...reply.result }, 'Target.setAutoAttach', params, (set) =>
+        this.#armed(attacher, set),
+      );
+    });
     return attacher;
   }
 
-  private opened(attacher: Attacher, reply: Outcome<{ sessionId: string }>): void {
-    if (reply.error) return this.armed(attacher, reply);
-    attacher.sessionId = reply.result.sessionId;
-    const params = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
-    this.uses.exchange.request(
-      { ...ROOT, ...reply.result },
-      'Target.setAutoAttach',
-      params,
-      this.next(this.armed, attacher),
-    );
-  }
-
-  private armed(attacher: Attacher, reply: Outcome): void {
+  #armed(attacher: Attacher, reply: Outcome): void {
     const { waiting } = attacher;
     attacher.waiting = null;
     if (reply.error) this.uses.attachers.delete(attacher);
-    for (const next of waiting ?? []) this.steps.run(next, reply);
+    for (const next of waiting ?? []) next(reply);
     this.#linger(attacher);
   }
 
   #linger(attacher: Attacher): void {
     if (attacher.waiting || attacher.viewsBySession.size > 0 || !this.uses.attachers.has(attacher)) return;
     this.steps.cancel(attacher.idleTimer);
-    attacher.idleTimer = this.steps.after(LINGER_MS, this.next(this.retire, attacher));
-  }
-
-  private retire(attacher: Attacher): void {
-    this.uses.attachers.delete(attacher);
-    this.uses.exchange.request(ROOT, 'Target.detachFromTarget', { sessionId: attacher.sessionId });
+    attacher.idleTimer = this.steps.after(LINGER_MS, () => {
+      this.uses.attachers.delete(attacher);
+      this.uses.exchange.request(ROOT, 'Target.detachFromTarget', { sessionId: attacher.sessionId });
+    });
   }
 }

@@ -5,7 +5,7 @@ import { type CdpSessions, outerOf } from './cdp-sessions.ts';
 import type { Exchange } from './exchange.ts';
 import type { Probes, Watch } from './probes.ts';
 import { type Address, type Attacher, type CdpSession, type Next, ROOT, type Target, type View } from './state.ts';
-import { Part } from './steps.ts';
+import { afterAll, Part } from './steps.ts';
 import { tabOf } from './tab-targets.ts';
 import type { Targets } from './targets.ts';
 
@@ -33,7 +33,7 @@ export class AutoAttach extends Part<Uses> {
     this.stop(view);
     if (!params.autoAttach) {
       for (const child of cdp.children) if (child.automatic) cdpSessions.detach(child);
-      return this.steps.run(next, { result: {} });
+      return next({ result: {} });
     }
     const attacher = attachers.subscribe(view);
     view.autoAttach = { filter: params.filter, waits: params.waitForDebuggerOnStart, met, attacher };
@@ -41,17 +41,15 @@ export class AutoAttach extends Part<Uses> {
       .all()
       .map((target) => ({ target, shape: this.#meet(view, target) }))
       .filter(({ shape }) => shape);
-    const done = this.steps.all(joins.length + 1, next);
+    const done = afterAll(joins.length + 1, next);
     for (const { target, shape } of joins) {
-      const waited: Next<boolean> = this.next(this.waited, target, done);
-      this.#join(view, target, shape, probes.watch(target.stalled ? STALLED_PATIENCE_MS : PATIENCE_MS, cdp, waited));
+      const watch = probes.watch(target.stalled ? STALLED_PATIENCE_MS : PATIENCE_MS, cdp, (answered) => {
+        target.stalled = !answered;
+        done({ result: {} });
+      });
+      this.#join(view, target, shape, watch);
     }
     attachers.whenArmed(attacher, done);
-  }
-
-  private waited(target: Target, next: Next<Outcome>, answered: boolean): void {
-    target.stalled = !answered;
-    this.steps.run(next, { result: {} });
   }
 
   stop(view: View): void {
@@ -61,13 +59,11 @@ export class AutoAttach extends Part<Uses> {
 
   /** An attacher has attached to a target. Once it is known whose that is, its client gets the paused CDP session. */
   found(attacher: Attacher, event: EventParams<'Target.attachedToTarget'>): void {
-    this.uses.targets.note(
-      event.targetInfo,
-      this.next(this.offer, attacher, event.sessionId, event.waitingForDebugger),
-    );
+    const { targetInfo, sessionId, waitingForDebugger } = event;
+    this.uses.targets.note(targetInfo, (target) => this.#offer(attacher, sessionId, waitingForDebugger, target));
   }
 
-  private offer(attacher: Attacher, sessionId: string, paused: boolean, target: Target): void {
+  #offer(attacher: Attacher, sessionId: string, paused: boolean, target: Target): void {
     const { exchange } = this.uses;
     const holder = { ...ROOT, sessionId: attacher.sessionId };
     const views = [...attacher.viewsBySession.values()];
@@ -104,24 +100,21 @@ export class AutoAttach extends Part<Uses> {
   }
 
   #join(view: View, target: Target, shape: Shape, watch?: Watch): void {
-    const how = { asTab: shape === 'tab', automatic: true };
-    if (shape) this.uses.cdpSessions.attach(view.cdp, target, how, this.next(this.attached, view, target, watch));
-  }
-
-  /** Clients wait for every tab that they are told of, so a hung one would hang their connect. */
-  private attached(view: View, target: Target, watch: Watch | undefined, { result: cdp }: Outcome<CdpSession>): void {
-    if (cdp?.info.type === 'page')
-      return this.uses.probes.untilDocument(cdp, this.next(this.joined, cdp, target, watch));
-    if (!cdp && view.autoAttach?.met.delete(target)) view.passedOver.add(target);
-    this.joined(cdp, target, watch, true);
-  }
-
-  private joined(cdp: CdpSession | undefined, target: Target, watch: Watch | undefined, answered: unknown): void {
-    if (cdp && answered) {
-      target.stalled = false;
-      this.uses.cdpSessions.announce(outerOf(cdp), outerOf(cdp) === cdp ? target.info : tabOf(target.info));
-    }
-    if (watch) this.uses.probes.finish(watch, true);
+    const { cdpSessions, probes } = this.uses;
+    if (!shape) return;
+    const finish = (answering: CdpSession | undefined): void => {
+      if (answering) {
+        target.stalled = false;
+        cdpSessions.announce(outerOf(answering), shape === 'tab' ? tabOf(target.info) : target.info);
+      }
+      if (watch) probes.finish(watch, true);
+    };
+    cdpSessions.attach(view.cdp, target, { asTab: shape === 'tab', automatic: true }, ({ result: cdp }) => {
+      // Clients wait for every tab that they are told of, so a hung one would hang their connect.
+      if (cdp?.info.type === 'page') return probes.untilDocument(cdp, (frame) => finish(frame && cdp));
+      if (!cdp && view.autoAttach?.met.delete(target)) view.passedOver.add(target);
+      finish(cdp);
+    });
   }
 
   /** Notes a target that auto-attach should now attach to, and says in which shape. */

@@ -182,17 +182,15 @@ test.each([
   expect(rig.sent.some(({ method }) => method === 'Browser.setWindowBounds')).toBe(resized);
 });
 
-test('a copy of the state, taken between any two messages, carries on as the original does', () => {
+test('whatever clients do and however their lanes stall, every call is answered and no tab is seen by two sessions', () => {
   const action = fc.tuple(
     fc.constantFrom('autoAttach', 'discover', 'open', 'popup', 'stall', 'unstall', 'wait', 'reconnect'),
     fc.nat(2),
   );
-  const play = (actions, copying) => {
+  const play = (actions) => {
     const rig = twoSessions();
-    if (copying) rig.between = () => rig.transplant();
     const connect = (at) => rig.connect(at === 2 ? 'b' : 'a');
     const clients = [0, 1, 2].map(connect);
-    const everyone = [...clients];
     for (const [step, [name, at]] of actions.entries()) {
       const client = clients[at];
       if (name === 'autoAttach') client.autoAttach();
@@ -205,21 +203,14 @@ test('a copy of the state, taken between any two messages, carries on as the ori
       else {
         client.leave();
         clients[at] = connect(at);
-        everyone.push(clients[at]);
       }
     }
     rig.unstall();
     expect(rig.faults).toEqual([]);
     expect(clients.map((client) => client.inner().pending.calls)).toEqual([0, 0, 0]);
     expect(rig.seenBy('a').filter((targetId) => rig.seenBy('b').includes(targetId))).toEqual([]);
-    return { sent: rig.sent, heard: everyone.map(({ heard }) => heard) };
   };
-  fc.assert(
-    fc.property(fc.array(action, { minLength: 10, maxLength: 25 }), (actions) => {
-      expect(play(actions, true)).toEqual(play(actions, false));
-    }),
-    { seed: 9339, numRuns: 50 },
-  );
+  fc.assert(fc.property(fc.array(action, { minLength: 10, maxLength: 25 }), play), { seed: 9339, numRuns: 50 });
 });
 
 describe("a tab's monitor", () => {

@@ -54,7 +54,7 @@ export interface Broker {
 
 /** Shares one browser among clients, each of which sees only its session. This wires its parts around one state. */
 export function createBroker(state: BrokerState, effects: Effects): Broker {
-  const steps = new Steps(state.timers, effects);
+  const steps = new Steps(effects);
   const exchange = new Exchange(steps, { state: state.exchange, link: effects });
   const probes = new Probes(steps, { exchange, link: effects });
   const links = new FollowedLinks(steps, { state, exchange });

@@ -26,40 +26,25 @@ export interface Attachment {
 
 type Init = Pick<CdpSession, 'kind' | 'id' | 'sessionId' | 'info' | 'parent' | 'holder'> & Omit<Attachment, 'asTab'>;
 type Opened = Next<Outcome<CdpSession>>;
-type Attached = Outcome<{ sessionId: string }>;
 
 /** Opens and ends the clients' CDP sessions, and passes on their events. */
 export class CdpSessions extends Part<Uses> {
   attachToBrowser(client: Client, parent: CdpSession | null, asRoot: boolean, next: Opened): void {
-    const attached: Next<Attached> = this.next(this.attachedToBrowser, client, parent, asRoot, next);
-    this.uses.exchange.request({ ...ROOT, lane: client.lane }, 'Target.attachToBrowserTarget', undefined, attached);
-  }
-
-  private attachedToBrowser(
-    client: Client,
-    parent: CdpSession | null,
-    asRoot: boolean,
-    next: Opened,
-    reply: Attached,
-  ): void {
-    if (reply.error) return this.steps.run(next, reply);
-    const { sessionId } = reply.result;
-    const id = asRoot ? undefined : sessionId;
-    // The holder is on the control lane, which stays open when this client's does not.
-    const cdp = this.open(client, { kind: 'browser', id, sessionId, info: BROWSER_TARGET, parent, holder: ROOT });
-    if (client.left || parent?.state === 'closed') this.detach(cdp);
-    this.steps.run(next, { result: cdp });
+    this.uses.exchange.request({ ...ROOT, lane: client.lane }, 'Target.attachToBrowserTarget', undefined, (reply) => {
+      if (reply.error) return next(reply);
+      const { sessionId } = reply.result;
+      const id = asRoot ? undefined : sessionId;
+      // The holder is on the control lane, which stays open when this client's does not.
+      const cdp = this.open(client, { kind: 'browser', id, sessionId, info: BROWSER_TARGET, parent, holder: ROOT });
+      if (client.left || parent?.state === 'closed') this.detach(cdp);
+      next({ result: cdp });
+    });
   }
 
   /** Attaches to a target through a browser-level CDP session. The client is not told yet. */
   attach(parent: CdpSession, target: Target, how: Attachment, next: Opened): void {
-    this.uses.exchange.attach(parent, target.info.targetId, this.next(this.attached, parent, target, how, next));
-  }
-
-  private attached(parent: CdpSession, { info }: Target, how: Attachment, next: Opened, reply: Attached): void {
-    this.steps.run(
-      next,
-      reply.error ? reply : { result: this.adopt(parent, info, reply.result.sessionId, parent, how) },
+    this.uses.exchange.attach(parent, target.info.targetId, (reply) =>
+      next(reply.error ? reply : { result: this.adopt(parent, target.info, reply.result.sessionId, parent, how) }),
     );
   }
 
@@ -93,7 +78,7 @@ export class CdpSessions extends Part<Uses> {
       atBreakpoint: false,
       pausedRequests: 0,
     };
-    if (paused) cdp.releaseTimer = this.steps.after(RELEASE_AFTER_MS, this.next(this.release, cdp));
+    if (paused) cdp.releaseTimer = this.steps.after(RELEASE_AFTER_MS, () => this.release(cdp));
     cdp.parent?.children.add(cdp);
     if (cdp.kind !== 'tab') this.uses.byId.set(cdp.sessionId, cdp);
     client.cdpSessions.set(cdp.id, cdp);
@@ -159,17 +144,18 @@ export class CdpSessions extends Part<Uses> {
     this.release(cdp);
     // What an attacher handed over is not this CDP session's own, and would outlive it.
     if (cdp.kind === 'browser') for (const child of cdp.children) if (child.holder !== cdp) this.detach(child);
-    const detached: Next<Outcome> = this.next(this.detached, cdp, next);
-    this.uses.exchange.request(cdp.holder, 'Target.detachFromTarget', { sessionId: cdp.sessionId }, detached);
+    this.uses.exchange.request(cdp.holder, 'Target.detachFromTarget', { sessionId: cdp.sessionId }, () => {
+      this.detached(cdp);
+      next?.({ result: {} });
+    });
   }
 
-  detached(cdp: CdpSession, next?: Next<Outcome>): void {
+  detached(cdp: CdpSession): void {
     const { parent, id, info, state } = cdp;
     if (state === 'announced')
       this.emit(parent, 'Target.detachedFromTarget', { sessionId: id, targetId: info.targetId });
     this.dispose(cdp);
     if (parent?.kind === 'tab') this.detached(parent);
-    this.steps.run(next, { result: {} });
   }
 
   /** Forgets it and all below it, without a word to the browser or the client. */

@@ -5,8 +5,8 @@ import type { CdpSessions } from './cdp-sessions.ts';
 import type { Commands } from './commands.ts';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
-import { type CdpSession, type Client, type Next, ROOT, type Viewer } from './state.ts';
-import { Part } from './steps.ts';
+import { type Client, type Next, ROOT, type Viewer } from './state.ts';
+import { afterAll, Part } from './steps.ts';
 import type { Targets } from './targets.ts';
 
 interface Uses {
@@ -43,19 +43,16 @@ export class Clients extends Part<Uses> {
 
   /** With `root`, that target is the client's root, as on Chrome's `/devtools/page/<id>`. */
   open(client: Client, root: TargetInfo | undefined, next: Next<Outcome>): void {
-    this.uses.cdpSessions.attachToBrowser(client, null, !root, this.next(this.gotHome, client, root, next));
-  }
-
-  private gotHome(client: Client, root: TargetInfo | undefined, next: Next<Outcome>, reply: Outcome<CdpSession>): void {
-    client.home = reply.result ?? client.home;
-    if (!root || reply.error) this.steps.run(next, reply);
-    else this.uses.exchange.attach(client.home, root.targetId, this.next(this.gotRoot, client, root, next));
-  }
-
-  private gotRoot(client: Client, info: TargetInfo, next: Next<Outcome>, reply: Outcome<{ sessionId: string }>): void {
-    const init = { kind: 'target', id: undefined, info, parent: null, holder: client.home } as const;
-    if (reply.result) this.uses.cdpSessions.open(client, { ...init, ...reply.result });
-    this.steps.run(next, reply);
+    const { exchange, cdpSessions } = this.uses;
+    cdpSessions.attachToBrowser(client, null, !root, (home) => {
+      client.home = home.result ?? client.home;
+      if (!root || home.error) return next(home);
+      exchange.attach(client.home, root.targetId, (reply) => {
+        const init = { kind: 'target', id: undefined, info: root, parent: null, holder: client.home } as const;
+        if (reply.result) cdpSessions.open(client, { ...init, ...reply.result });
+        next(reply);
+      });
+    });
   }
 
   /** The link has lost messages of this lane, and closed it. */
@@ -72,20 +69,24 @@ export class Clients extends Part<Uses> {
     client.left = true;
     for (const view of client.views.values()) this.uses.autoAttach.stop(view);
     const playsOn = clean && client.session.options.pipelineInput;
-    if (playsOn) this.uses.effects.drain(client.lane, this.next(this.release, client));
-    else this.release(client);
+    if (playsOn)
+      this.uses.effects.drain(
+        client.lane,
+        this.steps.keep(() => this.#release(client)),
+      );
+    else this.#release(client);
   }
 
-  private release(client: Client): void {
+  #release(client: Client): void {
     this.uses.commands.withdraw(client);
     // These are detached on the control lane, which does not wait behind what is still on its way to the client.
     // All its other CDP sessions were opened through one of them, and end with it.
     const held = [...client.cdpSessions.values()].filter((cdp) => cdp.kind !== 'tab' && cdp.holder.lane === ROOT.lane);
-    const detached = this.steps.all(held.length, this.next(this.released, client));
+    const detached = afterAll(held.length, () => this.#released(client));
     for (const cdp of held) this.uses.cdpSessions.detach(cdp, detached);
   }
 
-  private released(client: Client): void {
+  #released(client: Client): void {
     const { clientsByLane, exchange, targets, cdpSessions } = this.uses;
     exchange.closeLane(client.lane);
     for (const cdp of client.cdpSessions.values()) cdpSessions.dispose(cdp);

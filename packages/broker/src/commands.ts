@@ -108,10 +108,10 @@ export class Commands extends Part<{
     const asked = isRead && (params ?? paramsOf(command));
     command.rawParams = undefined;
     this.uses.pausedRequests.sent(command.cdp, command.method);
-    this.uses.exchange.send(to, command.method, encoded, this.next(this.answered, command, asked), command.id);
+    this.uses.exchange.send(to, command.method, encoded, (reply) => this.#answered(command, asked, reply), command.id);
   }
 
-  private answered(command: Command, params: object | undefined, message: BrowserMessage): void {
+  #answered(command: Command, params: object | undefined, message: BrowserMessage): void {
     const result = params && JSON.parse(textOf(message.data)).result;
     if (result) this.uses.rules.followUpFor(command.method)?.(result, params, command);
     const revised = result && this.uses.rules.revisionFor(command.method)?.(result, params, command);

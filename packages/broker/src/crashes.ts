@@ -1,9 +1,9 @@
-import type { EventParams, Outcome } from '@tabhold/protocol/cdp/types';
+import type { EventParams } from '@tabhold/protocol/cdp/types';
 import type { CdpSessions } from './cdp-sessions.ts';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
 import type { Probes } from './probes.ts';
-import { type BrokerState, type Client, ROOT, type Target, type View } from './state.ts';
+import { type BrokerState, type Client, ROOT, type Target } from './state.ts';
 import { Part } from './steps.ts';
 
 interface Uses {
@@ -17,12 +17,13 @@ interface Uses {
 /** The news of a crash comes on the control lane, ahead of replies from before it. Each client hears it after those. */
 export class Crashes extends Part<Uses> {
   crashed(target: Target, crash: EventParams<'Target.targetCrashed'>, clients: Iterable<Client>): void {
-    const { state, exchange, effects } = this.uses;
+    const { state, exchange, probes, effects } = this.uses;
     const { targetId, status } = crash;
     if (target.owner) effects.report(target.owner, 'tab.crashed', `the renderer of ${targetId} ended: ${status}`);
     for (const { views, cdpSessions, home } of clients) {
       for (const view of views.values()) {
-        if (view.discovery?.told.has(target)) exchange.catchUp(home, this.next(this.tell, view, crash));
+        const tell = (): void => this.uses.cdpSessions.emit(view.cdp, 'Target.targetCrashed', crash);
+        if (view.discovery?.told.has(target)) exchange.catchUp(home, () => this.steps.guard(view.cdp.client, tell));
       }
       // The browser fails the commands that had reached it, but keeps those still on their way for the next renderer.
       for (const { info, kind, sessionId } of cdpSessions.values()) {
@@ -31,20 +32,13 @@ export class Crashes extends Part<Uses> {
     }
     if (target.info.type !== 'page' || !target.owner) return;
     target.crashed = true;
-    exchange.attach(state.control, targetId, this.next(this.attached, target));
-  }
-
-  private tell({ cdp }: View, crash: object): void {
-    this.steps.guard(cdp.client, () => this.uses.cdpSessions.emit(cdp, 'Target.targetCrashed', crash));
-  }
-
-  private attached(target: Target, { result }: Outcome<{ sessionId: string }>): void {
-    if (result) this.uses.probes.untilDocument({ ...ROOT, ...result }, this.next(this.reloaded, target, result));
-    else target.crashed = false;
-  }
-
-  private reloaded(target: Target, probe: { sessionId: string }): void {
-    target.crashed = false;
-    this.uses.exchange.request(this.uses.state.control, 'Target.detachFromTarget', probe);
+    exchange.attach(state.control, targetId, ({ result: probe }) => {
+      if (!probe) target.crashed = false;
+      else
+        probes.untilDocument({ ...ROOT, ...probe }, () => {
+          target.crashed = false;
+          exchange.request(state.control, 'Target.detachFromTarget', probe);
+        });
+    });
   }
 }

@@ -4,7 +4,7 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { LookoutOrders, Sighting } from './lookout.ts';
 import type { Address, CdpSession, Client, Command, Next, Session } from './state.ts';
 
-/** All that a broker does to the world. Where it hands over a `Next`, the host gives it to `steps.run` when the work is done. */
+/** All that a broker does to the world. Where it hands over a `Next`, the host calls it when the work is done. */
 export interface Effects {
   now(): number;
   roundTripMs(): number;
@@ -41,8 +41,6 @@ export interface Effects {
   asked(command: Command): void;
   answered(command: Command, answer: Uint8Array | string): void;
 
-  /** The outcome of what was asked with this ticket. */
-  settle(ticket: number, outcome: unknown): void;
   /** An event that is for no client: a monitor's, or one of no use to the broker. */
   event(message: BrowserMessage): void;
   cdpSessionClosed(cdp: CdpSession): void;

@@ -38,16 +38,16 @@ export class Exchange extends Part<{
   ): void {
     const id = this.#nextId();
     const { lane, sessionId } = to;
-    this.uses.state.pendingById.set(id, { lane, sessionId, method, next });
+    this.uses.state.pendingById.set(id, { lane, sessionId, method, next: next && this.steps.keep(next) });
     if (this.isOpen(lane))
       this.uses.link.send(to, { id, method, clientId, data: writeCommand({ id, method, sessionId, params }) });
-    else this.fail([id], 'The link to the browser is closed; the command was not sent.');
+    else this.#fail([id], 'The link to the browser is closed; the command was not sent.');
   }
 
   /** Like `send`, for commands whose reply the broker reads. */
   request<M extends Method>(to: Address, method: M, params?: Params<M>, next?: Next<Outcome<Result<M>>>): void {
     const encoded = params && bytesOf(JSON.stringify(params));
-    this.send(to, method, encoded, next && this.next(this.read, next));
+    this.send(to, method, encoded, next && (({ data }) => next(JSON.parse(textOf(data)))));
   }
 
   attach(via: Address, targetId: string, next: Next<Outcome<{ sessionId: string }>>): void {
@@ -63,7 +63,7 @@ export class Exchange extends Part<{
     const pending = this.uses.state.pendingById.get(reply.id as number);
     if (!pending) return;
     this.uses.state.pendingById.delete(reply.id as number);
-    this.steps.run(pending.next, reply);
+    pending.next?.(reply);
     if (this.uses.state.lanes.get(pending.lane) === 'closing') this.closeLane(pending.lane);
   }
 
@@ -71,7 +71,7 @@ export class Exchange extends Part<{
   failUnanswered(sessionId: string, message: string, via?: Address): void {
     const ids = this.#idsOf((pending) => pending.sessionId === sessionId);
     const last = this.uses.state.pendingById.get(ids.at(-1) ?? 0);
-    if (last) this.catchUp(via ?? last, this.next(this.fail, ids, message));
+    if (last) this.catchUp(via ?? last, () => this.#fail(ids, message));
   }
 
   /**
@@ -90,23 +90,19 @@ export class Exchange extends Part<{
     this.uses.state.lanes.delete(lane);
     this.uses.link.closeLane(lane);
     const ids = this.#idsOf((pending) => pending.lane === lane);
-    this.fail(ids, 'The client left before the browser answered.');
+    this.#fail(ids, 'The client left before the browser answered.');
   }
 
   close(): void {
     this.uses.state.lanes.clear();
-    this.fail([...this.uses.state.pendingById.keys()], 'The link to the browser was lost; the command may have run.');
+    this.#fail([...this.uses.state.pendingById.keys()], 'The link to the browser was lost; the command may have run.');
   }
 
   #idsOf(matches: (pending: Pending) => boolean): number[] {
     return [...this.uses.state.pendingById].filter(([, pending]) => matches(pending)).map(([id]) => id);
   }
 
-  private read(next: Next<never>, { data }: BrowserMessage): void {
-    this.steps.run(next, JSON.parse(textOf(data)) as never);
-  }
-
-  private fail(ids: number[], message: string): void {
+  #fail(ids: number[], message: string): void {
     for (const id of ids) {
       const pending = this.uses.state.pendingById.get(id);
       if (pending) this.answer(readMessage(bytesOf(writeFailure(id, pending.sessionId, message))));

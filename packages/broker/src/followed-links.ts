@@ -1,6 +1,6 @@
 import type { Exchange } from './exchange.ts';
 import type { BrokerState, LinkHalf, Target } from './state.ts';
-import { Part } from './steps.ts';
+import { afterAll, Part } from './steps.ts';
 
 /** How far apart the two halves can be in the browser. */
 const WINDOW_MS = 2000;
@@ -26,22 +26,18 @@ export class FollowedLinks extends Part<{
     }
     const half = { kind, target, url };
     linkHalves.add(half);
-    this.steps.after(WINDOW_MS, this.next(this.aged, half));
+    this.steps.after(WINDOW_MS, () => this.#aged(half));
     return undefined;
   }
 
   /** The other half, if there is one, has happened by now. It may still be on its way, on any lane that can carry it. */
-  private aged(half: LinkHalf): void {
+  #aged(half: LinkHalf): void {
     const { linkHalves, cdpSessionsById, control } = this.uses.state;
-    if (isTaken(half) || !linkHalves.has(half)) return this.forget(half);
+    if (isTaken(half) || !linkHalves.has(half)) return void linkHalves.delete(half);
     const pages = [...cdpSessionsById.values()].filter(({ info }) => inOneContext(info, half.target.info));
     const lanes = half.kind === 'source' ? [control] : [...new Set(pages.map(({ client }) => client.home))];
-    const caughtUp = this.steps.all(lanes.length, this.next(this.forget, half));
+    const caughtUp = afterAll(lanes.length, () => linkHalves.delete(half));
     for (const lane of lanes) this.uses.exchange.catchUp(lane, caughtUp);
-  }
-
-  private forget(half: LinkHalf): void {
-    this.uses.state.linkHalves.delete(half);
   }
 }
 

@@ -1,7 +1,6 @@
 import { IDLE_SCREENCAST } from '@tabhold/protocol/cdp/targets';
-import type { Outcome } from '@tabhold/protocol/cdp/types';
 import type { Exchange } from './exchange.ts';
-import { type BrokerState, type CdpSession, ROOT, type Screencast } from './state.ts';
+import { type Address, type BrokerState, type CdpSession, type Next, ROOT, type Screencast } from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
 
@@ -18,32 +17,28 @@ interface Uses {
 export class Foreground extends Part<Uses> {
   add(cdp: CdpSession): void {
     const { facts, control, screencastsByTargetId: casts } = this.uses.state;
+    const { exchange } = this.uses;
     const { type, targetId, browserContextId } = cdp.info;
     if (type !== 'page' || !this.uses.targets.get(targetId)?.owner) return;
-    this.uses.exchange.request(cdp, 'Page.getFrameTree', undefined, this.next(this.focus, cdp));
+    // If this command is still unanswered when a navigation commits, the renderer crashes.
+    this.#onceAnswering(cdp, () => exchange.request(cdp, 'Emulation.setFocusEmulationEnabled', { enabled: true }));
     // A context has windows of its own, where only its session can push a tab behind, unless it opened there.
     const mayBeBehind = facts.personal || this.uses.targets.contextOwner(browserContextId) === null;
     if (!mayBeBehind || facts.drawsBehind || cdp.client.allContexts || casts.get(targetId)?.users.add(cdp)) return;
-    const cast = { users: new Set([cdp]), sessionId: undefined };
+    const cast: Screencast = { users: new Set([cdp]), sessionId: undefined };
     casts.set(targetId, cast);
     // On a CDP session of its own, so that the client's stays free for a screencast.
-    this.uses.exchange.attach(control, targetId, this.next(this.attached, cast));
+    exchange.attach(control, targetId, ({ result }) => {
+      cast.sessionId = result?.sessionId;
+      if (!result || cast.users.size === 0) return this.#stop(cast);
+      const page = { ...ROOT, ...result };
+      // A new tab has nothing to cast until it answers.
+      this.#onceAnswering(page, () => exchange.request(page, 'Page.startScreencast', IDLE_SCREENCAST));
+    });
   }
 
-  /** Only for a page that answers: if this command is still unanswered when a navigation commits, the renderer crashes. */
-  private focus(cdp: CdpSession, { error }: Outcome): void {
-    if (!error) this.uses.exchange.request(cdp, 'Emulation.setFocusEmulationEnabled', { enabled: true });
-  }
-
-  private attached(cast: Screencast, { result }: Outcome<{ sessionId: string }>): void {
-    cast.sessionId = result?.sessionId;
-    if (!result || cast.users.size === 0) return this.#stop(cast);
-    // A new tab has nothing to cast until it answers.
-    this.uses.exchange.request({ ...ROOT, ...result }, 'Page.getFrameTree', undefined, this.next(this.answered, cast));
-  }
-
-  private answered({ sessionId }: Screencast, { error }: Outcome): void {
-    if (!error) this.uses.exchange.request({ ...ROOT, sessionId }, 'Page.startScreencast', IDLE_SCREENCAST);
+  #onceAnswering(page: Address, next: Next): void {
+    this.uses.exchange.request(page, 'Page.getFrameTree', undefined, ({ error }) => error || next());
   }
 
   remove(cdp: CdpSession): void {

@@ -5,10 +5,8 @@ import { FLOOD_PAUSE_MS } from './lookouts.ts';
 function watched(orders = {}) {
   const rig = new Rig({ a: { tabs: { A: true } } });
   rig.orders = { fresh: true, after: { Runtime: 0, Log: 0 }, ...orders };
-  rig.between = () => rig.transplant();
   rig.broker.monitors.review('A');
   rig.flow();
-  rig.between = () => {};
   const { sessionId } = rig.state.monitors.byTargetId.get('A');
   rig.sightings.length = 0;
   const emit = (method, params) => rig.emit(sessionId, method, params);
@@ -48,7 +46,7 @@ test('Runtime is enabled for a reader only while no client is on the tab', () =>
   const { rig, switches } = watched();
   const client = rig.connect('a');
   client.attach('A');
-  const recall = () => rig.broker.lookouts.recall('A', rig.broker.steps.ticket(0));
+  const recall = () => rig.broker.lookouts.recall('A', () => {});
   recall();
   expect(switches()).not.toContain('Runtime.enable');
   client.leave();

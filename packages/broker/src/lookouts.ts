@@ -47,7 +47,7 @@ export class Lookouts extends Part<Uses> {
     monitor.post = post;
     if (inKeeper) exchange.send(page, LOOK_OUT, bytesOf(JSON.stringify(orders)));
     else this.#tell(monitor, { kind: 'start' });
-    for (const domain of domainsOf(post)) this.enable(monitor, post, domain);
+    for (const domain of domainsOf(post)) this.#enable(monitor, post, domain);
   }
 
   /** The monitor has ended. */
@@ -79,20 +79,18 @@ export class Lookouts extends Part<Uses> {
    * Goes on once the sightings so far have arrived. If no client is there to overhear, V8 is first made to tell the
    * exceptions that it has kept of the current document. A client that is there and leaves `Runtime` off has its reasons.
    */
-  recall(targetId: string, next: Next<unknown>): void {
+  recall(targetId: string, next: Next): void {
     const { state, exchange } = this.uses;
     const post = state.monitors.byTargetId.get(targetId)?.post;
     const isDriven = ({ info, client }: CdpSession): boolean => info.targetId === targetId && !client.allContexts;
-    if (!post || post.recalling) return this.steps.run(next, undefined);
-    if ([...state.cdpSessionsById.values()].some(isDriven)) return exchange.catchUp(post.page, next);
+    if (!post || post.recalling) return next();
+    if ([...state.cdpSessionsById.values()].some(isDriven)) return exchange.catchUp(post.page, () => next());
     post.recalling = true;
     exchange.request(post.page, 'Runtime.enable');
-    exchange.request(post.page, 'Runtime.disable', undefined, this.next(this.recalled, post, next));
-  }
-
-  private recalled(post: Post, next: Next<unknown>): void {
-    post.recalling = false;
-    this.steps.run(next, undefined);
+    exchange.request(post.page, 'Runtime.disable', undefined, () => {
+      post.recalling = false;
+      next();
+    });
   }
 
   #hear(monitor: Monitor, message: BrowserMessage): void {
@@ -110,16 +108,18 @@ export class Lookouts extends Part<Uses> {
     // Dropping events is not enough: each has cost the browser, and maybe the link, by then.
     if (sighting.kind === 'flood' && domainsOf(post).includes(sighting.domain)) {
       this.#disable(post, sighting.domain);
-      this.steps.after(FLOOD_PAUSE_MS, this.next(this.enable, monitor, post, sighting.domain));
+      this.steps.after(FLOOD_PAUSE_MS, () => this.#enable(monitor, post, sighting.domain));
     }
     this.uses.effects.sighted(target.owner, target.info.targetId, sighting);
   }
 
-  private enable(monitor: Monitor, post: Post, domain: string): void {
+  #enable(monitor: Monitor, post: Post, domain: string): void {
     if (monitor.post !== post) return;
     const { state, exchange } = this.uses;
     if (domain === 'Console' && !post.shared)
-      return exchange.attach(state.control, monitor.target.info.targetId, this.next(this.joinConsole, monitor, post));
+      return exchange.attach(state.control, monitor.target.info.targetId, (reply) =>
+        this.#joinConsole(monitor, post, reply),
+      );
     const noBodies = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
     this.#switch(post, `${domain}.enable`, domain === 'Network' && !post.shared ? noBodies : undefined);
   }
@@ -129,7 +129,7 @@ export class Lookouts extends Part<Uses> {
     else this.#switch(post, `${domain}.disable`);
   }
 
-  private joinConsole(monitor: Monitor, post: Post, { result }: Outcome<{ sessionId: string }>): void {
+  #joinConsole(monitor: Monitor, post: Post, { result }: Outcome<{ sessionId: string }>): void {
     post.consoleId = result?.sessionId;
     if (!result || monitor.post !== post) return this.#leaveConsole(post);
     this.uses.state.monitors.bySessionId.set(result.sessionId, monitor);
@@ -142,7 +142,7 @@ export class Lookouts extends Part<Uses> {
     if (!sessionId) return;
     post.consoleId = undefined;
     state.monitors.bySessionId.delete(sessionId);
-    this.switched(post, 'Console.disable');
+    if (post.lookout) noteAnswer(post.lookout, 'Console.disable');
     exchange.request(state.control, 'Target.detachFromTarget', { sessionId });
   }
 
@@ -153,12 +153,7 @@ export class Lookouts extends Part<Uses> {
   }
 
   #switch(post: Post, method: string, params?: object, to: Address = post.page): void {
-    const switched: Next<Outcome> = this.next(this.switched, post, method);
-    this.uses.exchange.request(to, method as Method, params, switched);
-  }
-
-  private switched({ lookout }: Post, method: string): void {
-    if (lookout) noteAnswer(lookout, method);
+    this.uses.exchange.request(to, method as Method, params, () => post.lookout && noteAnswer(post.lookout, method));
   }
 }
 

@@ -1,6 +1,6 @@
 import { type BrowserMessage, CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import { isTab } from '@tabhold/protocol/cdp/targets';
-import type { Outcome, Result } from '@tabhold/protocol/cdp/types';
+import type { Outcome } from '@tabhold/protocol/cdp/types';
 import { type Exchange, eventParams } from './exchange.ts';
 import type { Lookouts } from './lookouts.ts';
 import type { PlainLoads } from './plain-loads.ts';
@@ -37,7 +37,12 @@ export class Monitors extends Part<Uses> {
     if (running || !wanted) return;
     const monitor: Monitor = { target, sessionId: undefined, dialog: null, navigations: new Map(), prerenders: false };
     state.monitors.byTargetId.set(targetId, monitor);
-    exchange.attach(state.control, targetId, this.next(this.attached, monitor));
+    exchange.attach(state.control, targetId, ({ result }) => {
+      monitor.sessionId = result?.sessionId;
+      if (result && this.of(targetId) === monitor) this.#start(monitor, result);
+      else this.#stop(monitor);
+      monitor.onAttached?.();
+    });
   }
 
   /** Starts none: the browser may have ended every CDP session on the tab, at its user's wish. */
@@ -60,27 +65,21 @@ export class Monitors extends Part<Uses> {
     const { exchange } = this.uses;
     const monitor = this.of(targetId);
     const page = this.#pageOf(targetId);
-    if (!monitor) return this.steps.run(next, { error: { code: CdpErrorCode.failed, message: 'The tab was closed' } });
+    if (!monitor) return next({ error: { code: CdpErrorCode.failed, message: 'The tab was closed' } });
     if (!page) {
-      monitor.onAttached = this.next(this.load, targetId, url, next);
+      monitor.onAttached = () => this.load(targetId, url, next);
       return;
     }
     // What the blank page has not taken in by the time of the navigation reaches the next one only after its start.
-    exchange.request(page, 'Page.getFrameTree', undefined, this.next(this.navigate, page, url, next));
-  }
-
-  private navigate(page: Address, url: string, next: Next<Outcome>): void {
-    this.uses.exchange.request(page, 'Page.navigate', { url }, this.next(this.loaded, page));
-    this.uses.exchange.catchUp(page, next);
-  }
-
-  /** Back should not lead to the blank page. The tree comes only once the navigation has committed. */
-  private loaded(page: Address): void {
-    this.uses.exchange.request(page, 'Page.getFrameTree', undefined, this.next(this.committed, page));
-  }
-
-  private committed(page: Address): void {
-    this.uses.exchange.request(page, 'Page.resetNavigationHistory');
+    exchange.request(page, 'Page.getFrameTree', undefined, () => {
+      exchange.request(page, 'Page.navigate', { url }, () =>
+        // Back should not lead to the blank page. The tree comes only once the navigation has committed.
+        exchange.request(page, 'Page.getFrameTree', undefined, () =>
+          exchange.request(page, 'Page.resetNavigationHistory'),
+        ),
+      );
+      exchange.catchUp(page, next);
+    });
   }
 
   #pageOf(targetId: string): Address | undefined {
@@ -95,13 +94,6 @@ export class Monitors extends Part<Uses> {
     return facts.attachesQuietly || [...cdpSessionsById.values()].some((cdp) => cdp.info.targetId === info.targetId);
   }
 
-  private attached(monitor: Monitor, { result }: Outcome<{ sessionId: string }>): void {
-    monitor.sessionId = result?.sessionId;
-    if (result && this.of(monitor.target.info.targetId) === monitor) this.#start(monitor, result);
-    else this.#stop(monitor);
-    this.steps.run(monitor.onAttached, undefined);
-  }
-
   #start(monitor: Monitor, result: { sessionId: string }): void {
     const { state, exchange, plainLoads, lookouts } = this.uses;
     state.monitors.bySessionId.set(result.sessionId, monitor);
@@ -110,14 +102,13 @@ export class Monitors extends Part<Uses> {
     lookouts.update(monitor, page);
     exchange.request(page, 'Page.enable');
     plainLoads.start(page);
-    exchange.request(page, 'Page.getFrameTree', undefined, this.next(this.gotFrames, monitor, page));
-  }
-
-  private gotFrames(monitor: Monitor, page: Address, { result }: Outcome<Result<'Page.getFrameTree'>>): void {
-    if (!result) return;
-    this.readDocument(monitor.target, page, result.frameTree.frame);
-    this.uses.lookouts.found(monitor, result.frameTree.frame.url);
-    if (/^https?:/.test(result.frameTree.frame.url)) this.uses.plainLoads.findPrerenders(page);
+    exchange.request(page, 'Page.getFrameTree', undefined, (tree) => {
+      if (!tree.result) return;
+      const { frame } = tree.result.frameTree;
+      this.readDocument(monitor.target, page, frame);
+      lookouts.found(monitor, frame.url);
+      if (/^https?:/.test(frame.url)) plainLoads.findPrerenders(page);
+    });
   }
 
   /** Says whether the event was a monitor's. */
@@ -151,16 +142,13 @@ export class Monitors extends Part<Uses> {
     target.mainFrameId = id;
     if (!unreachableUrl) {
       target.challenge = null;
-      return this.steps.run(next, undefined);
+      return next?.();
     }
-    const gotStatus: Next<Outcome<Result<'Runtime.evaluate'>>> = this.next(this.gotStatus, target, next);
-    this.uses.exchange.request(page, 'Runtime.evaluate', { expression: RESPONSE_STATUS }, gotStatus);
-  }
-
-  private gotStatus(target: Target, next: Next | undefined, { result }: Outcome<Result<'Runtime.evaluate'>>): void {
-    const status = result?.result.value;
-    if (result) target.challenge = status === 401 || status === 407 ? status : null;
-    this.steps.run(next, undefined);
+    this.uses.exchange.request(page, 'Runtime.evaluate', { expression: RESPONSE_STATUS }, ({ result }) => {
+      const status = result?.result.value;
+      if (result) target.challenge = status === 401 || status === 407 ? status : null;
+      next?.();
+    });
   }
 
   detached(sessionId: string): void {

@@ -1,5 +1,4 @@
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
-import type { Outcome, Result } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
 import type { Address, Frame, Next, Timer } from './state.ts';
@@ -24,40 +23,28 @@ export class Probes extends Part<{
    * the browser has answered a later command on the same lane.
    */
   watch(patienceMs: number, browser: Address, next: Next<boolean>): Watch {
-    const watch: Watch = { next };
-    watch.timer = this.steps.after(
-      patienceMs + 2 * this.uses.link.roundTripMs(),
-      this.next(this.expired, watch, browser),
+    const watch: Watch = { next: this.steps.keep(next) };
+    watch.timer = this.steps.after(patienceMs + 2 * this.uses.link.roundTripMs(), () =>
+      this.uses.exchange.catchUp(browser, () => this.finish(watch, false)),
     );
     return watch;
-  }
-
-  private expired(watch: Watch, browser: Address): void {
-    this.uses.exchange.catchUp(browser, this.next(this.finish, watch, false));
   }
 
   finish(watch: Watch, answered: boolean): void {
     const { next } = watch;
     watch.next = undefined;
     this.steps.cancel(watch.timer);
-    this.steps.run(next, answered);
+    next?.(answered);
   }
 
   /** Gives a tab's main frame once it answers and has a document, as stock clients wait for; none if the CDP session ends. */
   untilDocument(page: Address, next: Next<Frame | undefined>, retryMs = FIRST_RETRY_MS): void {
-    this.uses.exchange.request(page, 'Page.getFrameTree', undefined, this.next(this.gotFrames, page, next, retryMs));
-  }
-
-  private gotFrames(
-    page: Address,
-    next: Next<Frame | undefined>,
-    retryMs: number,
-    reply: Outcome<Result<'Page.getFrameTree'>>,
-  ): void {
-    const ended = reply.error?.code === CdpErrorCode.sessionNotFound || !this.uses.exchange.isOpen(page.lane);
-    // Until its first navigation commits, a frame's URL is '' or ':'.
-    if (reply.result && reply.result.frameTree.frame.url.length > 1) this.steps.run(next, reply.result.frameTree.frame);
-    else if (ended) this.steps.run(next, undefined);
-    else this.steps.after(retryMs, this.next(this.untilDocument, page, next, Math.min(2 * retryMs, LONGEST_RETRY_MS)));
+    this.uses.exchange.request(page, 'Page.getFrameTree', undefined, ({ result, error }) => {
+      const ended = error?.code === CdpErrorCode.sessionNotFound || !this.uses.exchange.isOpen(page.lane);
+      // Until its first navigation commits, a frame's URL is '' or ':'.
+      if (result && result.frameTree.frame.url.length > 1) next(result.frameTree.frame);
+      else if (ended) next(undefined);
+      else this.steps.after(retryMs, () => this.untilDocument(page, next, Math.min(2 * retryMs, LONGEST_RETRY_MS)));
+    });
   }
 }

@@ -1,4 +1,4 @@
-/** All that a broker knows. It is plain data: a copy made by `structuredClone` carries on where the original stood. */
+/** What the parts of a broker know of the browser and its clients. */
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import type { Method, Outcome, Params, TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { Protocol } from 'devtools-protocol';
@@ -172,16 +172,8 @@ export interface Attacher {
   idleTimer: Timer | undefined;
 }
 
-/** What to do when something has happened, as data. See `steps.ts`. */
-export interface Next<Input = void> {
-  readonly part: string;
-  readonly step: string;
-  readonly args: unknown[];
-  /** Whom the step serves. If it throws, that client is ended. */
-  readonly client: Client | null;
-  /** Never set. It ties the type of what the step takes to this one. */
-  readonly takes?: (input: Input) => void;
-}
+/** What to do when something has happened. See `steps.ts`. */
+export type Next<Input = void> = (input: Input) => void;
 
 export interface Timer {
   readonly at: number;
@@ -219,11 +211,9 @@ export interface Screencast {
   sessionId: string | undefined;
 }
 
-/** It has no methods, so a copy that has lost its class is as good. */
 export class BrokerState {
   /** The broker's own browser-level CDP session. */
   control = ROOT;
-  readonly timers = new Set<Timer>();
   readonly exchange = {
     lastId: 0,
     lastLane: CONTROL_LANE,

@@ -1,7 +1,7 @@
 import type { Outcome, Params, Result } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
-import { type Address, type BrokerState, type Creation, type Next, ROOT, type Session } from './state.ts';
+import { type Address, type BrokerState, type Next, ROOT, type Session } from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
 
@@ -18,19 +18,15 @@ interface Uses {
 export class Tabs extends Part<Uses> {
   /** Opens the broker's own CDP session, lists the browser's targets, and matches them with the sessions' tabs. */
   list(next: Next<Outcome>): void {
-    this.uses.exchange.request(ROOT, 'Target.attachToBrowserTarget', undefined, this.next(this.discover, next));
-  }
-
-  private discover(next: Next<Outcome>, reply: Outcome<{ sessionId: string }>): void {
-    const { state, exchange } = this.uses;
-    if (reply.error) return this.steps.run(next, reply);
-    state.control = { ...ROOT, ...reply.result };
-    exchange.request(state.control, 'Target.setDiscoverTargets', { discover: true }, this.next(this.listed, next));
-  }
-
-  private listed(next: Next<Outcome>, reply: Outcome): void {
-    if (!reply.error) this.uses.targets.listed();
-    this.steps.run(next, reply);
+    const { state, exchange, targets } = this.uses;
+    exchange.request(ROOT, 'Target.attachToBrowserTarget', undefined, (attached) => {
+      if (attached.error) return next(attached);
+      state.control = { ...ROOT, ...attached.result };
+      exchange.request(state.control, 'Target.setDiscoverTargets', { discover: true }, (listed) => {
+        if (!listed.error) targets.listed();
+        next(listed);
+      });
+    });
   }
 
   /** Opens a target that belongs to the session from the moment that anyone hears of it. */
@@ -42,30 +38,27 @@ export class Tabs extends Part<Uses> {
     const loadLater = !/^(about:blank)?$/.test(params.url) && !params.hidden && effects.loadsTabs(session);
     if (loadLater) params.url = 'about:blank';
     const creation = targets.expect(session);
-    exchange.request(
-      via,
-      'Target.createTarget',
-      params,
-      this.next(this.created, creation, loadLater && asked.url, next),
-    );
-  }
-
-  private created(creation: Creation, url: string | false, next: Next<Created>, outcome: Created): void {
-    const targetId = outcome.result?.targetId;
-    this.uses.targets.created(creation, targetId);
-    if (url && targetId) this.uses.effects.loadTab(creation.session, targetId, url, this.steps.with(next, outcome));
-    else this.steps.run(next, outcome);
+    exchange.request(via, 'Target.createTarget', params, (outcome) => {
+      const targetId = outcome.result?.targetId;
+      targets.created(creation, targetId);
+      if (loadLater && targetId)
+        effects.loadTab(
+          session,
+          targetId,
+          asked.url,
+          this.steps.keep(() => next(outcome)),
+        );
+      else next(outcome);
+    });
   }
 
   /** Fetches a target's details again. Chromium sends no event when only the title changes. */
   refresh(targetId: string, next?: Next): void {
-    const { state, exchange } = this.uses;
-    exchange.request(state.control, 'Target.getTargetInfo', { targetId }, this.next(this.described, next));
-  }
-
-  private described(next: Next | undefined, { result }: Outcome<Result<'Target.getTargetInfo'>>): void {
-    const known = result && this.uses.targets.get(result.targetInfo.targetId);
-    if (known && known.info.title !== result.targetInfo.title) this.uses.targets.note(result.targetInfo);
-    this.steps.run(next, undefined);
+    const { state, exchange, targets } = this.uses;
+    exchange.request(state.control, 'Target.getTargetInfo', { targetId }, ({ result }) => {
+      const known = result && targets.get(result.targetInfo.targetId);
+      if (known && known.info.title !== result.targetInfo.title) targets.note(result.targetInfo);
+      next?.();
+    });
   }
 }

@@ -10,14 +10,12 @@ test('tabs made at once go to the sessions that asked, in whatever order they ap
       const { targets } = rig.broker;
       const creations = Object.fromEntries(['a', 'b', 'c'].map((id) => [id, targets.expect(targets.session(id))]));
       const ownersWhenDecided = {};
-      rig.broker.steps.parts.set('test', {
-        decided: ({ info, owner }) => Object.assign(ownersWhenDecided, { [info.targetId]: owner?.id ?? null }),
-      });
+      const decided = ({ info, owner }) => Object.assign(ownersWhenDecided, { [info.targetId]: owner?.id ?? null });
       const appeared = new Set();
       // A tab always appears before the reply that names it.
       for (const id of order) {
         if (appeared.has(id)) targets.created(creations[id], id);
-        else targets.note(page(id), { part: 'test', step: 'decided', args: [], client: null });
+        else targets.note(page(id), decided);
         appeared.add(id);
       }
       expect(ownersWhenDecided).toEqual({ a: 'a', b: 'b', c: 'c', stranger: null });

@@ -25,7 +25,7 @@ export interface Claims {
 export class Targets {
   constructor(
     private readonly state: BrokerState['targets'],
-    private readonly steps: Pick<Steps, 'run'>,
+    private readonly steps: Pick<Steps, 'keep'>,
     private readonly effects: Pick<Effects, 'tabBound' | 'tabChanged' | 'tabGone' | 'claimsChanged'>,
     private readonly observer: TargetObserver,
   ) {}
@@ -82,8 +82,8 @@ export class Targets {
     if (known?.owner) this.effects.tabChanged(known.owner, info);
     if (known) this.#announce(known);
     else undecided ??= this.#decide(target);
-    if (!undecided) this.steps.run(next, target);
-    else if (next) undecided.waiting.push(next);
+    if (!undecided) next?.(target);
+    else if (next) undecided.waiting.push(this.steps.keep(next));
   }
 
   remove(targetId: string): void {
@@ -142,7 +142,7 @@ export class Targets {
       if (id !== targetId && awaited.size > 0) continue;
       this.state.undecidedById.delete(id);
       this.#admit(target, id === targetId ? creation.session : null);
-      for (const next of waiting) this.steps.run(next, target);
+      for (const next of waiting) next(target);
     }
   }
 

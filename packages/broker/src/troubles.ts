@@ -1,21 +1,10 @@
-import type { Outcome } from '@tabhold/protocol/cdp/types';
 import type { Protocol } from 'devtools-protocol';
 import type { Exchange } from './exchange.ts';
 import type { Monitors } from './monitors.ts';
-import type { Probes, Watch } from './probes.ts';
+import type { Probes } from './probes.ts';
 import { forward, type Rule } from './rule.ts';
 import type { RuleSet } from './rules/book.ts';
-import {
-  type Address,
-  type BrokerState,
-  type CdpSession,
-  type Command,
-  type Frame,
-  type Next,
-  ROOT,
-  type Target,
-  topOf,
-} from './state.ts';
+import { type BrokerState, type CdpSession, type Command, type Next, ROOT, type Target, topOf } from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
 
@@ -26,12 +15,8 @@ export type Trouble =
   | { kind: 'navigation'; url: string | undefined }
   | { kind: 'crashed' | 'breakpoint' | 'intercepted' | 'busy' | 'blocked' };
 
-interface Inquiry {
-  readonly target: Target;
-  readonly next: Next<Trouble | null>;
-  /** Which CDP sessions got an answer that needs no idle renderer: a new one, and the tab's monitor. */
-  readonly heard: Set<'new' | 'monitor'>;
-}
+/** Which CDP sessions got an answer that needs no idle renderer: a new one, and the tab's monitor. */
+type Heard = Set<'new' | 'monitor'>;
 
 interface Uses {
   state: Pick<BrokerState, 'control' | 'cdpSessionsById'>;
@@ -50,48 +35,33 @@ export class Troubles extends Part<Uses> implements RuleSet {
     const { state, exchange, targets } = this.uses;
     const target = targets.get(targetId);
     const announced = target ? this.#announced(target) : null;
-    if (!target || announced) return this.steps.run(next, announced);
-    const inquiry: Inquiry = { target, next, heard: new Set() };
-    exchange.attach(state.control, targetId, this.next(this.attached, inquiry, patienceMs));
+    if (!target || announced) return next(announced);
+    exchange.attach(state.control, targetId, ({ result }) =>
+      result ? this.#inquire(target, result.sessionId, patienceMs, next) : next(null),
+    );
   }
 
   /**
    * `Performance.getMetrics` passes a pending navigation, for which Chromium keeps other commands back. It also
    * interrupts a script, but only on a CDP session that the renderer took in before the script began.
    */
-  private attached(inquiry: Inquiry, patienceMs: number, { result }: Outcome<{ sessionId: string }>): void {
+  #inquire(target: Target, sessionId: string, patienceMs: number, next: Next<Trouble | null>): void {
     const { state, exchange, probes, monitors } = this.uses;
-    if (!result) return this.steps.run(inquiry.next, null);
-    const page = { ...ROOT, ...result };
-    const watch = probes.watch(patienceMs, state.control, this.next(this.conclude, inquiry, result.sessionId));
-    const sessionIds = { new: result.sessionId, monitor: monitors.of(inquiry.target.info.targetId)?.sessionId };
+    const page = { ...ROOT, sessionId };
+    const heard: Heard = new Set();
+    const watch = probes.watch(patienceMs, state.control, (answered) => {
+      exchange.request(state.control, 'Target.detachFromTarget', { sessionId });
+      const shown: Trouble | null = target.challenge ? { kind: 'authentication', status: target.challenge } : null;
+      next(this.#announced(target) ?? (answered ? shown : this.#inferred(target, heard)));
+    });
+    const sessionIds = { new: sessionId, monitor: monitors.of(target.info.targetId)?.sessionId };
     for (const via of ['new', 'monitor'] as const) {
-      const heard: Next<Outcome> = this.next(this.heard, inquiry, via);
-      if (sessionIds[via])
-        exchange.request({ ...ROOT, sessionId: sessionIds[via] }, 'Performance.getMetrics', undefined, heard);
+      const to = { ...ROOT, sessionId: sessionIds[via] };
+      if (to.sessionId)
+        exchange.request(to, 'Performance.getMetrics', undefined, ({ result }) => result && heard.add(via));
     }
-    probes.untilDocument(page, this.next(this.gotDocument, inquiry, page, watch));
-  }
-
-  private heard({ heard }: Inquiry, via: 'new' | 'monitor', { result }: Outcome): void {
-    if (result) heard.add(via);
-  }
-
-  private gotDocument({ target }: Inquiry, page: Address, watch: Watch, frame: Frame | undefined): void {
-    if (frame) this.uses.monitors.readDocument(target, page, frame, this.next(this.answered, watch));
-    else this.answered(watch);
-  }
-
-  private answered(watch: Watch): void {
-    this.uses.probes.finish(watch, true);
-  }
-
-  private conclude(inquiry: Inquiry, sessionId: string, answered: boolean): void {
-    const { state, exchange } = this.uses;
-    const { target, next } = inquiry;
-    exchange.request(state.control, 'Target.detachFromTarget', { sessionId });
-    const shown: Trouble | null = target.challenge ? { kind: 'authentication', status: target.challenge } : null;
-    this.steps.run(next, this.#announced(target) ?? (answered ? shown : this.#inferred(inquiry)));
+    const answered = (): void => probes.finish(watch, true);
+    probes.untilDocument(page, (frame) => (frame ? monitors.readDocument(target, page, frame, answered) : answered()));
   }
 
   #announced(target: Target): Trouble | null {
@@ -103,7 +73,7 @@ export class Troubles extends Part<Uses> implements RuleSet {
       : null;
   }
 
-  #inferred({ target, heard }: Inquiry): Trouble {
+  #inferred(target: Target, heard: Heard): Trouble {
     const { mainFrameId, info } = target;
     const navigations = this.uses.monitors.of(info.targetId)?.navigations;
     const url = mainFrameId ? navigations?.get(mainFrameId) : navigations?.values().next().value;

@@ -27,8 +27,6 @@ export class Rig {
   stalled = new Set();
   /** Methods that the browser leaves unanswered. */
   unanswered = new Set();
-  /** Runs between any two messages. */
-  between = () => {};
   state = new BrokerState({
     userAgent: '',
     defaultContext: 'default',
@@ -53,14 +51,8 @@ export class Rig {
       const bound = new Map(Object.entries(tabs).map(([targetId, opened]) => [targetId, { opened }]));
       this.broker.targets.addSession({ id, label: id, contextId, options, tabs: bound });
     }
-    this.broker.tabs.list(this.broker.steps.ticket(0));
+    this.broker.tabs.list(() => {});
     this.flow();
-  }
-
-  /** Goes on with a new broker, made from a copy of the state. */
-  transplant() {
-    this.state = structuredClone(this.state);
-    this.broker = createBroker(this.state, this.#effects());
   }
 
   connect(sessionId) {
@@ -88,7 +80,7 @@ export class Rig {
       leave: () => this.broker.clients.leave(inner(), false),
     };
     this.#clients.set(lane, client);
-    this.broker.clients.open(inner(), undefined, this.broker.steps.ticket(0));
+    this.broker.clients.open(inner(), undefined, () => {});
     this.flow();
     return client;
   }
@@ -128,7 +120,6 @@ export class Rig {
     for (;;) {
       const at = this.#inbound.findIndex(([lane]) => !this.stalled.has(lane));
       if (at === -1) return;
-      this.between();
       this.broker.receive(Buffer.from(JSON.stringify(this.#inbound.splice(at, 1)[0][1])));
     }
   }
@@ -192,7 +183,7 @@ export class Rig {
     const ignore = () => {};
     return {
       ...Object.fromEntries(
-        'wakeAt openLane withdraw claimsChanged tabBound tabChanged loadsTabs report settle event cdpSessionClosed contextDisposed asked answered'
+        'wakeAt openLane withdraw claimsChanged tabBound tabChanged loadsTabs report event cdpSessionClosed contextDisposed asked answered'
           .split(' ')
           .map((name) => [name, ignore]),
       ),

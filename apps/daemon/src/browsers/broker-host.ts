@@ -13,8 +13,15 @@ import {
 } from '@tabhold/broker/state';
 import type { Trouble } from '@tabhold/broker/troubles';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
-import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
-import type { EventParams, Method, Outcome, Params, Result, TargetInfo } from '@tabhold/protocol/cdp/types';
+import {
+  CdpError,
+  type EventParams,
+  type Method,
+  type Outcome,
+  type Params,
+  type Result,
+  type TargetInfo,
+} from '@tabhold/protocol/cdp/types';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
@@ -83,7 +90,6 @@ export class BrokerHost extends EventEmitter<Events> {
   readonly #receivers = new Map<Client, Receiver>();
   readonly #options = new WeakMap<Client, ClientOptions>();
   readonly #keeperClock = new KeeperClock();
-  readonly #tickets = new PendingCalls();
   #alarm: { at: number; timer: NodeJS.Timeout } | undefined;
   #claimsDue = false;
   #closed: CloseReason | undefined;
@@ -180,12 +186,12 @@ export class BrokerHost extends EventEmitter<Events> {
   }
 
   /** Resolves when all that a tab has to tell its lookout has arrived, which for a stuck tab may be never. */
-  recall(targetId: string): Promise<unknown> {
-    return this.#value((next) => this.#broker.lookouts.recall(targetId, next));
+  recall(targetId: string): Promise<void> {
+    return new Promise((next) => this.#broker.lookouts.recall(targetId, next));
   }
 
   refresh(targetId: string): Promise<void> {
-    return this.#value((next) => this.#broker.tabs.refresh(targetId, next));
+    return new Promise((next) => this.#broker.tabs.refresh(targetId, next));
   }
 
   warm(): Promise<unknown> {
@@ -199,14 +205,14 @@ export class BrokerHost extends EventEmitter<Events> {
 
   /** Why a tab is stuck. Null if it answers within `patienceMs`, or is gone. */
   troubleOf(targetId: string, patienceMs: number): Promise<Trouble | null> {
-    return this.#value((next) => this.#broker.troubles.find(targetId, patienceMs, next));
+    return new Promise((next) => this.#broker.troubles.find(targetId, patienceMs, next));
   }
 
   /** Waits for an answer from a tab, and says whether it came. A slow link does not count against the tab. */
   answeredWithin(answer: Promise<unknown>, patienceMs: number, via: Address = this.#state.control): Promise<boolean> {
     const { probes } = this.#broker;
-    return this.#value((next) => {
-      if (this.#closed) return this.#broker.steps.run(next, false);
+    return new Promise((next) => {
+      if (this.#closed) return next(false);
       const watch = probes.watch(patienceMs, via, next);
       void Promise.allSettled([answer]).then(() => probes.finish(watch, true));
     });
@@ -226,7 +232,6 @@ export class BrokerHost extends EventEmitter<Events> {
 
   #effects(): Effects {
     const { link, sessions, fault } = this.parts;
-    const resume = (next: Next) => (): void => this.#broker.steps.run(next, undefined);
     return {
       now: () => performance.now(),
       roundTripMs: () => this.roundTripMs,
@@ -239,7 +244,7 @@ export class BrokerHost extends EventEmitter<Events> {
           .get(lane)
           ?.send({ ...command, sessionId, data: Buffer.from(data.buffer, data.byteOffset, data.length) }),
       withdraw: (lane) => this.#lanes.get(lane)?.withdraw(),
-      drain: (lane, next) => this.#drain(lane).then(resume(next)),
+      drain: (lane, next) => this.#drain(lane).then(next),
       closeLane: (lane) => {
         this.#lanes.get(lane)?.close();
         this.#lanes.delete(lane);
@@ -256,8 +261,7 @@ export class BrokerHost extends EventEmitter<Events> {
       tabChanged: ({ id }, info) => sessions.get(id)?.tabChanged(info),
       tabGone: ({ id }, targetId, cause) => sessions.get(id)?.tabGone(targetId, cause),
       loadsTabs: ({ id }) => sessions.get(id)?.loader !== undefined,
-      loadTab: ({ id }, targetId, url, next) =>
-        Promise.resolve(sessions.get(id)?.loader?.(targetId, url)).then(resume(next)),
+      loadTab: ({ id }, targetId, url, next) => Promise.resolve(sessions.get(id)?.loader?.(targetId, url)).then(next),
       report: (session, type, cause) => this.report(session, type, cause),
 
       lookoutFor: ({ id }, targetId) => {
@@ -273,7 +277,6 @@ export class BrokerHost extends EventEmitter<Events> {
       asked: (command) => this.#options.get(command.client)?.witness?.asked(command),
       answered: (command, answer) => this.#options.get(command.client)?.witness?.answered(command, answer),
 
-      settle: (ticket, outcome) => this.#tickets.settle(ticket, outcome as Outcome),
       event: (message) => this.emit('event', message),
       cdpSessionClosed: (cdp) => this.emit('cdpSessionClosed', cdp),
       contextDisposed: (contextId) => this.emit('contextDisposed', contextId),
@@ -292,12 +295,8 @@ export class BrokerHost extends EventEmitter<Events> {
   }
 
   #result<T>(start: (next: Next<Outcome>) => void): Promise<T> {
-    return this.#tickets.call((ticket) => start(this.#broker.steps.ticket(ticket)));
-  }
-
-  #value<T>(start: (next: Next<T>) => void): Promise<T> {
     return new Promise((resolve, reject) =>
-      start(this.#broker.steps.ticket(this.#tickets.open((value) => resolve(value as T), reject))),
+      start(({ result, error }) => (error ? reject(new CdpError(error)) : resolve(result as T))),
     );
   }
 

@@ -1,12 +1,12 @@
 import { isTab } from '@tabhold/protocol/cdp/targets';
-import { CdpError, type Outcome } from '@tabhold/protocol/cdp/types';
+import { CdpError } from '@tabhold/protocol/cdp/types';
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { Commands } from '../commands.ts';
 import type { Effects } from '../effects.ts';
 import type { Exchange } from '../exchange.ts';
 import { browserOf, type FollowUps, forward, HOLD, LATER, type Rules, reply, type Verdict } from '../rule.ts';
 import type { Scope } from '../scope.ts';
-import { type Command, type Next, topOf } from '../state.ts';
+import { type Command, topOf } from '../state.ts';
 import { Part } from '../steps.ts';
 import type { Targets } from '../targets.ts';
 import type { RuleSet } from './book.ts';
@@ -18,8 +18,6 @@ interface Uses {
   scope: Scope;
   effects: Pick<Effects, 'end'>;
 }
-
-type Window = { windowId: number };
 
 /** What a browser shows when it starts with no URL, or has nothing else left. */
 const EMPTY_TAB = /^(about:blank|(?!https?:)[a-z]+:\/\/(newtab|new-tab-page(-third-party)?)\/?)$/;
@@ -74,7 +72,7 @@ export class BrowserRules extends Part<Uses> implements RuleSet {
    * session's tab, or a page of its user's, it is left as it is; an error would fail `setViewportSize`.
    */
   #resizeUnlessShared(windowId: number, command: Command): Verdict {
-    const { targets, exchange } = this.uses;
+    const { targets, exchange, commands } = this.uses;
     const contextId = targets.get(tabInWindow(windowId, command))?.info.browserContextId;
     const tabs = targets.all().filter(({ info }) => isTab(info) && info.browserContextId === contextId);
     const others = tabs
@@ -82,14 +80,14 @@ export class BrowserRules extends Part<Uses> implements RuleSet {
       .map(({ info }) => info.targetId);
     const browser = browserOf(command);
     if (others.length === 0) return forward(undefined, browser);
-    const found: Next<Outcome<Window>> = this.next(this.windowFound, command, { windowId, tabsToAsk: others.length });
-    for (const targetId of others) exchange.request(browser, 'Browser.getWindowForTarget', { targetId }, found);
+    let left = others.length;
+    for (const targetId of others) {
+      exchange.request(browser, 'Browser.getWindowForTarget', { targetId }, ({ result }) => {
+        if (result?.windowId === windowId) commands.decide(command, reply());
+        else if (--left === 0) commands.decide(command, forward(undefined, browser));
+      });
+    }
     return HOLD;
-  }
-
-  private windowFound(command: Command, search: Window & { tabsToAsk: number }, { result }: Outcome<Window>): void {
-    if (result?.windowId === search.windowId) this.uses.commands.decide(command, reply());
-    else if (--search.tabsToAsk === 0) this.uses.commands.decide(command, forward(undefined, browserOf(command)));
   }
 }
 

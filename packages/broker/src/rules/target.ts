@@ -8,7 +8,7 @@ import type { Discovery } from '../discovery.ts';
 import type { Effects } from '../effects.ts';
 import { answer, browserOf, type FollowUps, forward, LATER, type Rules, reply, type Verdict } from '../rule.ts';
 import type { Scope } from '../scope.ts';
-import type { CdpSession, Command, View } from '../state.ts';
+import type { CdpSession, Command, Next, View } from '../state.ts';
 import { Part } from '../steps.ts';
 import { BROWSER_TARGET, tabIdOf, tabOf, withTab } from '../tab-targets.ts';
 import type { Tabs } from '../tabs.ts';
@@ -38,7 +38,7 @@ export class TargetRules extends Part<Uses> implements RuleSet {
       if (params.autoAttach) requireFlat(params);
       if (cdp.kind === 'target') return forward();
       if (cdp.kind === 'browser') {
-        this.uses.autoAttach.set(viewOf(cdp), checkFilter(params), this.next(this.done, command));
+        this.uses.autoAttach.set(viewOf(cdp), checkFilter(params), this.#answer(command));
         return LATER;
       }
       if (params.autoAttach)
@@ -74,7 +74,7 @@ export class TargetRules extends Part<Uses> implements RuleSet {
         command.cdp,
         target,
         { asTab: targetId !== params.targetId },
-        this.next(this.attached, command),
+        this.#announce(command),
       );
       return LATER;
     },
@@ -87,7 +87,7 @@ export class TargetRules extends Part<Uses> implements RuleSet {
           state === 'announced' && (sessionId === undefined ? info.targetId === targetId : id === sessionId),
       );
       if (!child) throw CdpError.saying('No session with given id', CdpErrorCode.invalidParams);
-      this.uses.cdpSessions.detach(child, this.next(this.done, command));
+      this.uses.cdpSessions.detach(child, this.#answer(command));
       return LATER;
     },
 
@@ -95,7 +95,12 @@ export class TargetRules extends Part<Uses> implements RuleSet {
       const { client } = command;
       if (asked.url.startsWith(INTERNAL_URL)) throw CdpError.saying(`tabhold keeps ${INTERNAL_URL} for its own tabs.`);
       const params = { ...asked, browserContextId: this.uses.scope.context(client, asked.browserContextId) };
-      this.uses.tabs.open(client.session, browserOf(command), params, this.next(this.created, command, forTab));
+      this.uses.tabs.open(
+        client.session,
+        browserOf(command),
+        params,
+        this.#answer(command, ({ targetId }) => ({ targetId: forTab ? tabIdOf(targetId) : targetId })),
+      );
       return LATER;
     },
 
@@ -131,26 +136,24 @@ export class TargetRules extends Part<Uses> implements RuleSet {
 
   #attachToBrowser(command: Command): Verdict {
     if (command.cdp.kind !== 'browser') throw CdpError.saying('Not allowed');
-    this.uses.cdpSessions.attachToBrowser(command.client, command.cdp, false, this.next(this.attached, command));
+    this.uses.cdpSessions.attachToBrowser(command.client, command.cdp, false, this.#announce(command));
     return LATER;
   }
 
-  private attached(command: Command, { result, error }: Outcome<CdpSession>): void {
-    if (result) this.uses.cdpSessions.announce(outerOf(result));
-    this.uses.commands.decide(command, error ? answer({ error }) : reply({ sessionId: outerOf(result).id }));
+  #announce(command: Command): Next<Outcome<CdpSession>> {
+    return this.#answer(command, (cdp) => {
+      this.uses.cdpSessions.announce(outerOf(cdp));
+      return { sessionId: outerOf(cdp).id };
+    });
   }
 
-  private created(
-    command: Command,
-    forTab: boolean | undefined,
-    { result, error }: Outcome<{ targetId: string }>,
-  ): void {
-    const targetId = result && forTab ? tabIdOf(result.targetId) : result?.targetId;
-    this.uses.commands.decide(command, error ? answer({ error }) : reply({ targetId }));
-  }
-
-  private done(command: Command, { error }: Outcome): void {
-    this.uses.commands.decide(command, error ? answer({ error }) : reply());
+  /** Answers the command with the outcome's error, or with what its result comes to. */
+  #answer<Result>(command: Command, resultOf: (result: Result) => object = () => ({})): Next<Outcome<Result>> {
+    return (outcome) =>
+      this.uses.commands.decide(
+        command,
+        outcome.error ? answer({ error: outcome.error }) : reply(resultOf(outcome.result)),
+      );
   }
 }
 

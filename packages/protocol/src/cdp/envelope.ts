@@ -20,7 +20,6 @@ export interface CdpFailure {
   data?: string;
 }
 
-/** Executors of earlier releases, which a daemon adopts, know this failure by its words. */
 export const WITHDRAWN: CdpFailure = {
   code: CdpErrorCode.withdrawn,
   message: 'The command was withdrawn before it reached the browser, so it did not run.',
