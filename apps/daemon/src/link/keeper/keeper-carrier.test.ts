@@ -2,7 +2,8 @@ import { decodePacket } from '@tabhold/channel/packet';
 import { decodeInstruction } from '@tabhold/protocol/keeper/contract';
 import { afterEach, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../host/settings.ts';
-import { KeeperLink } from './keeper-link.ts';
+import { DialledLink } from '../dialled-link.ts';
+import { KeeperCarrier } from './keeper-carrier.ts';
 import { KeeperLanes } from './lanes.ts';
 
 afterEach(() => void vi.useRealTimers());
@@ -15,7 +16,7 @@ test.each([
   const createTarget = vi.fn(answer);
   const wire = { open: true, call: async (method) => (method === 'Target.createTarget' ? createTarget() : {}) };
   const context = { settings: DEFAULT_SETTINGS, home: { instanceId: 'test' } };
-  const link = new KeeperLink({ dial: async () => wire }, context, { fallback: true });
+  const link = new DialledLink({ dial: async () => wire }, context, new KeeperCarrier(context, { fallback: true }));
 
   const connecting = link.connect({ signal: new AbortController().signal, async recognise() {} });
   await vi.runAllTimersAsync();

@@ -5,7 +5,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { createRoute } from '../dial/create-route.ts';
 import { DEFAULT_SETTINGS } from '../host/settings.ts';
-import { DirectLink } from './direct-link.ts';
+import { DialledLink } from './dialled-link.ts';
 
 const endings = [];
 afterEach(() => Promise.all(endings.splice(0).map((end) => end())));
@@ -46,7 +46,7 @@ async function linked(settings = {}) {
     },
   };
   const source = { kind: 'attached', endpoint: `ws://127.0.0.1:${server.address().port}`, headers: {} };
-  const link = new DirectLink(createRoute(source, context), context);
+  const link = new DialledLink(createRoute(source, context), context);
   endings.push(async () => {
     await link.close({ release: true, cause: 'the test ended' });
     server.close();
