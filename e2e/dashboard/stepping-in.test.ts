@@ -100,6 +100,36 @@ test('handoff prints the address of the view, shows its request there, and retur
   await textOf(page, 'Live view').not.toContain('Never mind');
 });
 
+test('Done answers only the handoff that was shown, also when it is clicked twice', async () => {
+  await openTab('/login', LOGIN);
+  const run = await scripts.begin(`await handoff('First'); await handoff('Second')`);
+  const page = await watch('Login');
+  const done = page.getByRole('button', { name: 'Done' });
+  const sent = page.waitForRequest(/\/ui\/done/);
+  await done.dblclick();
+  await textOf(page, 'Live view').toContain('Second');
+  // A slow second click, and the same answer from another dashboard.
+  await done.dispatchEvent('click', { detail: 2 });
+  await page.request.fetch(await sent);
+  expect((await tabhold.json('why')).causes).toMatchObject([{ kind: 'handoff' }]);
+  await done.click();
+  expect((await scripts.wait(run)).status).toBe('ok');
+});
+
+test('a restart of the daemon ends a run that waits for a person, who is no longer asked', async () => {
+  await openTab('/login', LOGIN);
+  const run = await scripts.begin(`await handoff('Sign in'); await page.title()`);
+  const page = await openDashboard();
+  await textOf(page, 'Sessions').toContain('Sign in');
+  await tabhold.text('daemon', 'restart');
+  expect(await scripts.wait(run)).toMatchObject({
+    status: 'interrupted',
+    error: { message: expect.stringContaining('while the script was waiting for a person') },
+  });
+  await textOf(page, 'Sessions').not.toContain('Sign in');
+  await scripts.reaches('ready');
+});
+
 test('a stall is shown with its time and length, and keys that were typed into it are never played', async () => {
   const tab = await openTab('/login', LOGIN);
   const page = await takeOver(await watch('Login'), tab.targetId);

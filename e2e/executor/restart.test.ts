@@ -81,12 +81,44 @@ test('ending a session ends its executor and its runs, and a prune then removes 
   expect(existsSync(file)).toBe(false);
 });
 
-test('an executor that nobody adopts within grace exits, also from a state folder too deep for a socket', async () => {
+test('an executor that nobody adopts within grace leaves its data to the next, also when busy, and from a state folder too deep for a socket', async () => {
   const orphaning = await createTabhold({ grace: '1s' });
   const home = join(orphaning.folder, 'deep'.repeat(30));
   Object.assign(orphaning, { home }).env.TABHOLD_HOME = home;
   await orphaning.text('daemon', 'start');
-  const pid = await (await openSession(orphaning, { attach: chromium.url })).value('process.pid');
+  const orphan = await openSession(orphaning, { attach: chromium.url });
+  const pid = await orphan.value('state.rows = [1]; return process.pid');
+  const busy = await orphan.begin("state.rows.push(2); console.log('spinning'); for (;;);");
   await orphaning.killDaemon();
   await until('the executor to exit', () => !isAlive(pid));
+  await orphaning.text('daemon', 'start');
+  expect((await orphan.wait(busy)).error.message).toContain('the data in `state` is kept');
+  expect(await orphan.value('state.rows')).toEqual([1, 2]);
+});
+
+test("a job's rows can be read after its browser has died, the daemon has exited as idle and two executors have ended", async () => {
+  const [night, doomed] = await Promise.all([createTabhold({ grace: '1s', idleExit: '1s' }), startChromium()]);
+  await night.text('daemon', 'start');
+  const job = await openSession(night, { attach: doomed.url, link: 'direct' });
+  await job.value('state.rows = [{ id: 1 }]; state.tab = page; 0');
+  await doomed.restart();
+  const allHasEnded = () => until('the daemon and the executor to exit', () => night.processes().length === 0);
+  await allHasEnded();
+  // This starts an executor, which takes `state` and then finds that the script needs the browser.
+  expect(await night.error('exec', '-e', 'state.rows.push(page.url())')).toMatchObject({ code: 'browser_gone' });
+  await allHasEnded();
+  expect(await night.run('exec', '-e', 'state.rows')).toMatchObject({
+    code: 0,
+    stdout: '[{"id":1}]\n',
+    stderr: expect.stringContaining('was kept, but not state.tab.'),
+  });
+});
+
+test('a reset also drops what an executor has left', async () => {
+  await session.run('process.exit()');
+  const file = join(tabhold.home, 'runs', session.id, 'state.bin');
+  expect(existsSync(file)).toBe(true);
+  await session.post('reset');
+  expect(existsSync(file)).toBe(false);
+  expect(await session.run('Object.keys(state)')).toMatchObject({ value: [], warnings: [] });
 });

@@ -214,13 +214,20 @@ describe('a dialog', () => {
 
 describe('an executor', () => {
   test.each([
-    ['calls process.exit', "console.log('last words'); process.exit(3)", /process\.exit\(3\)/],
+    ['calls process.exit', "console.log('last words'); process.exit(3)", /process\.exit\(3\).*`state` is kept/, 1],
+    [
+      'is sent SIGTERM',
+      "console.log('last words'); process.kill(process.pid); await new Promise(() => {})",
+      /SIGTERM.*`state` is kept/,
+      1,
+    ],
     [
       'runs out of memory',
       "console.log('last words'); const all = []; for (;;) all.push(new Array(1e6).fill(0.5))",
-      /out of memory/,
+      /out of memory.*`state` is lost/,
+      'lost',
     ],
-  ])('whose script %s is replaced, and the next run says that state was lost', async (_, code, cause) => {
+  ])('whose script %s is replaced, and the next run says what became of state', async (_, code, cause, kept) => {
     await session.value("state.kept = 1; await page.evaluate('window.marker = 7')");
     const crashed = await session.run(code);
     expect(crashed).toMatchObject({
@@ -230,7 +237,10 @@ describe('an executor', () => {
     });
     expect(crashed.error.message).toMatch(cause);
     const next = await session.run("[state.kept ?? 'lost', await page.evaluate('marker')]");
-    expect(next).toMatchObject({ value: ['lost', 7], warnings: [expect.stringMatching(/`state` was lost/)] });
+    expect(next).toMatchObject({
+      value: [kept, 7],
+      warnings: [expect.stringContaining(`\`state\` was ${kept === 1 ? 'kept' : 'lost'}`)],
+    });
     expect((await session.run('0')).warnings).toEqual([]);
   });
 

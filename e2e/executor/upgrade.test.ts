@@ -1,15 +1,27 @@
-import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { execFileSync } from 'node:child_process';
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { beforeAll, expect, test } from 'vitest';
 import { startChromium } from '../support/chromium.ts';
 import { defer, scratchFolder } from '../support/cleanup.ts';
 import { isAlive } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { openSession, type ScriptedSession } from './scripted-session.ts';
+
+const LAST_RELEASE = 'fe7b808';
 
 let installed: string;
 let tabhold: Tabhold;
@@ -57,41 +69,74 @@ test.each([
   });
 });
 
-test('an executor that speaks as release 0.1.0 did is adopted, and given a run in the words it knows', async () => {
-  const [pid, socketPath] = await session.value('[process.pid, JSON.parse(process.argv[2]).socketPath]');
-  await tabhold.text('daemon', 'stop');
-  process.kill(pid, 'SIGKILL');
-  await until('the executor to exit', () => !isAlive(pid));
-  rmSync(socketPath);
+const KEEP = 'state.rows = new Map([[1, new Date(0)]]); state.job = { page, done: 2 }; return process.pid';
+const READ = '[state.rows.get(1).getTime(), state.job, args.given, typeof batch]';
+const REPLACED = {
+  value: [0, { done: 2 }, 'yes', 'function'],
+  warnings: [expect.stringMatching(/another build.*was kept, but not state\.job\.page\./)],
+};
 
-  const released = createServer((socket) => {
-    const say = (message: object) => socket.write(`${JSON.stringify(message)}\n`);
-    say({ type: 'hello', version: 1, pid: 1234, runId: null });
-    createInterface(socket).on('line', (line) => {
-      const { type, order } = JSON.parse(line);
-      if (type === 'exit') socket.destroy();
-      if (type !== 'start') return;
-      const outcome = { status: 'ok', started: true, hasValue: true, warnings: [], files: [], error: null };
-      say({ type: 'output', runId: order.runId, text: 'kept\n' });
-      say({ type: 'finished', runId: order.runId, outcome: { ...outcome, value: order, durationMs: 1 } });
-    });
-  }).listen(socketPath);
-  defer(() => void released.close());
+async function restartAsAnotherBuild() {
+  appendFileSync(join(installed, 'dist/executor.js'), '\n');
+  await tabhold.text('daemon', 'restart');
+}
 
-  await tabhold.text('daemon', 'start');
-  const run = await session.run('state.kept');
-  expect(run).toMatchObject({ status: 'ok', output: 'kept\n', warnings: [] });
-  expect(run.value).toMatchObject({
-    runId: run.id,
-    code: 'state.kept',
-    filename: 'script',
-    cwd: tabhold.folder,
-    timeoutMs: 15_000,
-    cdpUrl: `${session.cdpUrl}?role=executor`,
-    tab: session.tab,
-    tabs: [session.tab],
-    waitForTabMs: expect.any(Number),
-    pipelinedInput: false,
-    bridged: false,
+test("an executor of another build finishes its run and is then replaced, with state's data kept", async () => {
+  const pid = await session.value(KEEP);
+  const running = await session.begin(`console.log('.');
+    while (!require('fs').existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 10));
+    return ++state.job.done`);
+  const queued = await session.detach(READ, { args: { given: 'yes' } });
+  await restartAsAnotherBuild();
+  writeFileSync(join(tabhold.folder, 'go'), '');
+  expect(await session.wait(running)).toMatchObject({ status: 'ok', value: 3 });
+  expect(await session.wait(queued)).toMatchObject({ ...REPLACED, value: [0, { done: 3 }, 'yes', 'function'] });
+  expect(isAlive(pid)).toBe(false);
+});
+
+test('one that cannot save state runs nothing and loses nothing, and it needs no esbuild to save', async () => {
+  await session.post('reset');
+  const pid = await session.value(KEEP);
+  const [obstacle, esbuild] = [
+    join(tabhold.home, 'runs', session.id, 'state.bin'),
+    join(installed, 'node_modules/esbuild'),
+  ];
+  mkdirSync(obstacle);
+  renameSync(esbuild, `${esbuild}-gone`);
+  defer(() => renameSync(`${esbuild}-gone`, esbuild));
+  await restartAsAnotherBuild();
+  expect((await session.run('state.job = 0')).error).toMatchObject({
+    message: expect.stringMatching(/did not run.*another build.*EISDIR/),
+    fix: expect.stringContaining('session reset'),
+  });
+  rmdirSync(obstacle);
+  expect(await session.run(READ, { args: { given: 'yes' } })).toMatchObject({
+    value: REPLACED.value,
+    warnings: expect.arrayContaining(REPLACED.warnings),
+  });
+  expect(isAlive(pid)).toBe(false);
+});
+
+test.runIf(SOAK)("the last release's executor is replaced unasked, also when its browser is gone", async () => {
+  const release = scratchFolder();
+  execFileSync('tar', ['-xC', release], {
+    input: execFileSync('git', ['archive', LAST_RELEASE], { cwd: repoPath('.'), maxBuffer: 2 ** 28 }),
+  });
+  symlinkSync(repoPath('node_modules'), join(release, 'node_modules'));
+  execFileSync(process.execPath, [join(release, 'scripts/bundle.mjs')]);
+  const [upgraded, chromium] = await Promise.all([createTabhold(), startChromium()]);
+  const { command } = upgraded;
+  upgraded.command = [process.execPath, join(release, 'bin/tabhold.js')];
+  await upgraded.text('daemon', 'start');
+  const old = await openSession(upgraded, { attach: chromium.url, link: 'direct' });
+  const pid = await old.value(KEEP);
+  await chromium.restart();
+  await old.reaches('browser_gone');
+  upgraded.command = command;
+  await upgraded.text('daemon', 'restart');
+  await until('the old executor to exit', () => !isAlive(pid));
+  expect(await old.run('[state.rows.get(1).getTime(), state.job]')).toMatchObject({
+    ...REPLACED,
+    value: [0, { done: 2 }],
   });
 });

@@ -59,10 +59,13 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
   }, [large]);
   const tab = session?.tabs.find(({ targetId }) => targetId === watched.targetId);
 
+  const request = session?.request;
   const newTab = session?.tabs.findLast(({ targetId }) => !tabsAtFirst?.includes(targetId));
-  const finish = (): void => {
+  const finish = (id: string): void => {
     setWanted(false);
-    ask('done', { session: watched.sessionId }, { method: 'POST' }).catch(() => warn('The daemon does not answer.'));
+    ask('done', { session: watched.sessionId, request: id }, { method: 'POST' }).catch(() =>
+      warn('The daemon does not answer.'),
+    );
   };
 
   const tools = (
@@ -93,7 +96,15 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
   );
   return (
     <Card title="Live view" aside={tools}>
-      {session?.request && <Remark text={`A script asks you: ${session.request}`} button="Done" onClick={finish} />}
+      {/* With its own key, a new request does not inherit the focus, and with it a key that is held down. */}
+      {request && (
+        <Remark
+          key={request.id}
+          text={`A script asks you: ${request.text}`}
+          button="Done"
+          onClick={() => finish(request.id)}
+        />
+      )}
       {newTab && (
         <Remark
           text={`Another tab has opened: ${newTab.title || newTab.url}`}
@@ -124,11 +135,12 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
   );
 }
 
+/** The second half of a double click is ignored, as by then another remark may be in this one's place. */
 function Remark({ text, button, onClick }: { text: string; button: string; onClick(): void }): VNode {
   return (
     <p class="remark asking" role="status">
       <Foreign text={text} kind="wrap" />
-      <button type="button" class="button" onClick={onClick}>
+      <button type="button" class="button" onClick={({ detail }) => detail < 2 && onClick()}>
         {button}
       </button>
     </p>

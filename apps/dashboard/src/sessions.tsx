@@ -63,7 +63,7 @@ function Session({ session, now, watched, onWatch }: Omit<SessionsProps, 'sessio
       </header>
       {session.request && (
         <p class="remark">
-          A script asks you: <bdi>{session.request}</bdi>
+          A script asks you: <bdi>{session.request.text}</bdi>
         </p>
       )}
       {session.tabs.map(({ targetId, title, url, current, trouble }) => {

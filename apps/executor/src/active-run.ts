@@ -36,7 +36,7 @@ export class ActiveRun {
   readonly steps = new Set<Step>();
   /** The pages on which a dialog is in this run's way. */
   touchedPages = new WeakSet<Page>();
-  /** For each listener that the script added: whether it is still there. */
+  /** For each listener that the script added, and each handoff: whether it is still there. */
   readonly listening: (() => boolean)[] = [];
   readonly halted: Promise<Halt>;
   lastNamed: Pick<Step, 'name' | 'at'> = { name: 'a call to Playwright', at: null };

@@ -2,6 +2,7 @@
 
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { ENGINE_GOES_ON } from '@tabhold/protocol/executor/control';
 import pTimeout from 'p-timeout';
 import type { ActiveRun, Step } from './active-run.ts';
 import type { Closure } from './connection/engine-client.ts';
@@ -66,7 +67,15 @@ export function outcomeUnknown(what: string): TabholdError {
   });
 }
 
-export function interrupted({ code, message, fix }: TabholdError, step: string | null): TabholdError {
-  const consequence = 'What the script had sent may have run. It was not sent again, and the rest did not run.';
+/** `inEngine` are the unanswered calls of an engine in the browser, which outlasts the connection until it is told. */
+export function interrupted(
+  { code, message, fix }: TabholdError,
+  step: string | null,
+  inEngine: string[] = [],
+): TabholdError {
+  const consequence =
+    inEngine.length === 0 || code === 'browser_gone'
+      ? 'What the script had sent may have run. It was not sent again, and the script sends nothing more.'
+      : `What the script had sent (${inEngine.join(', ')}) may have run, and was not sent again. ${ENGINE_GOES_ON}`;
   return new TabholdError(code, `${message} ${step ?? 'while the script ran'}. ${consequence}`, { fix });
 }

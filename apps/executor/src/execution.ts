@@ -65,6 +65,10 @@ export class Execution {
     return this.#startedAt !== null;
   }
 
+  get #awaitsPerson(): boolean {
+    return this.heard.listenerCount('handedBack') > 0;
+  }
+
   /** Never rejects. */
   async finish(): Promise<Outcome> {
     const ending = await Promise.race([this.run.halted, this.#perform()]);
@@ -152,7 +156,11 @@ export class Execution {
     if (typeof request !== 'string' || request.trim() === '' || request.length > MAX_HANDOFF_CHARS) {
       throw new TypeError(`handoff takes what the person is to do, in 1 to ${MAX_HANDOFF_CHARS} characters.`);
     }
-    if (this.heard.listenerCount('handedBack') > 0) throw new Error('Another handoff is still waiting for the person.');
+    if (this.#awaitsPerson) throw new Error('Another handoff is still waiting for the person.');
+    // Nobody should be asked to work for a run that cannot go on afterwards.
+    this.run.listening.push(() => this.#awaitsPerson);
+    if (this.run.lostBridge) this.run.halt({ kind: 'lost', error: this.run.lostBridge });
+    if (!this.run.going) return new Promise(() => {});
     this.output.print(`${request}\nOpen ${spec.liveViewUrl} and press Done there.\n`);
     this.parts.tell({ type: 'handoff', runId: spec.runId, request });
     await once(this.heard, 'handedBack');
@@ -167,9 +175,14 @@ export class Execution {
 
   async #explain(halt: Halt): Promise<Outcome> {
     const { spec, started } = this;
+    const engine = this.parts.connection.connected?.engine;
+    const inEngine = engine?.place === 'browser' ? engine.unansweredOf(this.run) : [];
     const stopped = this.#stopInEngine();
     const { step, log } = await abandonSteps(this.run, halt.kind === 'stopped' ? stopped : Promise.resolve());
-    if (halt.kind === 'lost') return failure(interrupted(halt.error, step), started);
+    if (halt.kind === 'lost') {
+      const where = step ?? (this.#awaitsPerson ? 'while the script was waiting for a person' : null);
+      return failure(interrupted(halt.error, where, inEngine), started);
+    }
     if (halt.kind === 'threw') return this.#explainThrown(halt.thrown);
 
     const busy = this.busyAt && `in a busy loop (${this.busyAt})`;
@@ -177,7 +190,7 @@ export class Execution {
       const where = busy ? `while an earlier script was ${busy}` : 'while the executor was connecting to the tab';
       return failure(stopError(halt.reason, spec, where, ['The script did not run.']), false);
     }
-    const awaited = this.heard.listenerCount('handedBack') > 0 ? 'a person' : 'something other than the browser';
+    const awaited = this.#awaitsPerson ? 'a person' : 'something other than the browser';
     const where = busy ?? step ?? `while the script was waiting for ${awaited}`;
     return failure(stopError(halt.reason, spec, where, [...log, await stopped]), true);
   }

@@ -6,8 +6,10 @@ import { closeSync, writeSync } from 'node:fs';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { type Launch, READY_FD } from '@tabhold/protocol/executor/control';
 
+/** An executor of another build loads this bundle as a library, to leave its `state` in the form that this one reads. */
+export { keepState } from './state/state-file.ts';
+
 async function start(launch: Launch): Promise<void> {
-  if (!launch.modulePaths) throw new Error('The daemon is of an earlier release.');
   module.paths = launch.modulePaths;
   const watchdog = new Worker(__filename, { workerData: launch }).on('error', fail);
   // Imported late, so that neither thread loads the other's code. The watchdog's first message says that it listens.
@@ -22,5 +24,6 @@ function fail(error: Error): never {
   process.exit(1);
 }
 
-if (isMainThread) start(JSON.parse(process.argv[2] ?? '')).catch(fail);
-else void import('./watchdog/watchdog.ts').then(({ Watchdog }) => parentPort && new Watchdog(workerData, parentPort));
+if (!isMainThread)
+  void import('./watchdog/watchdog.ts').then(({ Watchdog }) => parentPort && new Watchdog(workerData, parentPort));
+else if (require.main === module) start(JSON.parse(process.argv[2] ?? '')).catch(fail);

@@ -17,11 +17,10 @@ import { sendUnlessMissing } from './looking/missing-element.ts';
 import { core } from './playwright.ts';
 import { describeThrown, locateStack } from './script/locations.ts';
 import { capturePrinting } from './script/output.ts';
+import { keepState, takeState } from './state/state-file.ts';
 import { BEFORE_TERMINATION, type FromRunner, type ToRunner } from './threads.ts';
 
 const EXIT_FLUSH_MS = 2000;
-/** The daemon tells of the link only during a run. */
-const FREE = { up: true, silentMs: 0 };
 
 /** The executor's main thread: it holds `state` and the connection, and does one run at a time. */
 export class Runner {
@@ -36,6 +35,8 @@ export class Runner {
   /** What comes up between runs is told with the next one. */
   #warnings = new Set<string>();
   #printedBetweenRuns = '';
+  /** Before its first run, `state` is still in the last executor's file. */
+  #hasState = false;
 
   constructor(
     private readonly launch: Launch,
@@ -65,7 +66,8 @@ export class Runner {
 
   #hear(message: ToRunner): void {
     if (message.type === 'start') void this.#execute(message.order);
-    else if (message.type === 'link') this.#connection.setLink(this.#execution ? message : FREE);
+    else if (message.type === 'link') this.#connection.setLink(message);
+    else if (message.type === 'keepState') this.#tell({ type: 'stateKept', failed: !this.#keepState() });
     else if (message.runId !== this.#execution?.run.spec.runId) return;
     else if (message.type === 'stop') this.#execution.run.halt({ kind: 'stopped', reason: message.reason });
     else this.#execution.heard.emit(message.type);
@@ -75,6 +77,8 @@ export class Runner {
     if (this.#printedBetweenRuns) this.#warn(`Printed since the last run:\n${this.#printedBetweenRuns.trimEnd()}`);
     this.#printedBetweenRuns = '';
     const { folder } = this.launch;
+    if (spec.lastEnding) takeState(this.#state, folder, spec.lastEnding).forEach(this.#warn);
+    this.#hasState = true;
     const parts = {
       folder,
       state: this.#state,
@@ -87,13 +91,21 @@ export class Runner {
     this.#execution = new Execution(spec, parts);
     const outcome = await this.#execution.finish();
     this.#execution = null;
-    this.#connection.setLink(FREE);
     if (outcome.error) outcome.error.message = shorten(outcome.error.message);
     if (!outcome.tryAgain) {
       outcome.warnings = [...this.#warnings];
       this.#warnings = new Set();
     }
     this.#tell({ type: 'finished', runId: spec.runId, outcome });
+  }
+
+  #keepState(): boolean {
+    try {
+      if (this.#hasState) keepState(this.#state, this.launch.folder, [...this.#warnings]);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   #print(text: string): void {
@@ -112,9 +124,16 @@ export class Runner {
       if (callingRun()?.going) callingRun()?.halt({ kind: 'threw', thrown });
       else report('A callback threw', thrown);
     });
+    let cause: string | undefined;
+    // As when the machine shuts down.
+    process.on('SIGTERM', () => {
+      cause = 'was ended by SIGTERM';
+      process.exit();
+    });
     process.on('exit', (code) => {
+      this.#keepState();
       const flushed = new Int32Array(new SharedArrayBuffer(4));
-      this.#tell({ type: 'exiting', cause: `was ended by process.exit(${code})`, flushed });
+      this.#tell({ type: 'exiting', cause: cause ?? `was ended by process.exit(${code})`, flushed });
       Atomics.wait(flushed, 0, 0, EXIT_FLUSH_MS);
     });
     Reflect.set(globalThis, Symbol.for(BEFORE_TERMINATION), () => {

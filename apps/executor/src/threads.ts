@@ -6,11 +6,13 @@ export type StopReason = 'timeout' | 'cancelled';
 
 export type ToRunner =
   | Extract<ToExecutor, { type: 'start' | 'drained' | 'handedBack' | 'link' }>
-  | { type: 'stop'; runId: string; reason: StopReason };
+  | { type: 'stop'; runId: string; reason: StopReason }
+  | { type: 'keepState' };
 
 export type FromRunner =
   | Exclude<FromExecutor, { type: 'hello' | 'pong' | 'exiting' }>
   | { type: 'started'; runId: string }
+  | { type: 'stateKept'; failed: boolean }
   /** The main thread waits on `flushed`, as its exit would take unsent output with it. */
   | { type: 'exiting'; cause: string; flushed: Int32Array };
 

@@ -2,10 +2,11 @@
 // up belongs to that client, and ends with it.
 
 import { MAX_BATCH_CHARS } from '@tabhold/protocol/executor/limits';
-import type { Page } from 'playwright-core';
+import type { Dialog, Page } from 'playwright-core';
 import { dismiss } from './dismissal.ts';
 import { ClientHalf, type Core, emitterOf, type Message } from './internals.ts';
 import type { Batch, BatchOutcome, Note } from './messages.ts';
+import type { Presence } from './presence.ts';
 import { decodeValue, encodeValue } from './value.ts';
 
 /** An engine has none of these, or only a stand-in, so a batch has them nowhere. */
@@ -16,6 +17,7 @@ const NO_FILES = 'A batch has no disk. Return the bytes, or give a path outside 
 
 export interface BatchHost {
   core: Core;
+  presence: Presence;
   /** Serves one more client half, until `end`. */
   serve(deliver: (message: Message) => void): { send(message: Message): void; end(): Promise<void> };
   note(note: Note): void;
@@ -31,6 +33,7 @@ export async function runBatch(batch: Batch, host: BatchHost): Promise<BatchOutc
   const client = new ClientHalf(host.core, false, (message) => whileGoing(() => server.send(message)));
   const server = host.serve((message) => whileGoing(() => client.receive(message)));
   client.checkOptions(refuseFiles);
+  client.intercept((call, send) => host.presence.holds(call.type)?.then(() => send(call)) ?? send(call));
 
   const perform = async (): Promise<unknown> => {
     const work = compile(
@@ -40,7 +43,7 @@ export async function runBatch(batch: Batch, host: BatchHost): Promise<BatchOutc
     await client.open(false);
     const page = client.objectOf(batch.pageGuid) as Page | undefined;
     if (!page) throw new Error('Target page, context or browser has been closed');
-    prepare(page, batch, host);
+    prepare(page, batch, host, whileGoing);
     return work({ page, context: page.context() }, decodeValue(batch.arg));
   };
   try {
@@ -96,14 +99,23 @@ function globalsOf({ note }: BatchHost, hasEnded: () => boolean): object {
   return globals;
 }
 
-function prepare(page: Page, { leavesDialogs }: Batch, host: BatchHost): void {
+function prepare(page: Page, { leavesDialogs }: Batch, host: BatchHost, whileGoing: (work: () => void) => void): void {
   const context = page.context();
+  const leftOpen = new Set<Dialog>();
   context.setDefaultTimeout(0);
   // The executor would hear of a dialog only when the link is up.
   context.on('dialog', (dialog) => {
     const listeners = [context, dialog.page()].flatMap((owner) => (owner ? emitterOf(owner).listeners('dialog') : []));
-    if (listeners.length === 1 && !leavesDialogs) host.note({ type: 'warning', message: dismiss(dialog) });
+    if (listeners.length > 1 || leavesDialogs) return;
+    leftOpen.add(dialog);
+    const clear = (): void => {
+      if (leftOpen.delete(dialog)) host.note({ type: 'warning', message: dismiss(dialog) });
+    };
+    const { over } = host.presence.visit;
+    if (over) void over.then(() => whileGoing(clear));
+    else clear();
   });
+  context.on('dialogclosed', (dialog) => leftOpen.delete(dialog));
   for (const owner of [context, page]) {
     emitterOf(owner).on('newListener', (event) => event === 'download' && host.enableDownloads());
   }

@@ -1,6 +1,7 @@
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
 import { type CdpMessage, type CdpTransport, isTidyingUp } from './internals.ts';
+import type { Pause } from './pause.ts';
 
 /** Playwright counts up from 1. */
 const FIRST_OWN_ID = 2 ** 30;
@@ -8,6 +9,9 @@ const FIRST_OWN_ID = 2 ** 30;
 /** The commands through which a script acts. The others keep Playwright in step with the browser. */
 const ACTION =
   /^(Input\.(dispatch|insert)|Runtime\.callFunctionOn|DOM\.(setFile|scroll)|Storage\.|Network\.\w+Cookie|Target\.(create|close)|Page\.(navigate|reload|close|capture|print|bring))/;
+
+/** One call may type for minutes. A click is not held half-way, as its guard in the page would swallow the person's. */
+const TYPING = /^Input\.(dispatchKeyEvent|insertText)$/;
 
 export interface ServedRun {
   id: string;
@@ -44,6 +48,7 @@ export class CdpWatch implements CdpTransport {
   constructor(
     private readonly inner: CdpTransport,
     private readonly listener: CdpListener,
+    private readonly takeOver: Pause,
   ) {
     inner.onmessage = (message) => this.#receive(message);
     inner.onclose = (reason) => this.onclose?.(reason);
@@ -54,6 +59,14 @@ export class CdpWatch implements CdpTransport {
     const targetId = sessionId && this.#tabsBySessionId.get(sessionId);
     if (targetId) this.listener.sending(command, targetId);
     const outgoing = { command, origin: id < FIRST_OWN_ID ? this.listener.originOf(command) : undefined };
+    const { over } = this.takeOver;
+    if (over && TYPING.test(command.method ?? '')) void over.then(() => this.#pass(outgoing));
+    else this.#pass(outgoing);
+  }
+
+  #pass(outgoing: Outgoing): void {
+    const { command } = outgoing;
+    const { id = 0, sessionId } = command;
     // Aborting a call does not stop the commands that it had already lined up behind an earlier one.
     if (isUnwanted(outgoing)) {
       const refusal = { id, sessionId, error: { code: CdpErrorCode.failed, message: 'The run has ended.' } };

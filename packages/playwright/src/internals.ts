@@ -11,7 +11,7 @@ export const INTERNALS = `sendMessageToServer( initializePlaywright( markAsRemot
   onApiCallBegin( this._objects _parentOfType( _FrameLocator asLocator selectorForQuery( this._routes this._webSocketRoutes
   this._harRouters this._times this.handledCount savedZone.run __waitInfo__ __create__ createPlaywright nullProgress
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
-  stopPendingOperations( this.attribution this._targetId _defaultContext this.seq this._currentDocument _isBrowserCollocatedWithServer maxPageAttachTime
+  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument _isBrowserCollocatedWithServer maxPageAttachTime
   utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()`.split(
   /\s+/,
 );
@@ -95,6 +95,17 @@ export interface ServerPage {
   isClosed(): boolean;
   delegate: { _targetId: string };
   frames(): { seq: number; _currentDocument: object }[];
+  performActionPreChecks(progress: { race(work: Promise<void>): Promise<void> }): Promise<void>;
+}
+
+/** Has each attempt at an action on this page wait first, if `wait` gives a reason to. Later calls change nothing. */
+export function holdAttempts(page: ServerPage, wait: () => Promise<void> | undefined): void {
+  if (Object.hasOwn(page, 'performActionPreChecks')) return;
+  const check = page.performActionPreChecks.bind(page);
+  page.performActionPreChecks = async (progress): Promise<void> => {
+    await check(progress);
+    for (let over = wait(); over; over = wait()) await progress.race(over);
+  };
 }
 
 /** A tab that takes longer than `waitForTabMs` to answer is left out for now, instead of failing the connect. */

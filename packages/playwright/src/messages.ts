@@ -1,6 +1,7 @@
 // What an executor and its script server say to each other. They travel among the messages of Playwright's protocol,
 // and so stay in order with them.
 
+import type { PersonRole } from '@tabhold/protocol/api/sessions';
 import type { Message } from './internals.ts';
 
 /** The address of these messages. Their ids are numbers, and Playwright's are strings. */
@@ -40,6 +41,7 @@ export interface Requests {
   /** With `attach`, a tab whose CDP session has gone is given a new one. */
   findTab(params: { targetId: string; attach: boolean }): 'attached' | 'detached' | 'gone';
   holdsRefs(params: object): boolean;
+  setPerson(params: { person?: PersonRole }): void;
   /** Nothing more is sent for that run. Gives the methods of its CDP commands that are unanswered. */
   stop(params: { run: string }): string[];
   batch(batch: Batch): BatchOutcome;

@@ -1,5 +1,5 @@
 import { runBatch } from './batch.ts';
-import { CdpWatch, type CommandOrigin, type ServedRun } from './cdp-watch.ts';
+import { type CdpListener, CdpWatch, type CommandOrigin, type ServedRun } from './cdp-watch.ts';
 import {
   addresseeOf,
   announcedTarget,
@@ -8,12 +8,14 @@ import {
   type Core,
   connectOptions,
   type DispatcherConnection,
+  holdAttempts,
   type Message,
   type Server,
   serveClient,
 } from './internals.ts';
 import { Leftovers } from './leftovers.ts';
 import { type FromServer, type Greeting, type Note, OWN_GUID, type Requests, type ToServer } from './messages.ts';
+import { Presence } from './presence.ts';
 import { Refs } from './refs.ts';
 
 /** Traces a CDP command back to the call that caused it. */
@@ -60,6 +62,7 @@ export function serveExecutor(host: ServerHost): (message: ToServer) => void {
 class ScriptServer {
   readonly #cdp: CdpWatch;
   readonly #refs: Refs;
+  readonly #presence = new Presence();
   readonly #server: Promise<Server>;
   readonly #dispatch: (message: Message, run: ServedRun | undefined) => void;
   #latestRun: StoppableRun | undefined;
@@ -72,12 +75,13 @@ class ScriptServer {
     const { core, connection } = host;
     const leftovers = new Leftovers(worlds, (world) => this.#note({ type: 'world', world }));
     this.#refs = new Refs(refCount, (count) => this.#note({ type: 'refCount', count }));
-    this.#cdp = new CdpWatch(host.cdp, {
+    const listener: CdpListener = {
       originOf: (command) => host.origins.of(command),
       sending: (command, targetId) => leftovers.sending(command, targetId),
       event: (event, targetId) => leftovers.event(event, targetId, this.#cdp),
       detached: (targetId) => this.#note({ type: 'detached', targetId }),
-    });
+    };
+    this.#cdp = new CdpWatch(host.cdp, listener, this.#presence.takeOver);
     this.#server = host.connect(this.#cdp, connectOptions(waitForTabMs, selectors));
     this.#dispatch = this.#wire(connection, (message) => {
       const targetId = announcedTarget(connection, message);
@@ -104,6 +108,7 @@ class ScriptServer {
     connect: async () => void (await this.#server),
     enableDownloads: () => this.#enableDownloads(),
     holdsRefs: () => this.#refs.held,
+    setPerson: ({ person }) => this.#presence.set(person),
     findTab: async ({ targetId, attach }) => {
       if (this.#cdp.isAttached(targetId)) return 'attached';
       // Auto-attach does not offer the same target twice.
@@ -120,6 +125,7 @@ class ScriptServer {
       const { core } = this.host;
       return runBatch(batch, {
         core,
+        presence: this.#presence,
         serve: (deliver) => {
           const connection = new core.server.DispatcherConnection(true);
           const dispatch = this.#wire(connection, deliver);
@@ -147,6 +153,7 @@ class ScriptServer {
 
     const dispatch = (message: Message, run: ServedRun | undefined): Promise<void> => {
       const { type, page } = addresseeOf(connection, message.guid);
+      if (page) holdAttempts(page, () => this.#presence.takeOver.over);
       return this.host.origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
         const call = page && { message, type, page };
         if (call && this.#refs.concerns(call)) deliver(await this.#refs.answer(call, ask));

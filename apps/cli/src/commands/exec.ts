@@ -100,8 +100,7 @@ function printOutcome(run: Run): void {
     const text = typeof run.value === 'string' ? run.value : safeJson(run.value, process.stdout.isTTY ? 2 : 0);
     printData(text.endsWith('\n') ? text : `${text}\n`);
   }
-  // A daemon of an earlier release gives none.
-  run.notes?.forEach(hint);
+  run.notes.forEach(hint);
   run.warnings.forEach(warn);
   if (run.error) printError(run.error);
 }

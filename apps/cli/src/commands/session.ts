@@ -90,7 +90,10 @@ async function reset(call: Invocation): Promise<void> {
     waitingFor: 'Waiting for the executor to stop',
   });
   const cancelled = done.cancelled.length === 0 ? '' : `, and cancelled ${plural(done.cancelled.length, 'run')}`;
-  await call.show(done, () => print(`Reset session ${done.id}${cancelled}.`));
+  await call.show(done, () => {
+    print(`Reset session ${done.id}${cancelled}.`);
+    done.notices.forEach(warn);
+  });
 }
 
 async function end(call: Invocation<{ keepTabs?: boolean }>): Promise<void> {

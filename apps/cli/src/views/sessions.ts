@@ -3,11 +3,14 @@ import { colours, toneOf } from '../terminal/colours.ts';
 import { stateCell, stdoutWidth, table } from '../terminal/table.ts';
 import { safeLine } from '../terminal/text.ts';
 
+const PERSON = { tookOver: 'holds the session', asked: 'is awaited' };
+
 export function sessionTable(sessions: Omit<SessionView, 'cdpUrl'>[]): string[] {
   return table(sessions, [
     { title: 'SESSION', cell: ({ id }) => ({ text: id, paint: colours.bold }) },
     { title: 'NAME', cell: ({ name }) => name ?? '', elastic: true },
     { title: 'STATE', cell: ({ state }) => stateCell(state) },
+    { title: 'PERSON', cell: ({ person }) => ({ text: person ? PERSON[person] : '', paint: colours.yellow }) },
     { title: 'BROWSER', cell: ({ browserId }) => browserId },
     { title: 'CLIENTS', cell: ({ clients }) => String(clients), align: 'right' },
     { title: 'TABS', cell: ({ tabs }) => String(tabs.length), align: 'right' },
@@ -23,8 +26,8 @@ export function sessionDetail(session: SessionView): string[] {
     name: session.name && safeLine(session.name),
     state: toneOf(session.state)(session.state),
     browser: session.browserId,
-    // A daemon of an earlier release names no engine.
-    engine: session.engine ? `${session.engine.inUse}: ${safeLine(session.engine.why)}` : null,
+    person: session.person ? colours.yellow(PERSON[session.person]) : null,
+    engine: `${session.engine.inUse}: ${safeLine(session.engine.why)}`,
     clients: session.clients,
     url: session.cdpUrl,
     port: session.port,

@@ -80,8 +80,8 @@ export function addDashboardRoutes(api: ApiServer, parts: DashboardParts): { sto
   api.app.get('/ui/timeline', taking(z.object({ session: z.string() })), async ({ query }) =>
     timelines.entries(query.session, { limit: TIMELINE_ENTRIES }),
   );
-  api.app.post('/ui/done', taking(z.object({ session: z.string() })), async ({ query }) => {
-    sessions.find(query.session).person.finishRequest();
+  api.app.post('/ui/done', taking(z.object({ session: z.string(), request: z.string() })), async ({ query }) => {
+    sessions.find(query.session).person.finishRequest(query.request);
     return {};
   });
 

@@ -168,7 +168,7 @@ export function addRunRoutes(app: App, sessions: Sessions, runs: Runs): void {
     { schema: { summary: 'Give a session a fresh executor', params: SessionParams, response: { 200: ResetSession } } },
     async ({ params }) => {
       const session = sessions.find(params.session);
-      return { id: session.id, cancelled: await runs.queueOf(session).reset() };
+      return { id: session.id, ...(await runs.queueOf(session).reset()) };
     },
   );
 }

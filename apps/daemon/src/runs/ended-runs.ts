@@ -2,8 +2,8 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KEPT_RUNS } from '@tabhold/protocol/executor/limits';
 import type { Logger } from 'pino';
+import type { ExecutorParts } from './executor-parts.ts';
 import type { RunRecords } from './run-records.ts';
-import type { ExecutorParts } from './session-executor.ts';
 
 const HOUR_MS = 3_600_000;
 const KEPT_MS = 7 * 24 * HOUR_MS;

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
@@ -13,7 +13,9 @@ import {
   type FromExecutor,
   type Launch,
   messageReader,
+  type Outcome,
   READY_FD,
+  type RunSpec,
   type ToExecutor,
 } from '@tabhold/protocol/executor/control';
 import { HEAP_MEBIBYTES } from '@tabhold/protocol/executor/limits';
@@ -33,9 +35,16 @@ export interface ExecutorListener {
   lost(executor: ExecutorProcess, cause: string): void;
 }
 
+export interface ExecutorCode {
+  bundle: Buffer;
+  build: string;
+}
+
 /** Read once, as the daemon starts: after an upgrade the file is that of another release. */
-export function readExecutorCode(): Buffer {
-  return readFileSync(join(__dirname, 'executor.js'));
+export function readExecutorCode(): ExecutorCode {
+  const bundle = readFileSync(join(__dirname, 'executor.js'));
+  // The same code from another folder loads its packages from there, and that folder may be about to go.
+  return { bundle, build: createHash('sha256').update(bundle).update(__dirname).digest('hex').slice(0, 12) };
 }
 
 /**
@@ -44,6 +53,7 @@ export function readExecutorCode(): Buffer {
  */
 export class ExecutorProcess {
   pid = 0;
+  build = '';
   /** The run that it had last been given when this daemon connected. */
   inheritedRunId: string | null = null;
   readonly #socket: Socket;
@@ -51,9 +61,10 @@ export class ExecutorProcess {
   readonly #greeted: Promise<number | null>;
   #state: { name: 'greeting' | 'serving' | 'released' } | { name: 'exiting'; cause: string } = { name: 'greeting' };
   #onPong: ((answered: true) => void)[] = [];
+  #ownRun: { id: string; finish(outcome: Outcome): void } | undefined;
 
   static async start(
-    code: Buffer,
+    code: ExecutorCode,
     folder: string,
     graceMs: number,
     listener: ExecutorListener,
@@ -100,6 +111,7 @@ export class ExecutorProcess {
       const read = messageReader<FromExecutor>((message) => {
         if (message.type !== 'hello') return this.#hear(message, listener);
         this.pid = message.pid;
+        this.build = message.build;
         this.inheritedRunId = message.runId;
         if (message.version === CONTROL_VERSION) this.#state = { name: 'serving' };
         resolve(message.version);
@@ -126,6 +138,16 @@ export class ExecutorProcess {
 
   send(message: ToExecutor): void {
     if (this.#socket.writable) this.#socket.write(encodeMessage(message));
+  }
+
+  /** Runs a script of the daemon's own, of which the listener hears nothing. Null if the process ends first. */
+  perform(spec: RunSpec): Promise<Outcome | null> {
+    this.send({ type: 'link', up: true, silentMs: 0 });
+    this.send({ type: 'start', order: spec });
+    return new Promise((finish) => {
+      this.#ownRun = { id: spec.runId, finish };
+      void this.#closed.then(() => finish(null));
+    });
   }
 
   /** A script that is busy does not keep it from answering. */
@@ -159,15 +181,20 @@ export class ExecutorProcess {
     if (this.#state.name === 'released' || this.#state.name === 'greeting') return;
     if (message.type === 'exiting') this.#state = { name: 'exiting', cause: message.cause };
     else if (message.type === 'pong') for (const answered of this.#onPong.splice(0)) answered(true);
-    else listener.message(message);
+    else if (message.runId !== this.#ownRun?.id) listener.message(message);
+    else if (message.type === 'finished') this.#ownRun.finish(message.outcome);
   }
 }
 
-function launch(code: Buffer, folder: string, graceMs: number): { child: ChildProcess; socketPath: string } {
+function launch(
+  { bundle, build }: ExecutorCode,
+  folder: string,
+  graceMs: number,
+): { child: ChildProcess; socketPath: string } {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const file = join(folder, 'executor.cjs');
-  writeFileSync(file, code);
-  const options: Launch = { socketPath: newSocketPath(folder), folder, graceMs, modulePaths: module.paths };
+  writeFileSync(file, bundle);
+  const options: Launch = { build, socketPath: newSocketPath(folder), folder, graceMs, modulePaths: module.paths };
   const heap = /--max[-_]old[-_]space/.test(process.env.NODE_OPTIONS ?? '')
     ? []
     : [`--max-old-space-size=${HEAP_MEBIBYTES}`];

@@ -15,7 +15,7 @@ export function watchLink(session: Session, settings: Settings, tell: (news: Lin
     const { browser, person } = session;
     const silentMs = silenceOf(browser.link, settings);
     const up = browser.state === 'ready' ? silentMs === 0 : !['connecting', 'reconnecting'].includes(browser.state);
-    const role = person.tookOver ? 'tookOver' : person.request === null ? undefined : 'asked';
+    const { role } = person;
     if (told !== `${up} ${role}`) tell({ up, silentMs, person: role });
     told = `${up} ${role}`;
   };

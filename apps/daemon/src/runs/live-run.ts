@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { Run, RunEvent } from '@tabhold/protocol/api/runs';
-import type { Outcome, Script } from '@tabhold/protocol/executor/control';
+import { ENGINE_GOES_ON, type Outcome, type Script } from '@tabhold/protocol/executor/control';
 import { withoutPasswords } from '@tabhold/protocol/redact';
 
 export interface NewRun {
@@ -22,6 +22,8 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; finished: [Run]; 
   status: 'queued' | 'running' = 'queued';
   /** When an executor was given it. One that dies or is ended cannot say how long the run took. */
   beganAt: number | null = null;
+  /** Whether it was offered an engine in the browser, which outlasts the executor until the browser is told. */
+  hasFarEngine = false;
   output = '';
   /** The daemon's own, which come before the executor's. */
   readonly warnings: string[] = [];
@@ -36,6 +38,11 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; finished: [Run]; 
     for (const ending of ['finished', 'released'] as const) this.once(ending, () => this.#ended.abort());
     this.id = origin.id;
     this.script = origin.script;
+  }
+
+  /** To append to the message with which the daemon ends it. */
+  get whatGoesOn(): string {
+    return this.hasFarEngine ? ` ${ENGINE_GOES_ON}` : '';
   }
 
   print(text: string): void {
@@ -76,6 +83,5 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; finished: [Run]; 
 function errorOf({ error, started }: Outcome): Run['error'] {
   if (!error) return null;
   const didNotRun = error.code === 'storage_error' && !started ? ' The script did not run.' : '';
-  // An executor of an earlier release leaves credentials in.
-  return { ...error, message: withoutPasswords(error.message) + didNotRun };
+  return { ...error, message: error.message + didNotRun };
 }

@@ -2,17 +2,18 @@ import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Run, SentFile } from '@tabhold/protocol/api/runs';
+import type { ResetSession, Run, SentFile } from '@tabhold/protocol/api/runs';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { failure, type Outcome, WORK_FOLDER } from '@tabhold/protocol/executor/control';
+import { ENGINE_GOES_ON, failure, type Outcome, WORK_FOLDER } from '@tabhold/protocol/executor/control';
 import { MAX_QUEUED_RUNS } from '@tabhold/protocol/executor/limits';
 import { replaceFile } from '../host/replace-file.ts';
 import { onDisk } from '../host/storage-error.ts';
 import { warningsAbout, withTrouble } from '../sessions/trouble.ts';
 import { keepOnlyRuns } from './ended-runs.ts';
+import type { ExecutorParts } from './executor-parts.ts';
 import { LiveRun, type NewRun } from './live-run.ts';
-import { type ExecutorParts, SessionExecutor } from './session-executor.ts';
+import { SessionExecutor } from './session-executor.ts';
 
 /** Attempts to start a script on a link that keeps dropping. None of them has sent anything of it. */
 const MOST_ATTEMPTS = 3;
@@ -76,11 +77,11 @@ export class RunQueue {
     else if (!this.executor.cancel(run)) this.#finish(run, notStarted('The run was cancelled'));
   }
 
-  /** Resolves to the ids of the runs that it cancelled. */
-  async reset(): Promise<string[]> {
-    const ids = this.#runs.map(({ id }) => id);
+  async reset(): Promise<Omit<ResetSession, 'id'>> {
+    const cancelled = this.#runs.map(({ id }) => id);
+    const notices = this.#runs[0]?.hasFarEngine ? [ENGINE_GOES_ON] : [];
     await this.#cancelAll('the session was reset');
-    return ids;
+    return { cancelled, notices };
   }
 
   end(): Promise<void> {
@@ -112,6 +113,8 @@ export class RunQueue {
     try {
       const outcome = await this.executor.adopt(running);
       if (running && outcome && !outcome.tryAgain) this.#finish(running, outcome);
+      // Now, and not with the next run, which may come when it has long ended with `state` in it.
+      await this.#replaceOutdated();
     } finally {
       void this.#work();
     }
@@ -129,6 +132,7 @@ export class RunQueue {
   async #perform(run: LiveRun): Promise<Outcome> {
     const { executor } = this;
     const { session } = this.parts;
+    await this.#replaceOutdated();
     let triedAlone = false;
     const tryAlone = async (): Promise<Outcome | null> => {
       if (triedAlone || session.state === 'ready') return null;
@@ -164,6 +168,12 @@ export class RunQueue {
       });
     }
     throw new TabholdError('executor_crashed', 'The executor keeps ending. The script did not run.');
+  }
+
+  async #replaceOutdated(): Promise<void> {
+    if (this.#state === 'closed') return;
+    this.#storeBacklog();
+    await this.executor.replaceIfOutdated();
   }
 
   /** Null if the script needs the browser. Only the executor can tell, as that depends on what `state` holds. */
@@ -204,7 +214,10 @@ export class RunQueue {
   }
 
   async #cancelAll(cause: string): Promise<void> {
-    const error = new TabholdError('cancelled', `The run was cancelled, as ${cause}. It may have run in part.`);
+    const error = new TabholdError(
+      'cancelled',
+      `The run was cancelled, as ${cause}. It may have run in part.${this.#runs[0]?.whatGoesOn ?? ''}`,
+    );
     const ended = this.executor.end(error, cause);
     const neverStarted = notStarted(`The run was cancelled, as ${cause},`);
     for (const run of [...this.#runs])

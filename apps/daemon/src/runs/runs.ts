@@ -11,11 +11,12 @@ import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Store } from '../store/store.ts';
 import { EndedRuns } from './ended-runs.ts';
+import type { ExecutorParts } from './executor-parts.ts';
 import { readExecutorCode } from './executor-process.ts';
 import { LiveRun } from './live-run.ts';
 import { RunQueue } from './run-queue.ts';
 import { hashOf, RunRecords, textOf } from './run-records.ts';
-import type { ExecutorHealth, ExecutorParts } from './session-executor.ts';
+import type { ExecutorHealth } from './session-executor.ts';
 
 export interface RunsParts extends Pick<ExecutorParts, 'settings' | 'log' | 'notesOn'> {
   sessions: Sessions;

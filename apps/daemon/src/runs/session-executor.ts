@@ -2,21 +2,15 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
-import {
-  type FromExecutor,
-  failure,
-  type Outcome,
-  type RunSpec,
-  WAITING_FOR_PERSON,
-} from '@tabhold/protocol/executor/control';
-import type { Logger } from 'pino';
-import type { Settings } from '../host/settings.ts';
-import { hostingOf, wantsEngine } from '../sessions/engine-choice.ts';
-import type { OpenBridge, Session } from '../sessions/session.ts';
+import { type FromExecutor, failure, type Outcome, WAITING_FOR_PERSON } from '@tabhold/protocol/executor/control';
+import { hostingOf } from '../sessions/engine-choice.ts';
+import type { OpenBridge } from '../sessions/session.ts';
+import type { ExecutorParts } from './executor-parts.ts';
 import { type ExecutorListener, ExecutorProcess } from './executor-process.ts';
+import { dropKeptState, hasKeptState, saveStateOf } from './kept-state.ts';
 import { watchLink } from './link-watch.ts';
 import type { LiveRun } from './live-run.ts';
-import type { RunRecords } from './run-records.ts';
+import { specOf } from './run-spec.ts';
 
 const PING_WAIT_MS = 2000;
 /** An executor keeps its run's deadline itself, so one that is stopped would keep a run for ever. */
@@ -30,20 +24,6 @@ export interface ExecutorHealth {
   runId: string | null;
 }
 
-export interface ExecutorParts {
-  session: Session;
-  records: RunRecords;
-  /** The session's folder, and the bundle that its executors run. */
-  folder: string;
-  code: Buffer;
-  /** Where on the daemon its executor gets an engine. It holds a secret. */
-  enginePath: string;
-  liveViewUrl(): string;
-  notesOn(sessionId: string, since: number, outcome: Outcome): string[];
-  settings: Settings;
-  log: Logger;
-}
-
 /** A session's executor through all its processes: started on first use, adopted after a restart, replaced if lost. */
 export class SessionExecutor {
   #process: ExecutorProcess | null = null;
@@ -51,7 +31,12 @@ export class SessionExecutor {
   #changing: Promise<unknown> = Promise.resolve();
   #current: { run: LiveRun; settle(outcome: Outcome | null): void } | null = null;
 
-  constructor(private readonly parts: ExecutorParts) {}
+  /** Ends the news of the link, which only a run that needs the browser is given. */
+  #stopLinkNews: (() => void) | null = null;
+
+  constructor(private readonly parts: ExecutorParts) {
+    parts.session.person.on('change', () => this.#tellOfPerson());
+  }
 
   /** Resolves to the outcome of the run that the last daemon left running, or to null if that never began. */
   async adopt(running: LiveRun | undefined): Promise<Outcome | null> {
@@ -61,14 +46,29 @@ export class SessionExecutor {
       const stored = records.executorOf(session.id);
       const found = stored?.lostCause === null && (await ExecutorProcess.adopt(stored.socket, folder, this.#listener));
       if (typeof found === 'string') this.#lost(stored?.socket ?? '', found);
-      else if (!found) this.#current?.settle(failure(crashed(stored?.lostCause ?? 'ended'), true));
+      else if (!found) this.#crashed(stored?.lostCause ?? 'ended');
       else {
         this.#take(found, 'executor.adopted');
-        if (running && outcome) this.#watch(found, running, outcome);
+        if (running && this.#current) this.#watch(found, running);
+        else this.#tellOfPerson();
         if (found.inheritedRunId !== running?.id) this.#current?.settle(null);
       }
     });
     return outcome;
+  }
+
+  /** Ends a process of another build, with its `state` left for the next. It forgets its latest run in doing so. */
+  replaceIfOutdated(): Promise<void> {
+    return this.#change(async () => {
+      const { code, session } = this.parts;
+      const process = this.#process;
+      if (!process || process.build === code.build) return;
+      const untold = await saveStateOf(process, this.parts);
+      if (!untold) return;
+      await process.end();
+      this.#lost(process.socketPath, 'was of another build of tabhold, and was replaced');
+      if (untold.length > 0) session.update({ warnings: [...session.record.warnings, ...untold] });
+    });
   }
 
   /** Makes sure that there is a process. */
@@ -86,41 +86,16 @@ export class SessionExecutor {
     const { session, records } = this.parts;
     const process = this.#process;
     if (!process || process.closed) return null;
-    const choice = session.options.engine ?? 'auto';
-    const engineUrl = new URL(this.parts.enginePath, session.cdpUrl).href;
-    const spec: RunSpec = {
-      ...run.script,
-      runId: run.id,
-      cdpUrl: `${session.cdpUrl}?role=executor`,
-      liveViewUrl: this.parts.liveViewUrl(),
-      engine: {
-        url: wantsEngine(choice, hostingOf(session.browser.link)) ? engineUrl : null,
-        required: choice !== 'auto',
-      },
-      stateOnly,
-      tab: stateOnly ? '' : session.currentTab(),
-      tabs: [
-        ...session.tabs.keys(),
-        ...(session.options.allTabs ? session.view().tabs.map((tab) => tab.targetId) : []),
-      ],
-      waitForTabMs: this.parts.settings.waitForBrowser,
-      pipelinedInput: session.options.pipelineInput,
-      proxy: session.options.proxy,
-      bridged: this.#bridges().length > 0,
-    };
+    const spec = specOf(this.parts, run.id, run.script, stateOnly);
     const stored = records.executorOf(session.id);
     const isNew = stored?.socket !== process.socketPath;
     records.markRunning(run.id, session.id, isNew && process.socketPath);
-    const lostCause = isNew && stored && (stored.lostCause ?? 'ended');
-    if (lostCause) {
-      run.warnings.push(
-        `\`state\` was lost, with all that scripts had set up: the last executor ${lostCause}. The tabs are kept.`,
-      );
-    }
+    if (isNew && stored) spec.lastEnding = stored.lostCause ?? 'ended';
+    run.hasFarEngine = !stateOnly && spec.engine.url !== null && hostingOf(session.browser.link) !== 'none';
     run.status = 'running';
     const held = this.#hold(run);
     const { warnings: news } = session.record;
-    this.#watch(process, run, held, stateOnly);
+    this.#watch(process, run, stateOnly);
     process.send({ type: 'start', order: spec });
     const outcome = await held;
     if (outcome?.started && news.length > 0) this.#tell(run, news);
@@ -157,6 +132,7 @@ export class SessionExecutor {
       await process?.end();
       if (process) this.parts.session.report('executor.exited', { pid: process.pid, cause });
       this.parts.records.forgetExecutor(this.parts.session.id);
+      dropKeptState(this.parts.folder);
     });
   }
 
@@ -192,10 +168,19 @@ export class SessionExecutor {
     this.parts.session.report(event, { pid: process.pid });
   }
 
+  /** A person also holds what earlier runs have left going. */
+  #tellOfPerson(): void {
+    if (!this.#stopLinkNews)
+      this.#process?.send({ type: 'link', up: true, silentMs: 0, person: this.parts.session.person.role });
+  }
+
   #hold(run: LiveRun): Promise<Outcome | null> {
     return new Promise((resolve) => {
       const settle = (outcome: Outcome | null): void => {
         this.#current = null;
+        this.#stopLinkNews?.();
+        this.#stopLinkNews = null;
+        this.#tellOfPerson();
         resolve(outcome);
       };
       run.beganAt = performance.now();
@@ -243,19 +228,26 @@ export class SessionExecutor {
     } catch (err) {
       this.parts.log.error({ err }, "an executor's end was not stored");
     }
-    this.#current?.settle(failure(crashed(cause), true));
+    this.#crashed(cause);
   }
 
-  #watch(process: ExecutorProcess, run: LiveRun, until: Promise<unknown>, stateOnly = false): void {
+  #crashed(cause: string): void {
+    if (!this.#current) return;
+    const state = hasKeptState(this.parts.folder) ? 'the data in `state` is kept' : '`state` is lost';
+    const message = `The executor ${cause}. The script may have run in part; ${state}.${this.#current.run.whatGoesOn}`;
+    const fix = 'The tabs are kept, and the next run starts a new executor.';
+    this.#current.settle(failure(new TabholdError('executor_crashed', message, { fix }), true));
+  }
+
+  #watch(process: ExecutorProcess, run: LiveRun, stateOnly = false): void {
     void this.#keepPinging(process, run);
     // No outage stops the clock of a run that needs no browser.
-    if (stateOnly) return process.send({ type: 'link', up: true, silentMs: 0 });
-    const stop = watchLink(this.parts.session, this.parts.settings, (news) => {
+    if (stateOnly) return this.#tellOfPerson();
+    this.#stopLinkNews = watchLink(this.parts.session, this.parts.settings, (news) => {
       process.send({ type: 'link', ...news });
       if (!news.up) run.notify("The link to the browser is down. The run's clock stands still until it is back.");
       else run.notify(news.person ? WAITING_FOR_PERSON : null);
     });
-    void until.then(stop);
   }
 
   async #keepPinging(process: ExecutorProcess, run: LiveRun): Promise<void> {
@@ -281,12 +273,4 @@ export class SessionExecutor {
   #bridges(): OpenBridge[] {
     return [...this.parts.session.bridges].filter(({ role }) => role === 'executor');
   }
-}
-
-function crashed(cause: string): TabholdError {
-  return new TabholdError(
-    'executor_crashed',
-    `The executor ${cause}. The script may have run in part; \`state\` is lost.`,
-    { fix: 'The tabs are kept, and the next run starts a new executor.' },
-  );
 }

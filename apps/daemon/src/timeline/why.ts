@@ -13,13 +13,34 @@ export async function explain(session: Session, visits: Set<Visit>): Promise<Why
   const tabs = linkCause(session) ? [] : await stuckTabs(session);
   // Asking the tabs may be what shows that the link is down.
   const link = linkCause(session) ?? tabs.find(({ kind }) => kind === 'link');
+  const person = personCause(session);
   const clients = [...visits].map((visit) => {
     const waits = visit.waits();
     const waitingFor = waits.slice(0, MAX_WAITS).map(({ what, since }) => ({ what, forMs: Date.now() - since }));
-    const cause = link ?? tabCause(waits, tabs, session) ?? routeCause(visit, visits) ?? elementCause(waits, session);
+    const cause =
+      link ??
+      (person?.kind === 'takeover' ? person : undefined) ??
+      tabCause(waits, tabs, session) ??
+      routeCause(visit, visits) ??
+      elementCause(waits, session);
     return { client: visit.label, waitingFor, cause: cause ?? null };
   });
-  return { clients, causes: link ? [link] : tabs };
+  return { clients, causes: [...(person ? [person] : []), ...(link ? [link] : tabs)] };
+}
+
+function personCause({ person }: Session): Cause | undefined {
+  if (person.role === undefined) return undefined;
+  return person.tookOver
+    ? {
+        kind: 'takeover',
+        message: 'A person holds the session at the dashboard, so its clients and scripts wait.',
+        fix: 'They go on when Take over is turned off there, or the dashboard is closed.',
+      }
+    : {
+        kind: 'handoff',
+        message: "A script's handoff waits for a person.",
+        fix: 'Open `tabhold ui`, do what it asks, and press Done.',
+      };
 }
 
 function linkCause({ browser }: Session): Cause | undefined {

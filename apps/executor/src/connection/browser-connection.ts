@@ -10,12 +10,13 @@ import {
   selectorOptions,
 } from '@tabhold/playwright/internals';
 import type { Note } from '@tabhold/playwright/messages';
+import { Pause } from '@tabhold/playwright/pause';
+import { Presence } from '@tabhold/playwright/presence';
 import { decodeValue } from '@tabhold/playwright/value';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { LinkNews, RunSpec } from '@tabhold/protocol/executor/control';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { type ActiveRun, callingRun, outsideRuns } from '../active-run.ts';
-import { Pause } from '../pause.ts';
 import { core } from '../playwright.ts';
 import { Dialogs } from './dialogs.ts';
 import { BridgeDropped, type Closure, EngineClient, type Place } from './engine-client.ts';
@@ -29,8 +30,6 @@ import { Ties } from './ties.ts';
 
 /** The cause of a gap that loses nothing, and so needs no warning. */
 const UNNOTICED = 'moved to the engine in the browser';
-/** The objects by which a page waits for a script. */
-const ANSWERS_PAGE = /^(Route|BindingCall|WebSocketRoute|Request|Response|APIRequestContext)$/;
 const NOTICE_AFTER_MS = 1000;
 const LOOK_FOR_TAB_EVERY_MS = 10;
 
@@ -72,12 +71,11 @@ export class BrowserConnection {
   #gap: { cause: string; lost: string[]; tabs?: string[] } | null = null;
   /** While the link is known to be down. */
   readonly #outage = new Pause();
-  /** While a person has the session. */
-  readonly #held = new Pause();
-  #dialogsAreThePersons = false;
+  readonly #presence = new Presence();
+  #person: LinkNews['person'];
 
   constructor(private readonly parts: ConnectionParts) {
-    this.#dialogs = new Dialogs(() => (this.#dialogsAreThePersons ? null : parts.currentRun()), parts.warn);
+    this.#dialogs = new Dialogs(() => (this.#person ? null : parts.currentRun()), parts.warn);
   }
 
   /** What was made over the latest bridge, which may have closed since. */
@@ -131,8 +129,9 @@ export class BrowserConnection {
 
   setLink({ up, person }: LinkNews): void {
     this.#outage.set(!up);
-    this.#held.set(person === 'tookOver');
-    this.#dialogsAreThePersons = person !== undefined;
+    if (person !== this.#person) this.#latest?.engine.request('setPerson', { person }).catch(() => {});
+    this.#person = person;
+    this.#presence.set(person);
     this.#dialogs.clearWay();
   }
 
@@ -149,9 +148,10 @@ export class BrowserConnection {
 
   /** Returns what the call must wait for, if anything. */
   beforeCall(call: PlaywrightCall, run: ActiveRun | undefined): Promise<unknown> | undefined {
-    if (this.#held.over && !ANSWERS_PAGE.test(call.type)) return this.#held.over.then(() => this.beforeCall(call, run));
+    const held = this.#presence.holds(call.type);
+    if (held) return held.then(() => this.beforeCall(call, run));
     this.#ties.called(call);
-    if (call.page && run?.going && call.type !== 'Dialog' && !this.#dialogsAreThePersons) {
+    if (call.page && run?.going && call.type !== 'Dialog' && !this.#person) {
       run.touchedPages.add(call.page);
       outsideRuns(() => call.page && this.#dialogs.clearFrom(call.page));
     }

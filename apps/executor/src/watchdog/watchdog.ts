@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import type { MessagePort } from 'node:worker_threads';
 import {
@@ -14,13 +14,13 @@ import {
 } from '@tabhold/protocol/executor/control';
 import { type FromRunner, type StopReason, stopError, type ToRunner } from '../threads.ts';
 import { breakLoops } from './loop-breaker.ts';
+import { Retirement } from './retirement.ts';
 import { RunClock } from './run-clock.ts';
 
 /** Connecting and restoring are not the script's time, so a short deadline does not cut them short. */
 const LEAST_PREPARATION_MS = 30_000;
 const BREAK_LOOPS_AFTER_MS = 400;
 const GIVE_UP_AFTER_MS = 5000;
-const ORPHAN_CHECK_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface LatestRun {
@@ -42,14 +42,17 @@ export class Watchdog {
   #run: LatestRun | null = null;
   #unsentOutput = '';
   #runTimer: NodeJS.Timeout | undefined;
-  #orphanTimer: NodeJS.Timeout | undefined;
+  readonly #retirement: Retirement;
 
   constructor(
     private readonly launch: Launch,
     private readonly runner: MessagePort,
   ) {
     runner.on('message', (message: FromRunner) => this.#hearRunner(message));
-    this.#awaitAdoption();
+    this.#retirement = new Retirement(launch, {
+      keepState: () => this.#ask({ type: 'keepState' }),
+      die: () => this.#die(),
+    });
     createServer((socket) => this.#adoptedBy(socket)).listen(launch.socketPath, () => runner.postMessage('listening'));
   }
 
@@ -57,32 +60,30 @@ export class Watchdog {
     this.#daemon?.destroy();
     this.#daemon = socket;
     this.#unsentOutput = '';
-    clearInterval(this.#orphanTimer);
+    this.#retirement.setAdopted(true);
     socket.on('error', () => socket.destroy());
     socket.on('close', () => {
       if (this.#daemon !== socket) return;
       this.#daemon = null;
       this.#setLink(false, 0);
-      this.#awaitAdoption();
+      this.#retirement.setAdopted(false);
     });
     const read = messageReader<ToExecutor>((message) => this.#hearDaemon(message));
     socket.setEncoding('utf8').on('data', read);
 
     const run = this.#run;
-    this.#tell({ type: 'hello', version: CONTROL_VERSION, pid: process.pid, runId: run?.spec.runId ?? null });
+    this.#tell({
+      type: 'hello',
+      version: CONTROL_VERSION,
+      build: this.launch.build,
+      pid: process.pid,
+      runId: run?.spec.runId ?? null,
+    });
     if (!run) return;
     const { runId } = run.spec;
     if (run.output) this.#tell({ type: 'output', runId, text: run.output });
     if (run.state.name === 'finished') this.#tell({ type: 'finished', runId, outcome: run.state.outcome });
     else if (run.handoff) this.#tell(run.handoff);
-  }
-
-  #awaitAdoption(): void {
-    const since = performance.now();
-    this.#orphanTimer = setInterval(() => {
-      // With its folder deleted, no daemon could ever find this executor.
-      if (performance.now() - since > this.launch.graceMs || !existsSync(this.launch.folder)) this.#die();
-    }, ORPHAN_CHECK_MS);
   }
 
   #hearDaemon(message: ToExecutor): void {
@@ -117,6 +118,10 @@ export class Watchdog {
   }
 
   #hearRunner(message: FromRunner): void {
+    if (message.type === 'stateKept') {
+      this.#retirement.stateKept(message.failed);
+      return;
+    }
     if (message.type === 'exiting') {
       this.#tell({ type: 'exiting', cause: message.cause }, () => {
         Atomics.store(message.flushed, 0, 1);

@@ -154,6 +154,6 @@ export const TakeScreenshot = z.strictObject({
 });
 export type TakeScreenshot = z.infer<typeof TakeScreenshot>;
 
-/** `POST /v1/sessions/:session/reset` gives this. `cancelled` holds the ids of the runs that were unfinished. */
-export const ResetSession = z.object({ id: z.string(), cancelled: z.array(z.string()) });
+/** `POST /v1/sessions/:session/reset` gives this. `cancelled` holds the ids of the runs that were unfinished, and `notices` say what of them may still run. */
+export const ResetSession = z.object({ id: z.string(), cancelled: z.array(z.string()), notices: z.array(z.string()) });
 export type ResetSession = z.infer<typeof ResetSession>;

@@ -77,6 +77,10 @@ export type ListedTab = z.infer<typeof ListedTab>;
 export const SessionState = z.enum(['ready', 'waiting', 'tab_gone', 'browser_gone']);
 export type SessionState = z.infer<typeof SessionState>;
 
+/** A person at the dashboard holds the session (`tookOver`), or a script's `handoff` waits for one (`asked`). */
+export const PersonRole = z.enum(['asked', 'tookOver']);
+export type PersonRole = z.infer<typeof PersonRole>;
+
 export const SessionView = z.object({
   id: z.string(),
   name: z.string().nullable(),
@@ -86,6 +90,7 @@ export const SessionView = z.object({
   clients: z.number(),
   browserId: z.string(),
   engine: EngineView,
+  person: PersonRole.optional(),
   tabs: z.array(Tab),
 });
 export type SessionView = z.infer<typeof SessionView>;

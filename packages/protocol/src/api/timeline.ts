@@ -33,7 +33,7 @@ export const TimelineQuery = z.object({
 export type TimelineQuery = z.infer<typeof TimelineQuery>;
 
 const Cause = z.object({
-  kind: z.string().describe("`link`, `element`, or a stuck tab's kind."),
+  kind: z.string().describe("`link`, `takeover`, `handoff`, `element`, or a stuck tab's kind."),
   message: z.string(),
   fix: z.string(),
   targetId: z.string().optional(),
@@ -49,6 +49,8 @@ export const Why = z.object({
       cause: Cause.nullable(),
     }),
   ),
-  causes: z.array(Cause).describe("All that is wrong with the link and the session's tabs."),
+  causes: z
+    .array(Cause)
+    .describe('A person who holds the session or is awaited, and all that is wrong with its link and tabs.'),
 });
 export type Why = z.infer<typeof Why>;

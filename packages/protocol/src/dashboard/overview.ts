@@ -31,8 +31,13 @@ export interface TabRow extends Tab {
 export interface SessionRow extends Omit<Status['sessions'][number], 'tabs'> {
   tabs: TabRow[];
   bridges: ClientRow[];
-  /** What a script's `handoff` asks of the person. */
-  request: string | null;
+  request: Handoff | null;
+}
+
+/** What a script's `handoff` asks of the person. */
+export interface Handoff {
+  id: string;
+  text: string;
 }
 
 export interface RunRow extends RunSummary {

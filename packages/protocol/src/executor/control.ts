@@ -3,10 +3,14 @@
 // it. That is how a result survives the daemon that asked for it.
 
 import type { RunFile, RunStatus } from '../api/runs.ts';
+import type { PersonRole } from '../api/sessions.ts';
 import type { ErrorBody, TabholdError } from '../errors.ts';
 import { LineSplitter } from '../lines.ts';
 
-/** A daemon adopts only executors of its own version. `hello` and `exit` must read the same in all of them. */
+/**
+ * An executor of another build is only heard out on its latest run, given the run that saves its `state`, and ended.
+ * This changes if that can no longer be done. `hello` and `exit` must read the same in all versions.
+ */
 export const CONTROL_VERSION = 1;
 
 /** The descriptor on which a new executor says that it is ready. If it cannot start, its log begins with why. */
@@ -15,10 +19,19 @@ export const READY_FD = 3;
 /** A run's notice during a take-over or a handoff. */
 export const WAITING_FOR_PERSON = "Waiting for the person at the dashboard. The run's clock stands still.";
 
+/** Follows the ending of a run whose engine in the browser could not confirm it. */
+export const ENGINE_GOES_ON =
+  'The engine in the browser may still go on with the calls that it has, and with every step of a batch. It is stopped as soon as the daemon reaches the browser.';
+
 /** In the session's folder: where the scripts of a caller on another machine run. */
 export const WORK_FOLDER = 'work';
 
+/** In the session's folder, between an executor that had to end and the next one's first run. */
+export const STATE_FILE = 'state.bin';
+
 export interface Launch {
+  /** Tells its code from that of other executors. */
+  build: string;
   socketPath: string;
   /** The session's folder, which outlives its executors. */
   folder: string;
@@ -56,6 +69,8 @@ export interface RunSpec extends Script {
   proxy?: string;
   /** False if the daemon has no bridge to this executor, which may not have heard yet. */
   bridged: boolean;
+  /** With an executor's first run, unless that is a fresh start: how the last one ended. It completes "The executor …". */
+  lastEnding?: string;
 }
 
 export interface Outcome {
@@ -84,7 +99,7 @@ export interface LinkNews {
   /** How long the link had been down before anyone could tell. */
   silentMs: number;
   /** Set while a person is awaited, or has the session. */
-  person?: 'asked' | 'tookOver';
+  person?: PersonRole;
 }
 
 export type ToExecutor =
@@ -96,7 +111,7 @@ export type ToExecutor =
   | { type: 'exit' };
 
 export type FromExecutor =
-  | { type: 'hello'; version: number; pid: number; runId: string | null }
+  | { type: 'hello'; version: number; build: string; pid: number; runId: string | null }
   | { type: 'pong' }
   | { type: 'output'; runId: string; text: string }
   | { type: 'notice'; runId: string; message: string }
