@@ -40,7 +40,7 @@ export function statusView({ daemon, browsers, sessions }: Status): string[] {
 /** One line for each reason why sessions run their scripts where they do. */
 function engineNotes(sessions: Status['sessions']): string[] {
   const idsByNote = new Map<string, string[]>();
-  for (const { id, engine } of sessions.filter(({ engine }) => engine)) {
+  for (const { id, engine } of sessions) {
     const note = `engine ${engine.inUse}, as ${engine.why}`;
     idsByNote.set(note, [...(idsByNote.get(note) ?? []), id]);
   }

@@ -160,7 +160,8 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     const borrowed = this.options.allTabs ? this.targets().filter(({ owner }) => !owner) : [];
     const tabs = this.browser.state === 'gone' ? [] : [...this.tabs.values(), ...borrowed.map(({ info }) => info)];
     const { port, browserId } = this.record;
-    return { id, name, state, cdpUrl, port, clients, browserId, engine, tabs: tabs.map((tab) => this.tabView(tab)) };
+    const shown = tabs.map((tab) => this.tabView(tab));
+    return { id, name, state, cdpUrl, port, clients, browserId, engine, person: this.person.role, tabs: shown };
   }
 
   tabView({ targetId, url, title }: Omit<Tab, 'current'>): Tab {
