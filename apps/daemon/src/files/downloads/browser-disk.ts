@@ -1,6 +1,8 @@
 /** Reaches the browser's disk through a hidden page, as CDP has no commands for files. */
 
 import { createWriteStream } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { eventParams } from '@tabhold/broker/exchange';
 import type { Address } from '@tabhold/broker/state';
@@ -14,10 +16,14 @@ export const EMPTY_DOWNLOAD = 'data:application/x-tabhold-empty,';
 
 /** On a direct link, everybody else waits while one piece crosses. */
 const READ_BYTES = 512 * 2 ** 10;
+/** A download must leave this much of our disk free, as the database may be on it. */
+const SPARE_BYTES = 128 * 2 ** 20;
 const EMPTYING_MS = 10_000;
 
-/** Copies a file from the browser's disk to ours, over the link. One that is not there gives an empty copy. */
-export function fetchFile(broker: BrokerHost, from: string, to: string): Promise<void> {
+/** Copies a file of `bytes` from the browser's disk to ours, over the link. One that is not there gives an empty copy. */
+export async function fetchFile(broker: BrokerHost, from: string, to: string, bytes: number): Promise<void> {
+  const { bavail, bsize } = await statfs(dirname(to));
+  if (!(bytes + SPARE_BYTES <= bavail * bsize)) throw new Error(`the disk has no room for its ${bytes} bytes`);
   return onOwnLane(broker, async (browser) => {
     const page = await openHiddenPage(broker, browser, undefined);
     const expression = 'globalThis.input = Object.assign(document.createElement("input"), { type: "file" })';
@@ -25,7 +31,7 @@ export function fetchFile(broker: BrokerHost, from: string, to: string): Promise
     await broker.call('DOM.setFileInputFiles', { files: [from], objectId: input.result.objectId }, page);
     // A slice has no type. With a type of text, Chromium would read the bytes as UTF-8.
     const blob = await broker.call('Runtime.evaluate', { expression: 'input.files[0].slice()' }, page);
-    await pipeline(contentOf(broker, page, blob.result.objectId ?? ''), createWriteStream(to));
+    await pipeline(contentOf(broker, page, blob.result.objectId ?? '', bytes), createWriteStream(to));
   });
 }
 
@@ -50,12 +56,15 @@ export function emptyFile(broker: BrokerHost, folder: string, name: string): Pro
   });
 }
 
-async function* contentOf(broker: BrokerHost, page: Address, objectId: string): AsyncGenerator<Buffer> {
+async function* contentOf(broker: BrokerHost, page: Address, objectId: string, bytes: number): AsyncGenerator<Buffer> {
   const { uuid } = await broker.call('IO.resolveBlob', { objectId }, page);
   const read = { handle: `blob:${uuid}`, size: READ_BYTES };
-  for (;;) {
+  for (let left = bytes; ; ) {
     const { data, base64Encoded, eof } = await broker.call('IO.read', read, page);
-    yield Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+    const piece = Buffer.from(String(data), base64Encoded ? 'base64' : 'utf8');
+    left -= piece.length;
+    if (left < 0) throw new Error(`the browser sent more than its ${bytes} bytes`);
+    yield piece;
     if (eof) return;
   }
 }

@@ -1,9 +1,9 @@
 import { constants, copyFile, mkdir, rename, rm, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { CdpSession, Client } from '@tabhold/broker/state';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../../browsers/broker-host.ts';
-import type { Staging } from './staging.ts';
+import type { Finished, Staging } from './staging.ts';
 
 type Begin = Protocol.Browser.DownloadWillBeginEvent;
 type Progress = Protocol.Browser.DownloadProgressEvent;
@@ -33,6 +33,7 @@ export class Download {
   constructor(
     private readonly broker: BrokerHost,
     private readonly staging: Staging,
+    /** Its GUID and name are safe to make paths of. */
     private readonly begin: Begin,
     audience: Audience | Promise<Audience>,
   ) {
@@ -72,12 +73,12 @@ export class Download {
   async #finish(event: Progress): Promise<void> {
     const { guid } = this.begin;
     // An older Chromium does not name the file, which can then be found only in our own folder.
-    const source = event.filePath ?? `${this.staging.path}/${guid}`;
+    const source = String(event.filePath ?? `${this.staging.path}/${guid}`);
+    const finished = { guid, path: source, bytes: Number(event.receivedBytes) };
     const outcomesByPolicy = new Map<DownloadPolicy, Progress>();
     let delivered: string | undefined;
     for (const policy of this.#policies) {
-      const filePath =
-        policy.folder && (await this.#deliver(policy, policy.folder, source, delivered, event.receivedBytes));
+      const filePath = policy.folder && (await this.#deliver(policy, policy.folder, finished, delivered));
       delivered ??= filePath;
       const state = filePath || policy.behavior === 'default' ? 'completed' : 'canceled';
       outcomesByPolicy.set(policy, { ...event, state, filePath: policy.behavior === 'default' ? source : filePath });
@@ -88,24 +89,24 @@ export class Download {
     // What nobody took stays where it is: it may be the only copy.
     const taken = delivered !== undefined || this.#policies.every(({ behavior }) => behavior === 'deny');
     const wanted = !this.claimed || this.#policies.some(({ behavior }) => behavior === 'default');
-    if (this.staging.holds(source) && taken && !wanted) await this.staging.discard(guid).catch(() => {});
+    if (this.staging.holds(finished) && taken && !wanted) await this.staging.discard(guid).catch(() => {});
   }
 
   /** Resolves with the file's path, if it got there. It has that name only once it is whole. */
   async #deliver(
     { client, behavior }: DownloadPolicy,
     folder: string,
-    source: string,
+    finished: Finished,
     localCopy: string | undefined,
-    bytes: number,
   ): Promise<string | undefined> {
+    const { path: source, bytes } = finished;
     const { guid, suggestedFilename } = this.begin;
-    const partial = join(folder, `${basename(guid)}.crdownload`);
-    const path = join(folder, basename(behavior === 'allowAndName' ? guid : suggestedFilename));
+    const partial = join(folder, `${guid}.crdownload`);
+    const path = join(folder, behavior === 'allowAndName' ? guid : suggestedFilename);
     try {
       await stat(folder);
       if (localCopy) await copyFile(localCopy, partial, constants.COPYFILE_FICLONE);
-      else await this.staging.bring(source, partial);
+      else await this.staging.bring(finished, partial);
       const { size } = await stat(partial);
       if (size < bytes) throw new Error(`only ${size} of its ${bytes} bytes could be read`);
       await rename(partial, path);

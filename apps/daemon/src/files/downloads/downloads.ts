@@ -3,6 +3,7 @@ import { eventParams } from '@tabhold/broker/exchange';
 import { LATER, type Rules, reply, type Verdict } from '@tabhold/broker/rule';
 import { type CdpSession, type Client, type Command, type Target, topOf } from '@tabhold/broker/state';
 import { CdpError } from '@tabhold/protocol/cdp/types';
+import { isDownloadGuid, plainFileName } from '@tabhold/protocol/downloads';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../../browsers/broker-host.ts';
 import { EMPTY_DOWNLOAD } from './browser-disk.ts';
@@ -13,6 +14,7 @@ type Request = Protocol.Browser.SetDownloadBehaviorRequest;
 
 /** How long a hung tab may keep a download waiting to learn whose it is. */
 const SEARCH_MS = 10_000;
+const MAX_UNDER_WAY = 10_000;
 
 /**
  * Chromium has one download behaviour for each context, which the last client to set would win. So the broker sets
@@ -87,8 +89,10 @@ export class Downloads {
     if (this.#requestsByContextId.delete(contextId)) this.#tidy();
   }
 
-  #began(event: Protocol.Browser.DownloadWillBeginEvent): void {
-    if (event.url === EMPTY_DOWNLOAD) return;
+  #began(told: Protocol.Browser.DownloadWillBeginEvent): void {
+    if (told.url === EMPTY_DOWNLOAD || !isDownloadGuid(told.guid)) return;
+    if (this.#downloadsByGuid.size >= MAX_UNDER_WAY) return;
+    const event = { ...told, suggestedFilename: plainFileName(told.suggestedFilename) };
     const target = this.#broker.targets.ofFrame(event.frameId);
     // A popup that only downloads closes at once, so a tab's own download is announced without a round trip.
     const audience = target
@@ -103,7 +107,8 @@ export class Downloads {
     if (event.state === 'inProgress') return;
     void told?.then(() => {
       this.#downloadsByGuid.delete(event.guid);
-      if (!download?.claimed && this.#staging.holds(event.filePath ?? '')) this.#reportUnclaimed(event.filePath);
+      const path = String(event.filePath);
+      if (!download?.claimed && this.#staging.holds({ guid: event.guid, path })) this.#reportUnclaimed(path);
       this.#tidy();
     });
   }
@@ -159,7 +164,7 @@ export class Downloads {
   }
 
   /** The sessions that redirected somebody else's download are the ones that can tell them where it went. */
-  #reportUnclaimed(path: string | undefined): void {
+  #reportUnclaimed(path: string): void {
     const requesters = [...(this.#requestsByContextId.get(undefined)?.keys() ?? [])];
     for (const session of new Set(requesters.map(({ client }) => client.session))) {
       this.#broker.report(
