@@ -58,8 +58,8 @@ test('a request that times out is broken off, one that is reset is retried, and 
   site.route('/shaky', ({ socket }, response) => (reached('/shaky') > 1 ? response.end('ok') : socket.destroy()));
   expect(await (await request.get(site.url('/shaky'), { maxRetries: 1 })).text()).toBe('ok');
 
-  const huge = site.page('/huge', gzipSync(Buffer.alloc(33 * 2 ** 20)), { 'content-encoding': 'gzip' });
-  await expect(request.get(huge)).rejects.toThrow('its response is over 32 MiB');
+  const huge = site.page('/huge', gzipSync(Buffer.alloc(65 * 2 ** 20)), { 'content-encoding': 'gzip' });
+  await expect(request.get(huge)).rejects.toThrow('its response is over 64 MiB');
 });
 
 test('a request checks certificates unless told not to, and goes through the proxy of its context', async () => {

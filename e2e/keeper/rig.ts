@@ -1,13 +1,13 @@
 import { type Cdp, connectCdp } from '../support/cdp.ts';
-import { type Chromium, startChromium } from '../support/chromium.ts';
+import { type Chromium, type ChromiumOptions, startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Settings, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 
-export async function startRig(settings: Settings = {}): Promise<Rig> {
-  const [chromium, tabhold, site] = await Promise.all([startChromium(), createTabhold(settings), startSite()]);
+export async function startRig(settings: Settings = {}, browser: ChromiumOptions = {}): Promise<Rig> {
+  const [chromium, tabhold, site] = await Promise.all([startChromium(browser), createTabhold(settings), startSite()]);
   const [link, cdp] = await Promise.all([startLink(chromium), chromium.cdp(), tabhold.text('daemon', 'start')]);
   return new Rig(chromium, link, tabhold, site, cdp);
 }

@@ -1,4 +1,4 @@
-// Playwright's protocol, as far as the daemon reads it: the few fields at the start of a message.
+// Playwright's protocol, as far as the daemon reads it: mostly the few fields at the start of a message.
 
 const MAX_PENDING_CALLS = 10_000;
 const MAX_PENDING_BYTES = 256 * 2 ** 20;
@@ -15,16 +15,34 @@ export interface CallHead {
   method: string;
 }
 
+/** A call, a reply or an event. */
+export interface Message {
+  id?: unknown;
+  guid?: string;
+  method?: string;
+  // biome-ignore lint/suspicious/noExplicitAny: each method has a shape of its own
+  params?: any;
+  // biome-ignore lint/suspicious/noExplicitAny: likewise
+  result?: any;
+  error?: unknown;
+}
+
+/** Undefined if it is no JSON object. */
+export function parseMessage(text: string): Message | undefined {
+  try {
+    const message = JSON.parse(text);
+    return typeof message === 'object' && message !== null ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undefined if it is no JSON object. The rest of a usual call is neither read nor checked. */
 export function readCallHead(data: Buffer): CallHead | undefined {
   const [, id, guid, method] = CALL_HEAD.exec(data.toString('utf8', 0, HEAD_BYTES)) ?? [];
   if (guid !== undefined && method !== undefined) return { id, guid, method };
-  try {
-    const call = JSON.parse(data.toString());
-    return { id: JSON.stringify(call.id), guid: String(call.guid), method: String(call.method) };
-  } catch {
-    return undefined;
-  }
+  const call = parseMessage(data.toString());
+  return call && { id: JSON.stringify(call.id), guid: String(call.guid), method: String(call.method) };
 }
 
 /** What the daemon answers in the engine's stead. A call that returns nothing has no `result`. */
@@ -40,9 +58,17 @@ export function errorReply({ id }: CallHead, message: string): string {
   return `{"id":${id},"error":${JSON.stringify({ error: { name: 'Error', message } })}}`;
 }
 
+/** The paths that a call gives the browser by raw CDP, as `session.send('DOM.setFileInputFiles', …)` does. */
+export function pathsNamedBy({ method }: CallHead, data: Buffer): unknown[] {
+  if (method !== 'send' || !data.includes('"files"')) return [];
+  const { params } = parseMessage(data.toString())?.params ?? {};
+  return [params?.files, params?.data?.files].filter(Array.isArray).flat();
+}
+
 /** A client's unanswered calls. */
 export class ClientCalls {
   readonly #bytesById = new Map<string, number>();
+  readonly #pathsById = new Map<string, unknown[]>();
   #bytes = 0;
 
   get size(): number {
@@ -50,14 +76,19 @@ export class ClientCalls {
   }
 
   /** Returns why not, if the call is past a limit. */
-  admit({ id, method }: CallHead, bytes: number): string | undefined {
+  admit({ id, method }: CallHead, bytes: number, paths: unknown[] = []): string | undefined {
     // Such as `__abort__`, which get no reply.
     if (id === undefined || method.startsWith('__')) return undefined;
     if (this.size >= MAX_PENDING_CALLS) return `${MAX_PENDING_CALLS} calls are already unanswered`;
     if (this.#bytes + bytes > MAX_PENDING_BYTES) return '256 MiB of calls are already unanswered';
     this.#bytesById.set(id, bytes + (this.#bytesById.get(id) ?? 0));
     this.#bytes += bytes;
+    if (paths.length > 0) this.#pathsById.set(id, paths);
     return undefined;
+  }
+
+  names(path: string): boolean {
+    return [...this.#pathsById.values()].some((paths) => paths.includes(path));
   }
 
   /** Takes any message to the client. */
@@ -66,5 +97,6 @@ export class ClientCalls {
     if (id === undefined) return;
     this.#bytes -= this.#bytesById.get(id) ?? 0;
     this.#bytesById.delete(id);
+    this.#pathsById.delete(id);
   }
 }

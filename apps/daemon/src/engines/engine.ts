@@ -2,10 +2,12 @@ import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { EngineHost, EngineLaunch, Receiver, RunningEngine } from '@tabhold/protocol/engine/host';
 import { type EngineStart, Kind } from '@tabhold/protocol/engine/messages';
 import type { ClientHandle } from '../browsers/broker-host.ts';
-import { ClientCalls, errorReply, readCallHead, resultReply } from './client-calls.ts';
+import { ClientCalls, errorReply, pathsNamedBy, readCallHead, resultReply } from './client-calls.ts';
 import type { Tasks } from './tasks/tasks.ts';
 
-export interface EngineInit extends Pick<EngineLaunch<ClientHandle>, 'code' | 'connect' | 'signal'> {
+export interface EngineInit extends Pick<EngineLaunch<ClientHandle>, 'code' | 'signal'> {
+  /** Makes the broker client that its CDP goes through. */
+  connect(receiver: Receiver, mayName: (path: string) => boolean): Promise<ClientHandle>;
   host: EngineHost<ClientHandle>;
   start: EngineStart;
   /** They end with the engine. */
@@ -38,8 +40,10 @@ export class Engine implements ClientHandle {
   }
 
   static async start(init: EngineInit): Promise<Engine> {
-    const { host, code, connect, signal, start, receiver } = init;
+    const { host, code, signal, start, receiver, tasks } = init;
     const engine = new Engine(init);
+    const mayName = (path: string): boolean => tasks.files.holds(path) || engine.#calls.names(path);
+    const connect = (cdpReceiver: Receiver): Promise<ClientHandle> => init.connect(cdpReceiver, mayName);
     try {
       const message = (text: string): void => engine.#hear(text);
       engine.#running = await host.start({ code, connect, signal, message, ended: (why) => receiver.close(why) });
@@ -55,7 +59,7 @@ export class Engine implements ClientHandle {
     const data = Buffer.from(buffer, byteOffset, length);
     const call = readCallHead(data);
     if (!call) return this.#receiver.close({ code: CloseCode.badText, reason: 'a message was not a JSON object' });
-    const excess = this.#calls.admit(call, data.length);
+    const excess = this.#calls.admit(call, data.length, pathsNamedBy(call, data));
     if (excess) return this.#receiver.send(errorReply(call, `tabhold did not send the call: ${excess}.`));
     const pass = (): void => this.#running?.post(Kind.playwright + data.toString());
     const answering = this.#tasks.intercept(call, data);

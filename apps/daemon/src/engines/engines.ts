@@ -10,17 +10,21 @@ import { forNode } from '../dial/launch/proxy-url.ts';
 import type { Session } from '../sessions/session.ts';
 import { forbiddenHost } from '../sessions/settings/domains.ts';
 import type { PageSettings } from '../sessions/settings/values.ts';
-import { Engine } from './engine.ts';
+import { Engine, type EngineInit } from './engine.ts';
 import { findFfmpeg } from './find-ffmpeg.ts';
+import { GuardedEngine } from './guard/guarded-engine.ts';
 import { PlaywrightVersions } from './playwright-versions.ts';
+import type { RequestRules } from './tasks/requests.ts';
 import { threadHost } from './thread-host.ts';
 
 /** Each takes tens of megabytes. Executors are not counted, as a session has only one. */
 const MAX_CLIENT_ENGINES = 64;
 const MAX_REPORTED_HOSTS = 100;
 
+type Equipment = Pick<EngineInit, 'code' | 'signal' | 'tasks' | 'start'>;
+
 export interface EngineRequest {
-  role: EngineStart['role'];
+  role: 'client' | 'executor';
   /** As the client gives it. */
   version: string | undefined;
   /** The client is on another machine than the daemon. */
@@ -60,7 +64,7 @@ export class Engines {
         .catch(() => {});
   }
 
-  async connect(session: Session, receiver: Receiver, request: EngineRequest): Promise<Engine> {
+  async connect(session: Session, receiver: Receiver, request: EngineRequest): Promise<Engine | GuardedEngine> {
     if (request.role !== 'client') return this.#start(session, receiver, request);
     if (this.#clients >= MAX_CLIENT_ENGINES) {
       const message = `The daemon already has ${MAX_CLIENT_ENGINES} clients of Playwright's protocol.`;
@@ -77,36 +81,48 @@ export class Engines {
     session: Session,
     receiver: Receiver,
     { role, version, isRemote, signal }: EngineRequest,
-  ): Promise<Engine> {
+  ): Promise<Engine | GuardedEngine> {
     const { code, ffmpegRevision } = await this.versions.hosting(version);
     // Only now is it known what kind of link there is.
-    await session.ready(signal);
+    const { userAgent } = (await session.ready(signal)).facts;
+    const host = await hostFor(session);
     const { Tasks } = await import('./tasks/tasks.ts');
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    const folder = await mkdtemp(join(this.#folder, `${session.id}-`));
     const ffmpeg = findFfmpeg(ffmpegRevision);
+    const rules = this.#rulesOf(session);
+    const { sharesDisk } = session.browser.link.abilities;
+    const equip = async (as: EngineStart['role'], outsider: RequestRules['outsider']): Promise<Equipment> => {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      const folder = await mkdtemp(join(this.#folder, `${session.id}-`));
+      const tasks = new Tasks({ ...rules, outsider, folder, ffmpeg });
+      const start = { role: as, folder: tasks.files.path, sharesDisk, hasFfmpeg: ffmpeg !== undefined };
+      return { code, signal, tasks, start };
+    };
+    const main = async (outsider: RequestRules['outsider']): Promise<EngineInit> => {
+      const equipment = await equip(role, outsider);
+      const downloadFolder = equipment.start.folder;
+      const connect: EngineInit['connect'] = (cdpReceiver, mayName) =>
+        session.connect(cdpReceiver, { downloadFolder, mayName }, signal);
+      return { ...equipment, host, connect, receiver };
+    };
+
+    const client = isRemote ? 'client' : undefined;
+    if (host === threadHost) return Engine.start(await main(client));
+    const isOurBrowser = session.browser.record.source.kind === 'launched';
+    return GuardedEngine.start(await main(client ?? (isOurBrowser ? undefined : 'batch')), {
+      userAgent,
+      startRequestEngine: async (ends) =>
+        Engine.start({ ...(await equip('requests', client)), ...ends, host: threadHost }),
+    });
+  }
+
+  #rulesOf(session: Session): RequestRules {
     const { proxy } = session.options;
-    // As in the browser, loopback is reached directly.
-    const proxyFor = (url: string): string | undefined =>
-      proxy && !isLoopback(new URL(url).hostname) ? forNode(proxy) : undefined;
-    const tasks = new Tasks({
-      folder,
-      ffmpeg,
-      isRemote,
-      proxyFor,
+    return {
+      // As in the browser, loopback is reached directly.
+      proxyFor: (url) => (proxy && !isLoopback(new URL(url).hostname) ? forNode(proxy) : undefined),
       forbids: this.#gateOf(session),
       isExposed: (url) => isExposed(this.#policyOf(session).expose, url),
-    });
-    const { sharesDisk } = session.browser.link.abilities;
-    return Engine.start({
-      host: await hostFor(session),
-      code,
-      connect: (cdpReceiver) => session.connect(cdpReceiver, { downloadFolder: tasks.folder }, signal),
-      signal,
-      start: { role, folder: tasks.folder, sharesDisk, hasFfmpeg: ffmpeg !== undefined },
-      tasks,
-      receiver,
-    });
+    };
   }
 
   #gateOf(session: Session): (url: string) => boolean {

@@ -7,9 +7,11 @@ import { type EngineStart, Kind } from '@tabhold/protocol/engine/messages';
 import { cdp } from './cdp.ts';
 import { InferredOrigins } from './executor/origins.ts';
 import { handOverStreams } from './file-streams.ts';
+import { narrowCookies } from './host-cookies.ts';
 import { limitKeptResponses } from './kept-responses.ts';
 import { core } from './playwright.ts';
 import { post, receive } from './port.ts';
+import { serveRequests } from './request-server.ts';
 import { connectServer } from './server.ts';
 
 type Deliver = (message: Message) => void;
@@ -19,11 +21,17 @@ receive(Kind.start, (text) => serve(JSON.parse(text)));
 
 function serve(start: EngineStart): void {
   const connection = new core.server.DispatcherConnection();
-  const send = handOverStreams(connection, (message) => post(Kind.playwright, JSON.stringify(message)));
-  const take = start.role === 'executor' ? forExecutor(start, connection, send) : forClient(start, connection, send);
+  const cookies = narrowCookies((message) => post(Kind.playwright, JSON.stringify(message)));
+  const send = handOverStreams(connection, cookies.send);
+  const take = { client: forClient, executor: forExecutor, requests: serveRequests }[start.role](
+    start,
+    connection,
+    send,
+  );
   receive(Kind.playwright, (text) => {
     const message: Message = JSON.parse(text);
     limitKeptResponses(connection, message);
+    cookies.note(message);
     take(message);
   });
 }

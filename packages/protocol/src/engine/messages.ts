@@ -23,7 +23,8 @@ export type Kind = (typeof Kind)[keyof typeof Kind];
 export const HUNG_AFTER_MS = 30_000;
 
 export interface EngineStart {
-  role: 'client' | 'executor';
+  /** A `requests` engine has no browser; see requests.ts. */
+  role: 'client' | 'executor' | 'requests';
   /** The one folder of the daemon's disk that tasks can reach. */
   folder: string;
   /** The browser is known to see that folder. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { copyFile, type FileHandle, mkdir, open, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { posix } from 'node:path';
@@ -11,6 +12,9 @@ const MAX_BYTES = 8 * 2 ** 30;
 /** What a file or folder takes up, however small it is. */
 const BLOCK_BYTES = 4096;
 const MAX_SPOILED_FILES = 10_000;
+const MAX_REMEMBERED_HARS = 1000;
+/** The HAR itself, and bodies under their hashes. */
+const HAR_ENTRY = /^(har\.har|[\da-f]{32,40}\.[\w+-]+)$/;
 
 /**
  * The one folder of the daemon's disk that an engine can reach. Changes and reads take turns, in the order of asking.
@@ -24,6 +28,7 @@ export class EngineFolder {
   /** Grows with each write, and is measured only when it would refuse one. */
   #estimatedBytes = 0;
   readonly #causesBySpoiledPath = new Map<string, string>();
+  readonly #harDigests: string[] = [];
   #closed = false;
 
   constructor(path: string, maxBytes = MAX_BYTES) {
@@ -31,10 +36,13 @@ export class EngineFolder {
     this.#maxBytes = maxBytes;
   }
 
+  holds(path: string): boolean {
+    return `${plainForm(path)}/`.startsWith(`${this.path}/`);
+  }
+
   /** Returns the path in its plain form, or throws. */
   inside(path: string): string {
-    const plain = posix.normalize(process.platform === 'win32' ? path.replaceAll('\\', '/') : path);
-    if (`${plain}/`.startsWith(`${this.path}/`)) return plain;
+    if (this.holds(path)) return plainForm(path);
     throw new Error("tabhold lets an engine reach no file outside its own folder on the daemon's disk.");
   }
 
@@ -125,8 +133,18 @@ export class EngineFolder {
       zip.on('error', (error) => output.destroy(error));
       for (const entry of entries) zip.addFile(this.inside(entry.path), entry.name);
       zip.end();
-      await pipeline(output, createWriteStream(target));
+      const hash = createHash('sha256');
+      const written = pipeline(output, createWriteStream(target));
+      output.on('data', (bytes) => hash.update(bytes));
+      await written;
+      if (!entries.every(({ name }) => HAR_ENTRY.test(name))) return;
+      if (this.#harDigests.push(hash.digest('hex')) > MAX_REMEMBERED_HARS) this.#harDigests.shift();
     });
+  }
+
+  /** Whether the file with this SHA-256 was zipped here, of nothing but what a HAR's archive holds. */
+  zippedAsHar(digest: string): boolean {
+    return this.#harDigests.includes(digest);
   }
 
   /** Throws if the folder has no room for this much more. */
@@ -144,6 +162,10 @@ export class EngineFolder {
     await this.#turn;
     await rm(this.path, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+function plainForm(path: string): string {
+  return posix.normalize(process.platform === 'win32' ? path.replaceAll('\\', '/') : path);
 }
 
 /** With no position, reads on from the last time. */

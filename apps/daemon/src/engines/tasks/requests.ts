@@ -7,7 +7,7 @@ import { MAX_BODY_BYTES } from '@tabhold/protocol/engine/limits';
 import type { HttpReply, TaskParams } from '@tabhold/protocol/engine/tasks';
 import { trustedAuthorities, trustedCertificates } from '../../dial/attach/network.ts';
 import { sendRequest } from '../../host/http-request.ts';
-import { isOwnMachine, lookupElsewhere, ownMachineError } from './own-machine.ts';
+import { isOwnMachine, lookupElsewhere } from '../../host/own-machine.ts';
 
 type Request = TaskParams<'request'>;
 
@@ -15,12 +15,22 @@ const MAX_REQUESTS = 1000;
 const MAX_ARRIVING_BYTES = 256 * 2 ** 20;
 const KEEP_ALIVE = { keepAlive: true, timeout: 5000 };
 
+const OUTSIDERS = {
+  client: { name: 'a client on another machine', advice: '' },
+  batch: {
+    name: "a batch on an attached browser's machine",
+    advice: '. Make the request outside the batch, or name its port with `tabhold session set --expose`',
+  },
+};
+const UNASKED =
+  'the client did not ask for it. A batch makes requests only if its own text has `.request` or `.fetch(` in it';
+
 export interface RequestRules {
   /** The session's domain policy. */
   forbids(url: string): boolean;
-  /** The client is on another machine, so the daemon's own is closed to it. */
-  isRemote: boolean;
-  /** What stays open to such a client, as its tabs can reach it too. */
+  /** Set if the requests come from another machine, to which the daemon's own is closed. */
+  outsider?: keyof typeof OUTSIDERS;
+  /** What stays open to an outsider, as the session's tabs can reach it too. */
   isExposed?(url: string): boolean;
   /** The session's proxy, for a request that names none. */
   proxyFor?(url: string): string | undefined;
@@ -32,15 +42,14 @@ export class Requests {
   readonly #agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) };
   readonly #underWay = new Map<number, AbortController>();
   #arrivingBytes = 0;
-  #allowed = false;
+  #isOpen = true;
 
   constructor(rules: RequestRules) {
     this.#rules = rules;
   }
 
-  /** Until a client asks for requests, the machine that hosts its engine gets no use of the daemon's network. */
-  allow(): void {
-    this.#allowed = true;
+  open(): void {
+    this.#isOpen = true;
   }
 
   async make(request: Request): Promise<HttpReply> {
@@ -58,31 +67,33 @@ export class Requests {
     this.#underWay.get(key)?.abort();
   }
 
+  /** Breaks off what is under way, and refuses more until `open`. */
   close(): void {
-    this.#allowed = false;
+    this.#isOpen = false;
     for (const controller of this.#underWay.values()) controller.abort();
     for (const agent of Object.values(this.#agents)) agent.destroy();
   }
 
   #check({ key, url, proxy }: Request): void {
-    const refusal = (why: string): Error => new Error(`tabhold did not send the request: ${why}.`);
-    if (!this.#allowed || this.#underWay.has(key)) throw refusal('the client did not ask for it');
+    if (!this.#isOpen || this.#underWay.has(key)) throw refusal(UNASKED);
     if (this.#underWay.size >= MAX_REQUESTS) throw refusal(`${MAX_REQUESTS} are already under way`);
     for (const { hostname } of [url, ...(proxy ? [proxy] : [])].map((text) => new URL(text))) {
       if (this.#rules.forbids(`http://${hostname}/`)) throw refusal(`the session's domain policy blocks ${hostname}`);
     }
-    if (!this.#rules.isRemote) return;
-    if (proxy) throw refusal('a client on another machine may not name a proxy');
+    const { outsider } = this.#rules;
+    if (!outsider) return;
+    if (proxy) throw refusal(`${OUTSIDERS[outsider].name} may not name a proxy`);
     // An address is dialled with no lookup.
     const host = new URL(url).hostname.replace(/^\[|\]$/g, '');
-    if (isIP(host) && isOwnMachine(host) && !this.#rules.isExposed?.(url)) throw ownMachineError();
+    if (isIP(host) && isOwnMachine(host) && !this.#rules.isExposed?.(url)) throw ownMachineError(outsider);
   }
 
   async #exchange(request: Request, signal: AbortSignal): Promise<HttpReply> {
     const { method, headers, proxy = this.#rules.proxyFor?.(request.url), rejectUnauthorized = true } = request;
     const url = new URL(request.url);
     const isSecure = url.protocol === 'https:';
-    const isExposed = this.#rules.isRemote && this.#rules.isExposed?.(request.url);
+    const { outsider } = this.#rules;
+    const isExposed = outsider && this.#rules.isExposed?.(request.url);
     // A connection that is kept would outlive the port's exposure.
     const direct = !isExposed && this.#agents[isSecure ? 'https' : 'http'];
     const options = {
@@ -92,7 +103,7 @@ export class Requests {
       rejectUnauthorized,
       agent: proxy ? await tunnelThrough(proxy) : direct,
       ...(isSecure && tlsOptionsOf(request)),
-      ...(this.#rules.isRemote && !isExposed && { lookup: lookupElsewhere }),
+      ...(outsider && !isExposed && { lookup: lookupElsewhere(ownMachineError(outsider)) }),
     };
     const { response, body } = await sendRequest(url, options, Buffer.from(request.body, 'base64'));
     const { statusCode = 0, statusMessage = '', httpVersion, rawHeaders, socket } = response;
@@ -110,7 +121,7 @@ export class Requests {
         chunks.push(chunk);
         bytes += chunk.length;
         this.#arrivingBytes += chunk.length;
-        if (bytes > MAX_BODY_BYTES) throw new Error('The request was sent, but its response is over 32 MiB.');
+        if (bytes > MAX_BODY_BYTES) throw new Error('The request was sent, but its response is over 64 MiB.');
         if (this.#arrivingBytes > MAX_ARRIVING_BYTES) {
           throw new Error('The request was sent, but over 256 MiB of responses were arriving at once.');
         }
@@ -120,6 +131,15 @@ export class Requests {
       this.#arrivingBytes -= bytes;
     }
   }
+}
+
+function refusal(why: string): Error {
+  return new Error(`tabhold did not send the request: ${why}.`);
+}
+
+function ownMachineError(outsider: keyof typeof OUTSIDERS): Error {
+  const { name, advice } = OUTSIDERS[outsider];
+  return refusal(`${name} may not reach the daemon's own${advice}`);
 }
 
 /** As Playwright does, also for plain HTTP. */

@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
+import { isOwnMachine } from '../../host/own-machine.ts';
 import { EngineFolder } from './engine-folder.ts';
-import { isOwnMachine } from './own-machine.ts';
 import { Tasks } from './tasks.ts';
 
 let root: string;
@@ -21,7 +21,7 @@ beforeEach(() => {
   mkdirSync(folder);
   writeFileSync(join(folder, 'own'), 'own');
   writeFileSync(`${folder}-token`, 'secret');
-  tasks = new Tasks({ folder, ffmpeg: join(root, 'ffmpeg'), isRemote: false, forbids: () => true });
+  tasks = new Tasks({ folder, ffmpeg: join(root, 'ffmpeg'), forbids: () => true });
 });
 
 afterEach(async () => {
@@ -63,10 +63,11 @@ test.each([
   expect(await failureOf('serveStream', { guid: 'a', path })).toMatch(cause);
 });
 
-test('a request needs a client that asked for one, and a web URL', async () => {
+test('a request is refused while requests are closed, and needs a web URL', async () => {
   const request = { key: 1, url: 'http://site.invalid/', method: 'GET', headers: {}, body: '', certificates: [] };
+  tasks.requests.close();
   expect(await failureOf('request', request)).toMatch('the client did not ask');
-  tasks.intercept({ id: '1', guid: 'g', method: 'fetch' }, Buffer.alloc(0));
+  tasks.requests.open();
   expect(await failureOf('request', request)).toMatch('domain policy');
   expect(await failureOf('request', { ...request, url: `file://${folder}/own` })).toMatch('not take this url');
   expect(await failureOf('request', { ...request, proxy: `pac+file://${folder}/own` })).toMatch('not take this proxy');

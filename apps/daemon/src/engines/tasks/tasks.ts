@@ -10,9 +10,6 @@ import { Videos } from './videos.ts';
 const MAX_PENDING_TASKS = 50_000;
 const MAX_PENDING_BYTES = 256 * 2 ** 20;
 
-/** The calls of a client that can lead to Node-side requests. */
-const ASKS_FOR_REQUESTS = new Set(['fetch', 'batch']);
-
 const Envelope = z.object({ id: z.int(), method: z.keyof(z.object(TaskParams)), params: z.unknown() });
 
 type Handlers = { [Name in TaskName]: (params: TaskParams<Name>) => unknown };
@@ -25,9 +22,9 @@ export interface TasksInit extends RequestRules {
 
 /** All that the daemon does for one engine with its disk, its network and its programs. */
 export class Tasks {
-  readonly #files: EngineFolder;
+  readonly files: EngineFolder;
+  readonly requests: Requests;
   readonly #streams: FileStreams;
-  readonly #requests: Requests;
   readonly #videos: Videos;
   readonly #handlers: Handlers;
   readonly #pending = { tasks: 0, bytes: 0 };
@@ -37,9 +34,9 @@ export class Tasks {
     const streams = new FileStreams(files);
     const requests = new Requests(rules);
     const videos = new Videos(files, ffmpeg);
-    this.#files = files;
+    this.files = files;
     this.#streams = streams;
-    this.#requests = requests;
+    this.requests = requests;
     this.#videos = videos;
     this.#handlers = {
       mkdir: ({ path }) => files.mkdir(path),
@@ -58,11 +55,6 @@ export class Tasks {
       feedVideo: ({ path, data }) => videos.feed(path, Buffer.from(data, 'base64')),
       endVideo: ({ path, framesLost }) => videos.end(path, framesLost),
     };
-  }
-
-  /** As the engine writes it. */
-  get folder(): string {
-    return this.#files.path;
   }
 
   /** Resolves with the reply, also if the task fails. Rejects with what the engine did, if no sound one would. */
@@ -89,14 +81,13 @@ export class Tasks {
 
   /** Sees each call of the client. If the daemon is to answer it, returns the answer, or null to pass it on after all. */
   intercept(call: CallHead, data: Buffer): Promise<Answer | null> | undefined {
-    if (ASKS_FOR_REQUESTS.has(call.method)) this.#requests.allow();
     return this.#streams.answer(call, data);
   }
 
   async close(): Promise<void> {
-    this.#requests.close();
+    this.requests.close();
     await Promise.allSettled([this.#videos.close(), this.#streams.close()]);
-    await this.#files.close().catch(() => {});
+    await this.files.close().catch(() => {});
   }
 }
 

@@ -55,7 +55,9 @@ export function uploadRules(broker: BrokerHost, grantOf: (sessionId: string) => 
 
 async function findProblems(broker: BrokerHost, command: Command, paths: string[]): Promise<Problem[]> {
   const { cdp } = command;
-  const sampling = Promise.all([sampleInBrowser(broker, cdp, paths), Promise.all(paths.map(sampleOnOurDisk))]);
+  // An engine's commands may be the browser's machine's own. To it, our disk has only what its client has named.
+  const ourSamples = paths.map((path) => (broker.mayName(command.client, path) ? sampleOnOurDisk(path) : null));
+  const sampling = Promise.all([sampleInBrowser(broker, cdp, paths), Promise.all(ourSamples)]);
   if (!(await broker.answeredWithin(sampling, CHECK_MS, cdp.client.home))) {
     const why = `the tab or the disk did not answer for ${CHECK_MS / 1000}s. \`tabhold tab list\` says why a tab is stuck.`;
     throw CdpError.saying(`tabhold did not upload the files: ${why}`);
@@ -90,8 +92,12 @@ async function sendOurs(
 ): Promise<Verdict> {
   const allow = `To have it sent across, put it under a folder named by \`tabhold session set ${command.client.session.id} --upload-dir <folder>\`.`;
   for (const problem of problems) {
-    if (!(await grantedPath(grant, problem.path))) throw refusal(broker, command, describe(problem, allow));
+    if (!problem.isOurs || !(await grantedPath(grant, problem.path))) {
+      throw refusal(broker, command, describe(problem, allow));
+    }
   }
+  const unnamed = upload.files.find((path) => !broker.mayName(command.client, path));
+  if (unnamed !== undefined) throw refusal(broker, command, `${unnamed}: the client did not name it.`);
   const call = <M extends Method>(method: M, params: Params<M>): Promise<Result<M>> => {
     // The input must not change after the client has been told that nothing was sent.
     if (command.decided && method !== 'Runtime.releaseObjectGroup') return Promise.reject(new Error('withdrawn'));

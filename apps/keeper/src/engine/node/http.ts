@@ -76,7 +76,7 @@ class ClientRequest extends EventEmitter {
   async #exchange(): Promise<void> {
     const { method, headers, agent, rejectUnauthorized } = this.#options;
     const sent = Buffer.concat(this.#body.splice(0));
-    if (sent.length > MAX_BODY_BYTES) throw new Error('tabhold did not send the request: its body is over 32 MiB.');
+    if (sent.length > MAX_BODY_BYTES) throw new Error('tabhold did not send the request: its body is over 64 MiB.');
     this.#underWay = true;
     this.emit('finish');
     const { body, tls, remoteAddress, remotePort, ...head } = await ask('request', {

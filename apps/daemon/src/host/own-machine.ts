@@ -18,15 +18,13 @@ export function isOwnMachine(address: string): boolean {
   return list.check(address, familyOf(address));
 }
 
-export function ownMachineError(): Error {
-  return new Error("tabhold did not send the request: a client on another machine may not reach the daemon's own.");
-}
-
 /** Checks the very addresses that are then dialled, so that a name cannot answer one way now and another later. */
-export const lookupElsewhere: LookupFunction = (hostname, options, callback) => {
-  lookup(hostname, options, (error, found, family) => {
-    if (error) return callback(error, found, family);
-    const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address);
-    callback(addresses.some(isOwnMachine) ? ownMachineError() : null, found, family);
-  });
-};
+export function lookupElsewhere(refusal: Error): LookupFunction {
+  return (hostname, options, callback) => {
+    lookup(hostname, options, (error, found, family) => {
+      if (error) return callback(error, found, family);
+      const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address);
+      callback(addresses.some(isOwnMachine) ? refusal : null, found, family);
+    });
+  };
+}

@@ -1,0 +1,23 @@
+/**
+ * A client's Node-side requests never go to an engine in the browser. A *request engine* makes them, in a thread of the
+ * daemon: the same version of Playwright, with request contexts and no browser. Where another engine sends CDP, it sends
+ * calls of Playwright's protocol to the client's own engine, for cookies and to fulfil a route.
+ */
+
+/** The ids of those calls start with this. */
+export const ONWARD_ID = 'tabhold-request@';
+
+/** From the daemon, before each call to a request context. Its params are a `RequestContext`. */
+export const DESCRIBE_CONTEXT = '__describeContext__';
+/** From the daemon, when the client's engine has disposed of a request context. */
+export const END_CONTEXT = '__endContext__';
+
+/** The guids are those that the client knows. */
+export interface RequestContext {
+  guid: string;
+  /** Undefined in the versions of Playwright in which it has no tracing of its own. */
+  tracingGuid: string | undefined;
+  browserContextGuid: string;
+  /** Those of the browser context's options that requests follow, as the client gave them. */
+  options: Record<string, unknown>;
+}
