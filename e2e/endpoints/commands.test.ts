@@ -179,10 +179,12 @@ test('a failure of the attach or release command reaches the caller with its std
   const provider = await startProvider();
   await expect(provider.open({ attach: 'echo MARKER8 >&2; exit 22' })).rejects.toThrow(/exited with 22.*MARKER8/);
   expect(provider.ran()).toEqual([]);
-  const { notices } = await end(await provider.open({ release: 'echo MARKER9 >&2; exit 1' }));
+  const session = await provider.open({ release: 'echo MARKER9 >&2; exit 1' });
+  const { notices } = await end(session);
   expect(notices).toEqual([expect.stringMatching(/may still be running.*exited with 1.*MARKER9/s)]);
   await tabhold.event('browser.release_failed');
   await expectNothingShown();
+  await tabhold.api('POST', '/v1/browsers/release', { id: session.browserId, forget: true });
 });
 
 test('a browser that was made and cannot be used is released', async () => {

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { attach, browserOf, clientOf, expectWorking, startDaemon } from '../endpoints/attaching.ts';
+import { attach, browserOf, clientOf, expectWorking, failureOf, startDaemon } from '../endpoints/attaching.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { freePort } from '../support/ports.ts';
@@ -107,6 +108,51 @@ test('a launched browser outlives ssh and a killed daemon, which leaves no ssh, 
   await expectNothingLeftThere();
 });
 
+test('a launched browser that another daemon uses ends with the last of them, though that one is stopped meanwhile', async () => {
+  const port = await freePort();
+  const [first, other] = await Promise.all([launchOn(port), startDaemon({}, sshd.env)]);
+  const second = await attach(other, `ssh://box/${port}`);
+  const [folder] = readdirSync(sshd.remote).filter((name) => name.startsWith('tabhold-'));
+  await expect.poll(() => readdirSync(join(sshd.remote, folder, 'users'))).toHaveLength(2);
+  await other.text('daemon', 'stop');
+
+  expect((await end(first)).notices).toEqual([]);
+  await other.text('daemon', 'start');
+  await expectWorking(second);
+  expect((await other.api('DELETE', `/v1/sessions/${second.id}`)).notices).toEqual([]);
+  await expectNothingLeftThere();
+});
+
+test.runIf(SOAK)('a launched browser outlasts a daemon that reaches it by another way than ssh', async () => {
+  const port = await freePort();
+  const [first, other] = await Promise.all([launchOn(port), startDaemon()]);
+  const second = await attach(other, String(port), { link: 'auto' });
+  expect((await end(first)).notices).toEqual([expect.stringContaining('Another daemon still uses it on box')]);
+  await expectWorking(second);
+  await other.api('DELETE', `/v1/sessions/${second.id}`);
+  await tabhold.event('browser.released', { browserId: first.browserId });
+  await expectNothingLeftThere();
+});
+
+test.runIf(SOAK)(
+  'a browser that was still starting there when the daemon was killed is ended by the next',
+  async () => {
+    const usual = readFileSync(join(sshd.remote, 'chromium'), 'utf8');
+    defer(() => sshd.setChromium(usual));
+    sshd.setChromium(`touch ~/asked; until [ -e ~/go ]; do sleep 0.05; done\n${usual}`);
+    const making = failureOf(tabhold, `ssh://box/${await freePort()}`, { launch: true }).catch(() => {});
+    await expect.poll(() => readdirSync(sshd.remote)).toContain('asked');
+    await tabhold.killDaemon();
+    await making;
+    await tabhold.text('daemon', 'start');
+    await expect.poll(async () => (await tabhold.status()).unreleased).toEqual([]);
+    writeFileSync(join(sshd.remote, 'go'), '');
+    // The script that was starting it has to end first.
+    await expect.poll(() => sshd.clients()).toEqual([]);
+    await expectNothingLeftThere();
+  },
+);
+
 test.runIf(SOAK)('a launched browser that has exited is gone, and a restore starts another', async () => {
   const port = await freePort();
   const first = await launchOn(port);
@@ -119,18 +165,28 @@ test.runIf(SOAK)('a launched browser that has exited is gone, and a restore star
   await expectNothingLeftThere();
 });
 
-test.runIf(SOAK)('a session moves to a launched browser, and its end says so if that cannot be ended', async () => {
-  const { id } = await sessionOn('box');
-  const moved = await tabhold.json('session', 'move', id, '--attach', `ssh://box/${await freePort()}`, '--launch');
-  await expectWorking(moved);
-  defer(() => killProcessesUsing(`--user-data-dir=${sshd.remote}`));
+test.runIf(SOAK)(
+  'a session moves to a launched browser, which is ended once its host can be reached again',
+  async () => {
+    const { id } = await sessionOn('box');
+    const moved = await tabhold.json('session', 'move', id, '--attach', `ssh://box/${await freePort()}`, '--launch');
+    await expectWorking(moved);
+    defer(() => killProcessesUsing(`--user-data-dir=${sshd.remote}`));
 
-  sshd.link.refuse();
-  defer(() => sshd.link.restore());
-  const { notices } = await tabhold.json('session', 'end', id, '--keep-tabs');
-  expect(notices.join(' ')).toMatch(/may still be running.*could not be ended on box.*pkill -f tabhold-/s);
-  expect(sshd.browsers()).not.toEqual([]);
-});
+    sshd.link.refuse();
+    defer(() => sshd.link.restore());
+    const { notices } = await tabhold.json('session', 'end', id, '--keep-tabs');
+    expect(notices.join(' ')).toMatch(/may still be running.*could not be ended on box.*pkill -f tabhold-/s);
+    expect(sshd.browsers()).not.toEqual([]);
+
+    await tabhold.killDaemon();
+    await tabhold.text('daemon', 'start');
+    expect(await tabhold.text('status')).toMatch(/ssh:\/\/box\/\d+\) may still be running.*could not be ended on box/);
+    sshd.link.restore();
+    await tabhold.event('browser.released', { browserId: moved.browserId });
+    await expectNothingLeftThere();
+  },
+);
 
 test.runIf(SOAK)('an ssh whose daemon is killed while the network is silent ends by itself', async () => {
   await sessionOn('box');

@@ -11,6 +11,7 @@ import { addDoctorCommand } from './commands/doctor.ts';
 import { addExecCommand, addRunCommands } from './commands/exec.ts';
 import { addExtensionCommands } from './commands/extension.ts';
 import { addHistoryCommands } from './commands/history.ts';
+import { addReleaseCommand } from './commands/release.ts';
 import { addSessionCommands } from './commands/session.ts';
 import { addStatusCommand } from './commands/status.ts';
 import { addTabCommands } from './commands/tab.ts';
@@ -58,6 +59,7 @@ function addAllCommands(program: Command): void {
   addTabCommands(program);
   addCaptureCommands(program);
   addCdpCommand(program);
+  addReleaseCommand(program);
 
   program.commandsGroup('See what is going on:');
   addStatusCommand(program);

@@ -1,6 +1,7 @@
 import { formatBytes } from '@tabhold/protocol/amounts';
 import type { BrowserView, Status } from '@tabhold/protocol/api/status';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { describeUnreleased } from '@tabhold/protocol/unreleased';
 import { colours, toneOf } from '../terminal/colours.ts';
 import { type Cell, stateCell, table } from '../terminal/table.ts';
 import { safeLine } from '../terminal/text.ts';
@@ -14,8 +15,8 @@ const NEXT_STEP = {
     `lost its browser. Go on with \`tabhold session restore ${id}\`, or clear it away with \`tabhold session prune\`.`,
 };
 
-export function statusView({ daemon, browsers, sessions }: Status): string[] {
-  const { bold, dim, green, red } = colours;
+export function statusView({ daemon, browsers, sessions, unreleased = [] }: Status): string[] {
+  const { bold, dim, green, red, yellow } = colours;
   const facts = safeLine(`${daemon.url} · pid ${daemon.pid} · up ${formatDuration(daemon.uptimeMs)}`);
   const notes = [
     ...browsers.flatMap(({ id, state, detail, link }) =>
@@ -26,6 +27,7 @@ export function statusView({ daemon, browsers, sessions }: Status): string[] {
     ...sessions.flatMap(({ id, state }) =>
       state === 'tab_gone' || state === 'browser_gone' ? `${red(id)} ${NEXT_STEP[state](id)}` : [],
     ),
+    ...unreleased.map((browser) => `${yellow(browser.id)} ${safeLine(describeUnreleased(browser))}`),
     ...engineNotes(sessions).map((note) => dim(safeLine(note))),
   ];
   const blocks = [

@@ -16,8 +16,9 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { pEvent } from 'p-event';
 import { Ended } from '../dial/attach/failures.ts';
-import { CommandError } from '../dial/command/run-command.ts';
-import { createRoute, describeSource } from '../dial/create-route.ts';
+import { CommandError } from '../dial/command/command-error.ts';
+import { createRoute, describeSource, needsRelease } from '../dial/create-route.ts';
+import type { LinkMemory } from '../dial/route.ts';
 import type { Link, LinkContext } from '../link/link.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { BrowserRecord, Identity, Records } from '../store/records.ts';
@@ -28,15 +29,7 @@ import { recognise } from './recognise.ts';
 import { Recovery } from './recovery.ts';
 import { Restraint } from './restraint.ts';
 import { type Stall, type StallWatch, stallOf, watchStalls } from './stalls.ts';
-import {
-  BROWSER_GONE,
-  goneError,
-  LINK_LOST,
-  lostBecause,
-  lostMidwayError,
-  unavailableError,
-  unreachableFor,
-} from './verdicts.ts';
+import { goneError, LINK_LOST, lostBecause, lostMidwayError, unavailableError, unreachableFor } from './verdicts.ts';
 
 /** Bridges that cannot be kept wait this long for a verdict, so that a browser that has gone is reported as gone. */
 const VERDICT_MS = 1000;
@@ -52,6 +45,8 @@ export interface BrowserParts extends Pick<LinkContext, 'settings' | 'home' | 'l
   records: Records;
   events: Events;
   createLink(source: Source, context: LinkContext): Link;
+  /** Called before anybody hears of it. */
+  gone(browser: Browser): void;
   /** Each is given every new broker, to observe it or add rules. */
   features: ((broker: BrokerHost) => void)[];
 }
@@ -59,8 +54,6 @@ export interface BrowserParts extends Pick<LinkContext, 'settings' | 'home' | 'l
 export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall | null] }> {
   readonly sessions = new Map<string, HostedSession>();
   readonly link: Link;
-  /** Once it is gone: resolves when what it left has been released. */
-  cleared: Promise<unknown> | undefined;
   readonly #linkContext: LinkContext;
   readonly #counts = { drops: 0, resumes: 0 };
   readonly #restraint = new Restraint();
@@ -94,6 +87,15 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   get joinable(): boolean {
     const replaceable = this.record.source.kind === 'command' && this.record.identity !== null;
     return this.state !== 'gone' && !(replaceable && this.lastError);
+  }
+
+  /** Whether it runs on until we release it. */
+  get needsRelease(): boolean {
+    return needsRelease(this.record.source, this.memory);
+  }
+
+  get memory(): LinkMemory {
+    return this.#linkContext.memory;
   }
 
   /** Also during an outage that it may survive. */
@@ -189,21 +191,14 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     if ('recovery' in phase) this.#recover(phase.name, phase.cause);
   }
 
-  /** Resolves to notices for the caller, which may hold what no event should. */
-  async close({ release, closeReason }: { release: boolean; closeReason: CloseReason }): Promise<string[]> {
+  /** After a release it is gone, even if that fails, so that nothing dials or launches it again. */
+  async close({ release, closeReason }: { release: boolean; closeReason: CloseReason }): Promise<void> {
     const pending = this.#broker?.pending ?? 0;
     const linkState = this.state;
     this.#closeBroker(closeReason);
-    if (this.state !== 'gone') this.#enter({ name: 'idle' });
-    const notices: string[] = [];
-    const report = await this.link.close({ release, cause: closeReason.reason }).catch((thrown: unknown) => {
-      if (!release || !(thrown instanceof TabholdError)) throw thrown;
-      this.#record('browser.release_failed', { cause: thrown.message });
-      const { message, fix } = thrown.toJSON();
-      notices.push(`The browser may still be running. ${message}${fix ? `\n${fix}` : ''}`);
-    });
+    if (this.state !== 'gone') this.#enter(release ? { name: 'gone', cause: closeReason.reason } : { name: 'idle' });
+    const report = await this.link.close({ release, cause: closeReason.reason });
     if (report) this.#record('link.closed', { ...report, linkState, pending });
-    return notices;
   }
 
   /** A sleeping extension learns of a new daemon only at its next alarm. */
@@ -345,10 +340,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.record.goneCause = cause;
     this.#save();
     this.#record('browser.gone', { cause });
-    // Whoever hears that it is gone may ask for its successor at once, and must find this set.
-    this.cleared = Promise.resolve()
-      .then(() => this.close({ release: true, closeReason: BROWSER_GONE }))
-      .catch((err) => this.parts.log.error({ err }, 'clean-up failed'));
+    this.parts.gone(this);
     this.#enter({ name: 'gone', cause });
   }
 

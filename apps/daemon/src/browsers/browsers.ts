@@ -1,5 +1,8 @@
+import { rmSync } from 'node:fs';
 import type { BrowserView } from '@tabhold/protocol/api/status';
-import { CloseCode, type CloseReason } from '@tabhold/protocol/close-codes';
+import type { CloseReason } from '@tabhold/protocol/close-codes';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { commandsFolder, releaseMayHit } from '../dial/command/command-route.ts';
 import { sourceKey } from '../dial/create-route.ts';
 import { createLink } from '../link/create-link.ts';
 import type { Link, LinkContext } from '../link/link.ts';
@@ -8,6 +11,7 @@ import type { ExtensionSource, Source } from '../store/source.ts';
 import type { BrokerHost } from './broker-host.ts';
 import { Browser, type BrowserParts } from './browser.ts';
 import { confirmState } from './confirm.ts';
+import { Debts } from './debts.ts';
 
 /** The browsers that are reached through the extension. */
 export interface ExtensionBackend {
@@ -23,7 +27,6 @@ interface Entry {
   guid: string | null;
   /** Sessions that are being made on it. */
   holds: number;
-  closing?: Promise<string[]>;
 }
 
 /** The browsers that have sessions: one of each, however it was spelled. */
@@ -31,14 +34,22 @@ export class Browsers {
   readonly #parts: BrowserParts;
   readonly #entriesById = new Map<string, Entry>();
   readonly extension: ExtensionBackend;
+  readonly debts: Debts;
+  #stopping = false;
 
-  constructor({ extension, ...parts }: Omit<BrowserParts, 'createLink'> & { extension: ExtensionBackend }) {
+  constructor({ extension, ...parts }: Omit<BrowserParts, 'createLink' | 'gone'> & { extension: ExtensionBackend }) {
     this.extension = extension;
     this.#parts = {
       ...parts,
+      gone: (browser) => void this.debts.pay(browser),
       createLink: (source, context) =>
         source.kind === 'extension' ? extension.createLink(source, context) : createLink(source, context),
     };
+    this.debts = new Debts({
+      events: parts.events,
+      endangered: (browser) => this.#lookalikeOf(browser),
+      settled: (browser) => this.#delete(browser),
+    });
   }
 
   views(): BrowserView[] {
@@ -52,16 +63,17 @@ export class Browsers {
     for (const record of this.#parts.records.browsers()) this.#add(new Browser(record, this.#parts), null);
   }
 
-  /** Starts to reach those that have sessions. Only a crash while a session was made or ended leaves one with none. */
+  /** Starts to reach those that have sessions. The others, and those that are gone, may not have been released yet. */
   wake(): void {
     for (const browser of this.all()) {
-      if (browser.sessions.size > 0) browser.wake();
-      else this.releaseIfUnused(browser).catch((err) => this.#parts.log.error({ err }, 'a browser was not released'));
+      if (browser.sessions.size === 0) void this.releaseIfUnused(browser);
+      else if (browser.state === 'gone') void this.debts.pay(browser);
+      else browser.wake();
     }
   }
 
   all(): Browser[] {
-    return [...this.#entriesById.values()].filter(({ closing }) => !closing).map(({ browser }) => browser);
+    return [...this.#entriesById.values()].map(({ browser }) => browser);
   }
 
   get(id: string): Browser | undefined {
@@ -76,11 +88,12 @@ export class Browsers {
   ): Promise<T> {
     for (;;) {
       const entry = await this.#entryFor(source, signal);
-      if (entry.closing) continue;
+      if (this.#entriesById.get(entry.browser.id) !== entry) continue;
       const { browser } = entry;
       entry.holds++;
       try {
         const broker = await browser.ready(signal).catch((error: unknown) => {
+          this.#checkRunning();
           if (browser.joinable) throw browser.lastError ?? error;
         });
         // With no broker, the browser that was there has gone, and the next round finds its successor.
@@ -109,31 +122,26 @@ export class Browsers {
   /** Closes the link of a browser that has no session left, and the browser too if we made it. Resolves to notices. */
   async releaseIfUnused(browser: Browser): Promise<string[]> {
     const entry = this.#entriesById.get(browser.id);
-    if (entry?.browser !== browser || entry.holds > 0 || browser.sessions.size > 0) return [];
-    const { records } = this.#parts;
-    const closeReason = { code: CloseCode.sessionEnded, reason: 'the browser has no session left' };
-    entry.closing ??= browser.close({ release: true, closeReason }).finally(() => {
-      this.#entriesById.delete(browser.id);
-      records.attempt(() => records.deleteBrowser(browser.id));
-    });
-    return entry.closing;
+    if (entry?.browser !== browser || (entry.holds > 0 && !this.#stopping) || browser.sessions.size > 0) return [];
+    this.#entriesById.delete(browser.id);
+    return this.debts.pay(browser);
   }
 
-  /** Closes every link, and leaves the browsers running. */
-  async close(closeReason: CloseReason): Promise<void> {
-    await Promise.allSettled(
-      [...this.#entriesById.values()].map(
-        ({ browser, closing }) => closing ?? browser.close({ release: false, closeReason }),
-      ),
-    );
+  /** Closes every link, and leaves the browsers that have sessions running. Resolves to notices. */
+  async close(closeReason: CloseReason): Promise<string[]> {
+    this.#stopping = true;
+    for (const browser of this.all()) void this.releaseIfUnused(browser);
+    const connected = this.all().filter(({ state }) => state !== 'gone');
+    const closing = Promise.allSettled(connected.map((browser) => browser.close({ release: false, closeReason })));
+    return this.debts.stop().finally(() => closing);
   }
 
   async #entryFor(source: Source, signal: AbortSignal): Promise<Entry> {
     const key = keyOf(source);
     const hasKey = (entry: Entry): boolean => keyOf(entry.browser.record.source) === key;
     // A profile cannot be launched again until its last browser has exited, and a late release could hit the successor.
-    const predecessors = [...this.#entriesById.values()].filter(hasKey);
-    await Promise.allSettled(predecessors.map(({ browser, closing }) => closing ?? browser.cleared));
+    const predecessors = this.debts.browsers().filter(({ record }) => keyOf(record.source) === key);
+    await Promise.all(predecessors.map((browser) => this.debts.pay(browser)));
     const spelledAlike = this.#find(hasKey);
     if (spelledAlike) return spelledAlike;
 
@@ -141,6 +149,7 @@ export class Browsers {
     const guid = await candidate.link.identify(signal);
     const twin = this.#find((entry) => hasKey(entry) || (guid !== null && guidOf(entry) === guid));
     if (!twin) {
+      this.#checkRunning();
       this.#parts.records.saveBrowser(candidate.record);
       return this.#add(candidate, guid);
     }
@@ -165,8 +174,30 @@ export class Browsers {
     });
   }
 
+  #checkRunning(): void {
+    if (!this.#stopping) return;
+    throw new TabholdError('browser_unavailable', 'The daemon is stopping, so no browser was reached.', {
+      fix: 'Run the command again.',
+    });
+  }
+
   #find(matches: (entry: Entry) => boolean): Entry | undefined {
-    return [...this.#entriesById.values()].find((one) => !one.closing && one.browser.joinable && matches(one));
+    return [...this.#entriesById.values()].find((one) => one.browser.joinable && matches(one));
+  }
+
+  /** A browser in use that releasing this one might end. */
+  #lookalikeOf({ record: { source }, memory }: Browser): Browser | undefined {
+    if (source.kind !== 'command' || source.commands.release === undefined) return undefined;
+    const isAlike = (other: Browser): boolean => keyOf(other.record.source) === keyOf(source);
+    return this.all().find((other) => other.state !== 'gone' && isAlike(other) && releaseMayHit(memory, other.memory));
+  }
+
+  /** A browser's record is what a later daemon knows of the debt, so it stays until that is settled. */
+  #delete({ id }: Browser): void {
+    if (this.#entriesById.has(id)) return;
+    const { records, home } = this.#parts;
+    records.attempt(() => rmSync(commandsFolder({ home, browserId: id }), { recursive: true, force: true }));
+    records.attempt(() => records.deleteBrowser(id));
   }
 
   #candidate(source: Source): Browser {
@@ -181,7 +212,7 @@ export class Browsers {
 
   /** A paired browser goes by its pairing's id, unless a run of it that has gone still does. */
   #idFor(source: Source): string {
-    const isTaken = (id: string): boolean => this.#entriesById.has(id);
+    const isTaken = (id: string): boolean => this.#entriesById.has(id) || this.debts.has(id);
     return source.kind === 'extension' && !isTaken(source.pairingId) ? source.pairingId : shortId(isTaken);
   }
 }

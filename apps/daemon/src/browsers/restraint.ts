@@ -1,7 +1,7 @@
 import { throttledDelay } from '@tabhold/liveness/reconnect';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { Throttled } from '../dial/attach/failures.ts';
-import { CommandError } from '../dial/command/run-command.ts';
+import { CommandError } from '../dial/command/command-error.ts';
 
 export const MAX_UPGRADES = 5;
 

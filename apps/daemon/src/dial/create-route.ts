@@ -3,26 +3,33 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { describeEndpoint, type Endpoint, parseEndpoint } from '@tabhold/protocol/endpoint';
 import { TabholdError } from '@tabhold/protocol/errors';
-import type { AttachedSource, DialledSource } from '../store/source.ts';
+import type { AttachedSource, DialledSource, Source } from '../store/source.ts';
 import { addressOf, checkHeaders } from './attach/addresses.ts';
 import { ProfileRoute } from './attach/profile-route.ts';
 import { UrlRoute } from './attach/url-route.ts';
 import { CommandRoute, commandIdentity } from './command/command-route.ts';
 import { LaunchedRoute } from './launch/launched-route.ts';
-import type { Route, RouteContext } from './route.ts';
+import type { LinkMemory, Route, RouteContext } from './route.ts';
+import { leaveFormerHost, type RemoteContext, usesLaunched } from './ssh/remote-chromium.ts';
 import { SshRoute } from './ssh/ssh-route.ts';
 
 type Attached = Pick<AttachedSource, 'endpoint' | 'headers' | 'launch'>;
 
 export function createRoute(source: DialledSource, context: RouteContext): Route {
   if (source.kind === 'command') return new CommandRoute(source, context, (printed) => attachedRoute(printed, context));
-  return source.kind === 'launched' ? new LaunchedRoute(source, context) : attachedRoute(source, context);
+  if (source.kind === 'launched') return new LaunchedRoute(source, context);
+  const route: Route = attachedRoute(source, context);
+  route.release ??= () => leaveFormerHost(context);
+  return route;
 }
 
-export function attachedRoute(
-  source: Attached,
-  context: Pick<RouteContext, 'settings' | 'memory'>,
-): UrlRoute | ProfileRoute | SshRoute {
+/** Whether the browser runs on until we release it. */
+export function needsRelease(source: Source, memory: LinkMemory): boolean {
+  if (source.kind === 'command' && source.commands.release !== undefined) return true;
+  return source.kind === 'launched' || usesLaunched(memory);
+}
+
+export function attachedRoute(source: Attached, context: RemoteContext): UrlRoute | ProfileRoute | SshRoute {
   const endpoint = endpointOf(source);
   if (endpoint.kind === 'ssh') return new SshRoute(endpoint, source, context);
   if (endpoint.kind === 'url') return new UrlRoute(addressOf(endpoint.url, source.headers), context);

@@ -42,7 +42,7 @@ export interface Route {
   dial(attempt: DialAttempt): Promise<Wire>;
   /** Summed over every wire that this route has dialled. */
   traffic(): Traffic;
-  /** The last session has ended: closes a browser that we launched. An attached one is never closed. */
+  /** Ends a browser that we made, and no other. One call runs at a time. It may be called again, also by a later daemon. */
   release?(): Promise<void>;
 }
 

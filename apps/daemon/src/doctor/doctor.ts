@@ -2,7 +2,7 @@ import type { Check, DoctorReport, DoctorRequest } from '@tabhold/protocol/api/d
 import type { ExtensionInfo } from '@tabhold/protocol/api/extension';
 import { skipped } from '@tabhold/protocol/checks';
 import type { Logger } from 'pino';
-import type { Browser } from '../browsers/browser.ts';
+import type { Browsers } from '../browsers/browsers.ts';
 import type { Home } from '../host/home.ts';
 import type { Settings } from '../host/settings.ts';
 import type { ExecutorHealth } from '../runs/session-executor.ts';
@@ -14,12 +14,13 @@ import { checkEndpoint } from './endpoint.ts';
 import { checkExecutors, checkExtension } from './features.ts';
 import { checkHosted } from './hosted.ts';
 import { checkLinks } from './links.ts';
+import { checkRelease } from './release.ts';
 
 interface DoctorParts {
   home: Home;
   settings: Settings;
   log: Logger;
-  browsers: { all(): Browser[] };
+  browsers: Pick<Browsers, 'all' | 'debts'>;
   events: Pick<Events, 'list'>;
   executors: { health(): Promise<ExecutorHealth[]> };
   extension: { info(): ExtensionInfo };
@@ -54,5 +55,13 @@ async function checkDaemon({ home, settings, browsers, events, executors, extens
   ]);
   const linkEvents = database.status === 'ok' && events.list(MAX_EVENTS, ({ type }) => type.startsWith('link.'));
   const drops = linkEvents ? checkDrops(linkEvents, Date.now()) : skipped('drops', 'They are kept in the database.');
-  return [chromium, database, ...links, ...checkExecutors(health), ...checkExtension(extension.info()), drops];
+  return [
+    chromium,
+    database,
+    ...links,
+    ...browsers.debts.views().map(checkRelease),
+    ...checkExecutors(health),
+    ...checkExtension(extension.info()),
+    drops,
+  ];
 }

@@ -44,7 +44,7 @@ async function* walkTo(
   context: Context,
   signal: AbortSignal,
 ): AsyncGenerator<Check> {
-  const route = attachedRoute(source, { settings: context.settings, memory: passingMemory() });
+  const route = attachedRoute(source, { settings: context.settings, home: context.home, memory: passingMemory() });
   const proxy = endpoint.kind === 'url' ? await proxyFor(endpoint.url) : null;
   const walk = (product: string | null): Walk => {
     return { endpoint, proxy, product, discovery: 'discovery' in route ? route.discovery : null };

@@ -32,10 +32,10 @@ export class SessionExpiry {
     this.#sweep();
   }
 
-  /** A daemon that left for being idle could not release a browser that it has lost sight of, and that is still billed. */
+  /** A daemon that left for being idle could not release a browser that it has lost sight of, and that runs on. */
   busy(): boolean {
     const awaitsRelease = (session: Session): boolean =>
-      isReleased(session) && session.state !== 'browser_gone' && this.#lifetime(session).ms !== null;
+      session.browser.needsRelease && session.state !== 'browser_gone' && this.#lifetime(session).ms !== null;
     return this.parts.sessions.all().some(awaitsRelease);
   }
 

@@ -6,10 +6,15 @@ import type { Browsers } from '../browsers/browsers.ts';
 import type { Sessions } from './sessions.ts';
 
 /** What `status` and the dashboard show. It holds no secret. */
-export function statusOf(url: string, browsers: Pick<Browsers, 'views'>, sessions: Pick<Sessions, 'all'>): Status {
+export function statusOf(
+  url: string,
+  browsers: Pick<Browsers, 'views' | 'debts'>,
+  sessions: Pick<Sessions, 'all'>,
+): Status {
   return {
     daemon: { pid: process.pid, version: VERSION, url, uptimeMs: Math.round(process.uptime() * 1000) },
     browsers: browsers.views(),
+    unreleased: browsers.debts.views(),
     sessions: sessions.all().map((session) => {
       const { cdpUrl: _secret, tabs, ...view } = session.view();
       return { ...view, tabs: tabs.map(withoutSecrets) };

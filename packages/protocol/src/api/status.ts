@@ -29,10 +29,36 @@ export const BrowserView = z.object({
 });
 export type BrowserView = z.infer<typeof BrowserView>;
 
+/** A browser that tabhold made and no longer uses, and that may still be running. */
+export const Unreleased = z.object({
+  id: z.string(),
+  endpoint: z.string(),
+  /** How long ago its release was due. */
+  overdueMs: z.number(),
+  /** Why the last try failed. Null during the first. */
+  cause: z.string().nullable(),
+  /** Null during a try. */
+  nextTryMs: z.number().nullable(),
+});
+export type Unreleased = z.infer<typeof Unreleased>;
+
+/** POST /v1/browsers/release. Without `id` it is about every unreleased browser. */
+export const ReleaseRequest = z.strictObject({
+  id: z.string().max(64).optional(),
+  /** Stop trying, and leave that browser as it is. It needs `id`. */
+  forget: z.boolean().optional(),
+});
+export type ReleaseRequest = z.infer<typeof ReleaseRequest>;
+
+/** The ids of those that are now off the list, and a notice for each of the others. */
+export const ReleaseResult = z.object({ settled: z.array(z.string()), notices: z.array(z.string()) });
+export type ReleaseResult = z.infer<typeof ReleaseResult>;
+
 /** Safe to paste: no facade URL, and no URL with credentials, a query or a fragment. */
 export const Status = z.object({
   daemon: z.object({ pid: z.number(), version: z.string(), url: z.string(), uptimeMs: z.number() }),
   browsers: z.array(BrowserView),
+  unreleased: z.array(Unreleased),
   sessions: z.array(SessionView.omit({ cdpUrl: true })),
 });
 export type Status = z.infer<typeof Status>;

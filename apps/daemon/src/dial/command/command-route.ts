@@ -1,25 +1,41 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { AttachedSource, CommandSource } from '../../store/source.ts';
 import { checkHeaders } from '../attach/addresses.ts';
 import { DialError } from '../attach/dial-error.ts';
 import { Ended } from '../attach/failures.ts';
-import type { DialAttempt, Route, RouteContext, Traffic, Wire } from '../route.ts';
+import type { DialAttempt, LinkMemory, Route, RouteContext, Traffic, Wire } from '../route.ts';
+import { leaveFormerHost } from '../ssh/remote-chromium.ts';
 import { NO_TRAFFIC, trafficAfter } from '../traffic.ts';
-import { type Printed, readPrinted } from './printed.ts';
-import { CommandError, type CommandOutput, runCommand } from './run-command.ts';
+import { CommandError } from './command-error.ts';
+import { isNothing, type Printed, readPrinted } from './printed.ts';
+import { type CommandOutcome, type CommandPlan, resumeCommand, runCommand } from './run-command.ts';
 
 const MADE = 'route.made';
 const LIMITS_MS = { attach: 120_000, refresh: 30_000, release: 30_000 };
 /** These differ between two calls from one shell. */
 const PASSING_VARIABLE = /^(_|OLDPWD|PWD|SHLVL|TABHOLD_.*)$/;
 
-/** Stored as soon as the attach command has ended, so that the next daemon can release the browser. */
+/** Stored as soon as the attach command has ended, which until then has its output in a file. */
 interface Made {
   stdout: string;
   /** The latest way to it. Null if the output named none. */
   printed: Printed | null;
   reached: boolean;
   released: boolean;
+  /** Whether a release command that failed had read `stdout`. */
+  releaseReads?: boolean;
+}
+
+/** Where a browser's commands have their files. */
+export function commandsFolder({ home, browserId }: Pick<RouteContext, 'home' | 'browserId'>): string {
+  return join(home.dir, 'commands', browserId);
+}
+
+/** For two browsers of the same commands. A release such as `docker rm -f chrome` ends whichever is there now. */
+export function releaseMayHit(own: LinkMemory, other: LinkMemory): boolean {
+  const [ours, theirs] = [own.read<Made>(MADE), other.read<Made>(MADE)];
+  return !ours?.releaseReads || !theirs || ours.stdout === theirs.stdout;
 }
 
 /** Equal for commands that would make the same kind of browser, on the same account. */
@@ -39,11 +55,10 @@ export class CommandRoute implements Route {
   /** Each is shared by overlapping attempts, so that giving one up never runs a command twice. */
   #making: Promise<void> | null = null;
   #refreshing: Promise<void> | null = null;
-  #releasing: Promise<void> | null = null;
 
   constructor(
     private readonly source: CommandSource,
-    private readonly context: Pick<RouteContext, 'memory' | 'home'>,
+    private readonly context: RouteContext,
     private readonly routeTo: (source: AttachedSource) => Route,
   ) {}
 
@@ -75,10 +90,23 @@ export class CommandRoute implements Route {
     return trafficAfter(this.#earlier, this.#route?.traffic() ?? NO_TRAFFIC);
   }
 
-  /** Called when the browser is gone, and again when its last session ends. Both get the one outcome. */
-  release(): Promise<void> {
-    this.#releasing ??= this.#release();
-    return this.#releasing;
+  async release(): Promise<void> {
+    await this.#making?.catch(() => {});
+    if (!this.#made()) {
+      const outcome = await resumeCommand(this.#plan('attach'));
+      if (outcome) this.#keep(outcome);
+    }
+    const made = this.#made();
+    if (!made || made.released) return;
+    if (this.source.commands.release === undefined) {
+      await leaveFormerHost(this.context);
+    } else if ((await resumeCommand(this.#plan('release')))?.error !== null) {
+      // Only if no earlier run has succeeded, as a provider may refuse to release a browser twice.
+      const { error, readInput } = await runCommand(this.#plan('release', made.stdout));
+      if (readInput) this.#update({ releaseReads: true });
+      if (error) throw error;
+    }
+    this.#update({ released: true });
   }
 
   /** Some providers answer a stale URL with 400 or 404. So may a proxy while the browser is away, and for long. */
@@ -105,17 +133,24 @@ export class CommandRoute implements Route {
   }
 
   async #make(): Promise<void> {
-    const output = await this.#run('attach', '');
-    // Output that we cannot use may still name a browser that its release command can.
-    if (output.stdout.trim()) this.#update({ stdout: output.stdout, printed: null, reached: false, released: false });
-    this.#update({ printed: readPrinted('--attach-command', output) });
+    const outcome = await runCommand(this.#plan('attach'));
+    this.#keep(outcome);
+    if (outcome.error) throw outcome.error;
+    this.#update({ printed: readPrinted('--attach-command', outcome) });
+  }
+
+  /** Output that we cannot use may still name a browser that its release command can. That of a failure must be sound. */
+  #keep(outcome: CommandOutcome): void {
+    if (outcome.error ? !namesEndpoint(outcome) : isNothing(outcome.stdout)) return;
+    this.#update({ stdout: outcome.stdout, printed: null, reached: false, released: false });
   }
 
   async #refresh(): Promise<void> {
     const { stdout, printed } = this.#made() as Made;
     try {
-      const output = await this.#run('refresh', stdout);
-      this.#update({ printed: readPrinted('--refresh-command', output, printed as Printed) });
+      const outcome = await runCommand(this.#plan('refresh', stdout));
+      if (outcome.error) throw outcome.error;
+      this.#update({ printed: readPrinted('--refresh-command', outcome, printed as Printed) });
     } catch (error) {
       // It needs the network that has just failed, so it gets another try.
       if (!(error instanceof CommandError)) throw error;
@@ -123,29 +158,21 @@ export class CommandRoute implements Route {
     }
     this.#refreshedInOutage = true;
     this.#earlier = this.traffic();
-    const stale = this.#route;
     this.#route = null;
-    await stale?.release?.();
   }
 
-  async #release(): Promise<void> {
-    await this.#making?.catch(() => {});
-    const made = this.#made();
-    if (!made || made.released) return;
-    try {
-      if (this.source.commands.release !== undefined) await this.#run('release', made.stdout);
-    } finally {
-      // Only now: after a crash in between, a second release costs less than none.
-      this.#update({ released: true });
-      await this.#route?.release?.();
-    }
-  }
-
-  #run(which: keyof typeof LIMITS_MS, stdin: string): Promise<CommandOutput> {
+  #plan(which: keyof typeof LIMITS_MS, stdin = ''): CommandPlan {
     const { [which]: command = '', cwd, env } = this.source.commands;
-    // A browser must be released even if the folder that it was made from has gone.
-    const folder = cwd !== undefined && existsSync(cwd) ? cwd : this.context.home.dir;
-    return runCommand({ name: `--${which}-command`, command, stdin, cwd: folder, env, limitMs: LIMITS_MS[which] });
+    return {
+      name: `--${which}-command`,
+      folder: join(commandsFolder(this.context), which),
+      limitMs: LIMITS_MS[which],
+      command,
+      stdin,
+      // A browser must be released even if the folder that it was made from has gone.
+      cwd: cwd !== undefined && existsSync(cwd) ? cwd : this.context.home.dir,
+      env,
+    };
   }
 
   #made(): Made | undefined {
@@ -154,6 +181,14 @@ export class CommandRoute implements Route {
 
   #update(change: Partial<Made>): void {
     this.context.memory.write(MADE, { ...this.#made(), ...change });
+  }
+}
+
+function namesEndpoint(outcome: CommandOutcome): boolean {
+  try {
+    return Boolean(readPrinted('', outcome));
+  } catch {
+    return false;
   }
 }
 

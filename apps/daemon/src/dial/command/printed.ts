@@ -4,7 +4,8 @@ import { parseEndpoint } from '@tabhold/protocol/endpoint';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { z } from 'zod';
 import { checkHeaders } from '../attach/addresses.ts';
-import { CommandError, type CommandOutput } from './run-command.ts';
+import { CommandError } from './command-error.ts';
+import type { CommandOutput } from './run-command.ts';
 
 export interface Printed {
   endpoint: string;
@@ -25,8 +26,7 @@ export function readPrinted(name: string, { stdout, stderr }: CommandOutput, bef
       retryable: false,
     });
   const text = stdout.trim();
-  // `jq -r` prints null for a key that is missing.
-  if (text === '' || text === 'null') throw refuse(`${text || 'nothing'}.`);
+  if (isNothing(text)) throw refuse(`${text || 'nothing'}.`);
   const isJson = /^(\{|"|\[(?![\da-f:.]+\]:))/i.test(text);
   if (!isJson && /[\r\n]/.test(text)) throw refuse('several lines.');
 
@@ -44,6 +44,11 @@ export function readPrinted(name: string, { stdout, stderr }: CommandOutput, bef
   } catch (error) {
     throw refuse(`no usable endpoint.${error instanceof TabholdError ? ` ${error.message}` : ''}`);
   }
+}
+
+/** `jq -r` prints null for a key that is missing. */
+export function isNothing(stdout: string): boolean {
+  return ['', 'null'].includes(stdout.trim());
 }
 
 function parseJson(text: string): unknown {

@@ -1,12 +1,11 @@
 import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdir, open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { ACTIVE_PORT_FILE } from '../attach/active-port.ts';
-import type { BrowserProcess } from './browser-process.ts';
+import type { MarkedProcess } from '../marked-process.ts';
 import { checkUnlocked, inUse } from './profile-lock.ts';
 
 export interface LaunchPlan {
@@ -14,17 +13,17 @@ export interface LaunchPlan {
   headed: boolean;
   /** From `flagsFor`. */
   flags: string[];
+  marker: string;
   profile: string;
   /** Takes the browser's output. A pipe would break when the daemon exits. */
   logFile: string;
 }
 
 /** Starts a browser that outlives the daemon. Resolves once the process exists, before it listens. */
-export async function launch({ program, headed, flags, profile, logFile }: LaunchPlan): Promise<BrowserProcess> {
+export async function launch({ program, headed, flags, marker, profile, logFile }: LaunchPlan): Promise<MarkedProcess> {
   if (headed) requireDisplay();
   await prepareProfile(profile);
 
-  const marker = `--tabhold-launch=${randomUUID()}`;
   const args = ['--remote-debugging-port=0', ...flags, `--user-data-dir=${profile}`, marker];
   if (process.getuid?.() === 0) args.push('--no-sandbox');
   await mkdir(dirname(logFile), { recursive: true, mode: 0o700 });

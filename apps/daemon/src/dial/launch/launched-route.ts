@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,20 +7,21 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { LaunchedSource } from '../../store/source.ts';
 import { readActivePort } from '../attach/active-port.ts';
 import { Dialler } from '../attach/dialler.ts';
+import { exitsWithin, findMarked, isRunning, kill, type MarkedProcess } from '../marked-process.ts';
 import type { DialAttempt, Route, RouteContext, Traffic, Wire } from '../route.ts';
-import { type BrowserProcess, exitsWithin, isRunning, kill } from './browser-process.ts';
 import { loadExtensions } from './extensions.ts';
 import { chosenChromium, findChromium } from './find-chromium.ts';
 import { flagsFor } from './flags.ts';
 import { earlyExit, launch, neverListened } from './launch.ts';
 
 const LAUNCHED = 'route.launched';
+/** The marker of a process whose pid has not been stored yet. */
+const LAUNCHING = 'route.launching';
 const START_TIMEOUT_MS = 60_000;
 const CLOSE_TIMEOUT_MS = 5000;
 const POLL_MS = 20;
 
-/** Stored as soon as there is a process, so that the next daemon finds it even if this one dies at once. */
-interface Launched extends BrowserProcess {
+interface Launched extends MarkedProcess {
   /** Null until it listens, and has its extensions. */
   websocket: string | null;
 }
@@ -72,6 +74,8 @@ export class LaunchedRoute implements Route {
       await this.#askToClose(browser).catch(() => {});
       await kill(browser);
     }
+    const marker = this.context.memory.read<string>(LAUNCHING);
+    if (marker) await Promise.all((await findMarked(marker)).map(kill));
     await this.#removeFiles();
   }
 
@@ -85,12 +89,15 @@ export class LaunchedRoute implements Route {
     if (stored?.websocket) return stored;
 
     const { headed, launch: options = {} } = this.source;
-    let browser: BrowserProcess | null = stored;
+    let browser: MarkedProcess | null = stored;
     try {
       if (!browser) {
         const program = options.chromium ? chosenChromium(options.chromium) : findChromium(settings.chromium);
-        browser = await launch({ program, headed, flags: flagsFor({ headed, ...options }), ...this.#files });
+        const marker = `--tabhold-launch=${randomUUID()}`;
+        memory.write(LAUNCHING, marker);
+        browser = await launch({ program, headed, flags: flagsFor({ headed, ...options }), marker, ...this.#files });
         memory.write(LAUNCHED, { ...browser, websocket: null });
+        memory.write(LAUNCHING, null);
         log.info({ browserPid: browser.pid, program }, 'launched a browser');
       }
       const listening = { ...browser, websocket: (await this.#listening(browser)).href };
@@ -106,7 +113,7 @@ export class LaunchedRoute implements Route {
     }
   }
 
-  async #listening(browser: BrowserProcess): Promise<URL> {
+  async #listening(browser: MarkedProcess): Promise<URL> {
     // A command line reads as empty for a moment while a wrapper script turns into the browser.
     let missed = 0;
     for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {

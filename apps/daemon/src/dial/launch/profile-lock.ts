@@ -4,7 +4,7 @@ import { readlink } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { commandLineOf } from './browser-process.ts';
+import { commandLineOf } from '../marked-process.ts';
 
 /** Throws if a browser may be using the profile. The lock of a dead process of this host, Chromium clears by itself. */
 export async function checkUnlocked(profile: string): Promise<void> {

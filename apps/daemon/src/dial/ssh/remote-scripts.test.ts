@@ -5,30 +5,48 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { flagsFor } from '../launch/flags.ts';
-import { endScript, readOutcome, startScript } from './remote-scripts.ts';
+import { joinScript, leaveScript, readOutcome, startScript } from './remote-scripts.ts';
 
 const BROWSER = `#!/bin/sh
 [ "$1" = --version ] && exit
 printf '%s\\n' "$@" >> "$TMPDIR/arguments"
-echo 'DevTools listening on ws://127.0.0.1:9333/devtools/browser/x'
+echo 'DevTools listening on ws://127.0.0.1/devtools/browser/x'
 for second in 1 2 3 4 5 6 7 8 9; do sleep 1; done`;
 
-test('the first browser on PATH that runs is started once however often it is asked for, and leaves nothing', () => {
+/** A host whose `curl` lists the tabs in a file. */
+function createHost() {
   const folder = mkdtempSync(join(tmpdir(), 'a host '));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   writeFileSync(join(folder, 'chromium'), '#!/bin/sh\necho Install the snap; exit 1', { mode: 0o755 });
   writeFileSync(join(folder, 'chromium-browser'), BROWSER, { mode: 0o755 });
-  const env = { PATH: `${folder}:${process.env.PATH}`, TMPDIR: folder, HOME: folder };
+  writeFileSync(join(folder, 'curl'), '#!/bin/sh\necho "$TABS"', { mode: 0o755 });
+  const env = { PATH: `${folder}:${process.env.PATH}`, TMPDIR: folder, HOME: folder, TABS: '' };
   const run = (input) => readOutcome(execFileSync('sh', { input, env, encoding: 'utf8' }))?.word;
   const name = `tabhold-${randomUUID()}`;
+  const [first, second] = ['one', 'two'].map((instanceId) => ({ name, port: 9333, instanceId, browserId: 'b' }));
+  return { folder, env, run, name, first, second };
+}
 
-  const outcomes = [startScript(name, 9333), startScript(name, 9333), endScript(name), endScript(name)].map(run);
+test('the first browser on PATH that runs is started once however often it is asked for, and leaves nothing', () => {
+  const { folder, run, name, first } = createHost();
+  const outcomes = [startScript, startScript, leaveScript, leaveScript].map((script) => run(script(first)));
   expect(outcomes).toEqual(['listening', 'listening', 'ended', 'ended']);
   expect(readFileSync(join(folder, 'arguments'), 'utf8').trim().split('\n')).toEqual([
     ...flagsFor({ headed: false }),
+    '--enable-automation',
     '--remote-debugging-port=9333',
     `--user-data-dir=${folder}/${name}/profile`,
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ]);
-  expect(readdirSync(folder).sort()).toEqual(['arguments', 'chromium', 'chromium-browser']);
+  expect(readdirSync(folder).sort()).toEqual(['arguments', 'chromium', 'chromium-browser', 'curl']);
+});
+
+test("the last user to leave ends it, and waits for another daemon's keeper but not for its own", () => {
+  const { env, run, first, second } = createHost();
+  const outcomes = [startScript(first), joinScript(second), leaveScript(first), leaveScript(first)].map(run);
+  expect(outcomes).toEqual(['listening', 'joined', 'shared', 'shared']);
+  env.TABS = '   "url": "about:blank#tabhold-keeper-three-1a2b",';
+  expect([leaveScript(second), leaveScript(first)].map(run)).toEqual(['visited', 'shared']);
+  env.TABS = '   "url": "about:blank#tabhold-keeper-two-1a2b",';
+  expect([leaveScript(second), joinScript(first)].map(run)).toEqual(['ended', 'absent']);
 });

@@ -5,9 +5,9 @@ import { addressOf } from '../attach/addresses.ts';
 import { DialError, isNetworkFailure } from '../attach/dial-error.ts';
 import type { Discovery } from '../attach/discovery.ts';
 import { UrlRoute } from '../attach/url-route.ts';
-import type { DialAttempt, LinkMemory, Route, RouteContext, Traffic } from '../route.ts';
+import type { DialAttempt, LinkMemory, Route, Traffic } from '../route.ts';
 import type { SocketWire } from '../wire/socket-wire.ts';
-import { RemoteChromium } from './remote-chromium.ts';
+import { RemoteChromium, type RemoteContext } from './remote-chromium.ts';
 import { SshHost } from './ssh-host.ts';
 
 const REACHED = 'route.reached';
@@ -24,7 +24,7 @@ export class SshRoute implements Route {
   constructor(
     endpoint: SshEndpoint,
     { headers, launch = false }: Pick<AttachedSource, 'headers' | 'launch'>,
-    context: Pick<RouteContext, 'settings' | 'memory'>,
+    context: RemoteContext,
   ) {
     const url = new URL(`http://${endpoint.target}`);
     if (launch && !/^(localhost|127\.0\.0\.1)$/.test(url.hostname)) {
@@ -37,7 +37,7 @@ export class SshRoute implements Route {
     this.#launches = launch;
     this.#memory = context.memory;
     this.#port = new UrlRoute(addressOf(url, headers), context, tunnel);
-    this.#chromium = new RemoteChromium(endpoint, tunnel, context.memory);
+    this.#chromium = new RemoteChromium(endpoint, tunnel, context);
   }
 
   get discovery(): Discovery | null {
@@ -70,13 +70,14 @@ export class SshRoute implements Route {
   }
 
   release(): Promise<void> {
-    return this.#chromium.end();
+    return this.#chromium.leave();
   }
 
   async #dialPort(attempt: DialAttempt): Promise<SocketWire> {
     try {
       const wire = await this.#port.dial(attempt);
       this.#memory.write(REACHED, true);
+      this.#chromium.join(wire);
       return wire;
     } catch (error) {
       // It speaks of localhost, which is not this machine.

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { isRunning, kill } from './browser-process.ts';
+import { findMarked, isRunning, kill } from './marked-process.ts';
 
 async function running(marker) {
   const script = 'console.log("up"); setTimeout(() => {}, 30_000)';
@@ -11,8 +11,9 @@ async function running(marker) {
   return { pid: child.pid, marker };
 }
 
-test('a process with our marker is killed', async () => {
-  const browser = await running('--tabhold-launch=ours');
+test('a process with our marker is found and killed', async () => {
+  const browser = await running(`--tabhold-launch=${process.pid}-ours`);
+  expect(await findMarked(browser.marker)).toEqual([browser]);
   expect(await isRunning(browser)).toBe(true);
   await kill(browser);
   expect(await isRunning(browser)).toBe(false);
