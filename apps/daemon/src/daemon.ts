@@ -24,6 +24,7 @@ import { addExtensionRoutes } from './http/extension-routes.ts';
 import { addFacadeRoutes } from './http/facade-routes.ts';
 import { addLoginRoutes } from './http/login-routes.ts';
 import { addPlaywrightRoutes } from './http/playwright-routes.ts';
+import { addReleaseRoutes } from './http/release-routes.ts';
 import { addRestoreRoutes } from './http/restore-routes.ts';
 import { addRunRoutes } from './http/run-routes.ts';
 import { addSessionRoutes } from './http/session-routes.ts';
@@ -111,6 +112,7 @@ export function createDaemon(
   addStatusRoutes(api.app, { status, sessions, events, metrics: createMetrics(browsers, sessions, events) });
   addSessionRoutes(api.app, sessions, new StartingLogins(sessions, logins, sessionSettings), executors.ended);
   addRestoreRoutes(api.app, sessions, restorer);
+  addReleaseRoutes(api.app, browsers.debts);
   addLoginRoutes(api.app, sessions, logins);
   addTabRoutes(api.app, sessions);
   addSettingsRoutes(api.app, sessions, sessionSettings, timelines);
@@ -149,6 +151,7 @@ export function createDaemon(
     },
 
     busy: () =>
+      browsers.debts.busy() ||
       browsers.all().some(({ state }) => state === 'ready') ||
       sessions.all().some(({ clients }) => clients > 0) ||
       features.some((feature) => feature.busy?.()),
@@ -160,12 +163,13 @@ export function createDaemon(
 
     endSessions: (cause) => endAll(sessions, cause),
 
-    async stop({ endSessions, cause }): Promise<void> {
+    async stop({ endSessions, cause }): Promise<string[]> {
       await Promise.allSettled(features.map((feature) => feature.stop?.({ endSessions, cause })));
       const closeReason = { code: CloseCode.daemonStopping, reason: `the daemon is stopping: ${cause}` };
       await sessions.close(closeReason);
-      await browsers.close(closeReason);
+      const unreleased = await browsers.close(closeReason);
       timelines.close();
+      return unreleased;
     },
   };
   const daemon = new DaemonProcess({ lock, foreground, home, settings, log, store, api, lifecycle });

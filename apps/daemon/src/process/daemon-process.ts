@@ -30,7 +30,9 @@ export interface Lifecycle {
 }
 
 /** All of the parts together. */
-export interface DaemonLifecycle extends Lifecycle {
+export interface DaemonLifecycle extends Omit<Lifecycle, 'stop'> {
+  /** Resolves with notices of what it left undone. */
+  stop(options: StopOptions): Promise<string[]>;
   work(): Work;
   /** Resolves with notices of what it left undone. */
   endSessions(cause: string): Promise<string[]>;
@@ -128,7 +130,7 @@ export class DaemonProcess {
     const notices: string[] = [];
     const stopParts = async (): Promise<void> => {
       if (options.endSessions) notices.push(...(await lifecycle.endSessions(options.cause)));
-      await lifecycle.stop(options);
+      notices.push(...(await lifecycle.stop(options)));
     };
     try {
       const fallback = (): void => log.warn('daemon gave up waiting for its parts to stop');
