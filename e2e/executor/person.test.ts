@@ -6,6 +6,7 @@ import type { Cdp } from '../support/cdp.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { openSession, type ScriptedSession } from './scripted-session.ts';
@@ -58,7 +59,7 @@ async function expectStandstill() {
   return after;
 }
 
-describe.each(['local', 'browser'])('with the %s engine, a take-over holds', (engine) => {
+describe.each(SOAK ? ['local', 'browser'] : ['browser'])('with the %s engine, a take-over holds', (engine) => {
   beforeAll(async () => {
     session = await openSession(tabhold, { attach: chromium.url, link: 'keeper', engine });
   });

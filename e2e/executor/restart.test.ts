@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { isAlive } from '../support/program.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
@@ -96,7 +97,7 @@ test('an executor that nobody adopts within grace leaves its data to the next, a
   expect(await orphan.value('state.rows')).toEqual([1, 2]);
 });
 
-test("a job's rows can be read after its browser has died, the daemon has exited as idle and two executors have ended", async () => {
+test("a job's rows can be read after its browser has died, the daemon has exited as idle and its executor has ended", async () => {
   const [night, doomed] = await Promise.all([createTabhold({ grace: '1s', idleExit: '1s' }), startChromium()]);
   await night.text('daemon', 'start');
   const job = await openSession(night, { attach: doomed.url, link: 'direct' });
@@ -104,9 +105,11 @@ test("a job's rows can be read after its browser has died, the daemon has exited
   await doomed.restart();
   const allHasEnded = () => until('the daemon and the executor to exit', () => night.processes().length === 0);
   await allHasEnded();
-  // This starts an executor, which takes `state` and then finds that the script needs the browser.
-  expect(await night.error('exec', '-e', 'state.rows.push(page.url())')).toMatchObject({ code: 'browser_gone' });
-  await allHasEnded();
+  if (SOAK) {
+    // This starts an executor, which takes `state` and then finds that the script needs the browser.
+    expect(await night.error('exec', '-e', 'state.rows.push(page.url())')).toMatchObject({ code: 'browser_gone' });
+    await allHasEnded();
+  }
   expect(await night.run('exec', '-e', 'state.rows')).toMatchObject({
     code: 0,
     stdout: '[{"id":1}]\n',
