@@ -9,10 +9,11 @@ import { type Site, startSite } from '../support/site.ts';
 import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { openSession, type ScriptedSession } from './scripted-session.ts';
+import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
 
 /** Time for many steps of a script that is not held. */
 const QUIET_MS = 300;
+const CONNECTING_NOTICE_MS = 1000;
 
 let chromium: Chromium;
 let direct: Cdp;
@@ -79,6 +80,23 @@ describe.each(SOAK ? ['local', 'browser'] : ['browser'])('with the %s engine, a 
     await giveBack();
     expect((await session.wait(run)).status).toBe('ok');
     expect(await inPage('count')).toBe(1);
+  });
+
+  test("a new executor's first run, which names the person and not the browser as what it waits for", async () => {
+    await session.post('reset');
+    const giveBack = await takeOver();
+    const command = tabhold.spawn('exec', '-s', session.id, '-e', "page.evaluate('++count')");
+    const run = await until('the run', async () => {
+      const [latest] = await tabhold.api('GET', `/v1/runs?session=${session.id}`);
+      return latest.status === 'running' && latest;
+    });
+    await sleep(CONNECTING_NOTICE_MS + QUIET_MS);
+    const events = await tabhold.fetch('GET', `/v1/runs/${run.id}/events`);
+    expect(await inPage('count')).toBe(0);
+    await giveBack();
+    const notices = (await eventsFrom(events)).filter(({ type }) => type === 'notice');
+    expect(notices[0].message).toContain('Waiting for the person');
+    expect(await command.done).toMatchObject({ code: 0, stdout: '1\n' });
   });
 
   const STEPS = "for (let step = 0; step < 40; step++) await page.evaluate('count++'), await page.waitForTimeout(10)";

@@ -106,7 +106,8 @@ export class BrowserConnection {
       else this.#giveUp?.abort();
     });
     const visibly = <T>(what: string, work: Promise<T>): Promise<T> => {
-      const timer = setTimeout(() => waiting(what), NOTICE_AFTER_MS);
+      // During a take-over it is the person that the run waits for, as the daemon has said.
+      const timer = setTimeout(() => this.#presence.takeOver.over || waiting(what), NOTICE_AFTER_MS);
       return work.finally(() => clearTimeout(timer));
     };
     const target = spec.engine.url ? 'the engine in the browser, once its code is there' : 'the browser';
