@@ -9,7 +9,7 @@ import type { Site } from '../support/site.ts';
 import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { putRecords, RECORDS, RECORDS_AS_READ, readRecords, startShop } from './stage.ts';
+import { NEW_KEY, putRecords, RECORDS, RECORDS_AS_READ, readRecords, startShop, writeFile } from './stage.ts';
 
 /** One test counts the bytes on an idle link, which are otherwise pings. */
 const QUIET = { pingAfter: '1h' };
@@ -132,16 +132,21 @@ describe('a session that is logged in', () => {
     expect(names(await client.context.cookies())).toEqual(['chip', 'sid']);
   });
 
-  test('a tab behind a dialog costs only its sessionStorage, and a blob only its record', async () => {
-    await putRecords(client.page, "{ zblob: new Blob(['x']) }");
+  test('a tab behind a dialog costs only its sessionStorage, and a key only its record', async () => {
+    await client.page.evaluate(`${NEW_KEY}.then((key) => void (window.key = key))`);
+    await putRecords(client.page, '{ zkey: window.key }');
     const shown = client.page.waitForEvent('dialog');
     await client.page.evaluate('setTimeout(alert)');
     const dialog = await shown;
-    const { state, notices } = await save(original.id);
+    const { state, notices, lost } = await save(original.id);
     await dialog.accept();
     expect(notices).toEqual([
       expect.stringMatching(/sessionStorage of tab \w+ could not be read/),
       expect.stringContaining('Left out 1 IndexedDB record'),
+    ]);
+    expect(lost).toEqual([
+      expect.stringContaining('sessionStorage'),
+      `1 IndexedDB record of ${site.url('')} with a CryptoKey`,
     ]);
     expect(state.origins.find(({ origin }) => origin === site.url('')).indexedDB[0].stores[0].records).toHaveLength(2);
   });
@@ -170,7 +175,7 @@ test('what is no saved state is refused with the cause, and leaves no session', 
   const count = async () => (await tabhold.api('GET', '/v1/sessions')).length;
   const before = await count();
   writeFileSync(pathOf('cut.json'), '{"cookies": [{"name": "sid", "value": "s3cret');
-  const refusal = { exit: 2, message: 'cut.json is not valid JSON: it is cut short. No session was made.' };
+  const refusal = { exit: 2, message: 'cut.json is not valid JSON: it is cut short. Nothing was changed.' };
   expect(await tabhold.error('session', 'new', '--state', 'cut.json')).toMatchObject(refusal);
   expect(await tabhold.error('mcp', '--state', 'cut.json')).toMatchObject(refusal);
   await expect(newSession({ state: { name: 'x' } })).rejects.toThrow(/400.*has neither/);
@@ -249,6 +254,8 @@ test('a checkpoint follows each kind of change, rests when the session does, and
   await atRest();
   await context.addCookies([{ name: 'b', value: 'by-client', url: 'https://shop.test' }]);
   await kept('by-client');
+  await page.evaluate(writeFile('note', 'in-a-file'));
+  await kept(btoa('in-a-file'));
   await browser.close();
 
   await atRest();

@@ -58,3 +58,30 @@ export function readRecords(page: Page): Promise<unknown> {
     };
   })`);
 }
+
+export const NEW_KEY = "crypto.subtle.generateKey({ name: 'AES-GCM', length: 128 }, false, ['encrypt'])";
+
+/** A script that writes a file in the folder `docs` of the origin private file system. */
+export function writeFile(name: string, text: string): string {
+  return `navigator.storage.getDirectory().then(async (root) => {
+    const folder = await root.getDirectoryHandle('docs', { create: true });
+    const writable = await (await folder.getFileHandle('${name}', { create: true })).createWritable();
+    await writable.write('${text}');
+    await writable.close();
+  })`;
+}
+
+export function readFile(name: string): string {
+  return `navigator.storage.getDirectory().then(async (root) =>
+    (await (await (await root.getDirectoryHandle('docs')).getFileHandle('${name}')).getFile()).text())`;
+}
+
+/** A script that gives a record of `putRecords`. */
+export function getRecord(key: string): string {
+  return `new Promise((resolve) => {
+    indexedDB.open('auth').onsuccess = ({ target: { result: database } }) => {
+      database.transaction('users').objectStore('users').get('${key}').onsuccess = ({ target }) => resolve(target.result);
+      database.close();
+    };
+  })`;
+}

@@ -1,4 +1,4 @@
-import type { CapturedState, SaveRequest } from '@tabhold/protocol/api/logins';
+import type { CapturedState, LoadOutcome, LoadRequest, SaveRequest } from '@tabhold/protocol/api/logins';
 import type { PlaywrightUrl } from '@tabhold/protocol/api/playwright';
 import type { CreatedSession, NewSession, SessionView } from '@tabhold/protocol/api/sessions';
 import { type Api, sessionPath } from './api.ts';
@@ -50,6 +50,13 @@ export async function saveSession(
   );
   if (file !== undefined) writeStateFile(absolutePath(file), captured.state);
   return captured;
+}
+
+export function loadSession(api: Api, session: string | undefined, state: LoadRequest['state']): Promise<LoadOutcome> {
+  return api.call<LoadOutcome>(
+    { method: 'POST', path: sessionPath(session, '/load'), body: { state } },
+    sessionWait(api, session, 'Loading the logins'),
+  );
 }
 
 /** Progress that shows the state of a session's link. The request that it is passed to ends it. */

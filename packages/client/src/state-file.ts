@@ -15,7 +15,7 @@ export async function readStateFile(file: string): Promise<StateEntries> {
     throw fileError('read', file, error);
   });
   if (bytes.length > MAX_STATE_BYTES) {
-    throw new TabholdError('too_large', `${file} is over ${MAX_STATE_BYTES / 2 ** 20} MiB. No session was made.`, {
+    throw new TabholdError('too_large', `${file} is over ${MAX_STATE_BYTES / 2 ** 20} MiB. Nothing was changed.`, {
       fix: 'Save only the sites that you need, as with `tabhold session save --domain`.',
     });
   }
@@ -24,7 +24,7 @@ export async function readStateFile(file: string): Promise<StateEntries> {
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw new TabholdError('usage', `${file} is not ${encoding.toUpperCase()} text. No session was made.`, {
+    throw new TabholdError('usage', `${file} is not ${encoding.toUpperCase()} text. Nothing was changed.`, {
       fix: 'Export the cookies as JSON or as a cookies.txt, in UTF-8.',
     });
   }

@@ -4,7 +4,7 @@ import { TabholdError } from './errors.ts';
 
 export const MAX_STATE_BYTES = 64 * 2 ** 20;
 
-/** The lists of a storage state, with entries that nobody has checked. */
+/** The lists of a storage state, with entries that nobody has checked. Its other fields go along, to be named. */
 export type StateEntries = Record<'cookies' | 'origins' | 'tabs', unknown[]>;
 
 const MAX_ENTRIES = { cookies: 50_000, origins: 10_000, tabs: 1000 };
@@ -17,7 +17,7 @@ export function entriesOf(input: unknown, name: string): StateEntries {
   const entries = typeof input === 'string' ? fromText(input.trim(), name) : fromJson(input, name);
   for (const list of ['cookies', 'origins', 'tabs'] as const) {
     if (entries[list].length <= MAX_ENTRIES[list]) continue;
-    throw new TabholdError('too_large', `${name} has more than ${MAX_ENTRIES[list]} ${list}. No session was made.`, {
+    throw new TabholdError('too_large', `${name} has more than ${MAX_ENTRIES[list]} ${list}. Nothing was changed.`, {
       fix: 'Save only the sites that you need, as with `tabhold session save --domain`.',
     });
   }
@@ -65,7 +65,7 @@ function fromJson(json: unknown, name: string): StateEntries {
     if (Array.isArray(list)) return list;
     throw refusal(`In ${name}, "${field}" is not an array`);
   };
-  return { cookies: listOf('cookies'), origins: listOf('origins'), tabs: listOf('tabs') };
+  return { ...json, cookies: listOf('cookies'), origins: listOf('origins'), tabs: listOf('tabs') };
 }
 
 /** In the form that browser extensions export. Null for a line that is no cookie. */
@@ -89,7 +89,7 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 function refusal(cause: string): TabholdError {
-  return new TabholdError('usage', `${cause}. No session was made.`, {
+  return new TabholdError('usage', `${cause}. Nothing was changed.`, {
     fix: "Give a file from `tabhold session save` or Playwright's storageState, a JSON array of cookies, or a Netscape cookies.txt.",
   });
 }

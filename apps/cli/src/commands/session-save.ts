@@ -30,10 +30,10 @@ async function save(call: Invocation<{ domain?: string[]; allSites?: boolean }>)
   const file = absolutePath(given);
   const session = call.session(args.at(-2));
   const body: SaveRequest = { domains: options.domain, allSites: options.allSites };
-  const { state, notices } = await saveSession(api, session, file, body);
+  const { state, notices, lost } = await saveSession(api, session, file, body);
   notices.forEach(warn);
   const [cookies, origins, tabs] = [state.cookies.length, state.origins.length, state.tabs.length];
-  await call.show({ file, cookies, origins, tabs, notices }, () =>
+  await call.show({ file, cookies, origins, tabs, notices, lost }, () =>
     print(
       `Saved ${plural(cookies, 'cookie')}, the storage of ${plural(origins, 'origin')} and ${plural(tabs, 'tab')} to ${given}.`,
     ),

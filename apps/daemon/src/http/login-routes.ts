@@ -1,7 +1,8 @@
-import { CapturedState, SaveRequest } from '@tabhold/protocol/api/logins';
+import { CapturedState, LoadOutcome, LoadRequest, SaveRequest } from '@tabhold/protocol/api/logins';
+import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
 import type { App } from '../server/server.ts';
 import type { Logins } from '../sessions/logins/logins.ts';
-import { originOf } from '../sessions/logins/sites.ts';
+import { sourceOf } from '../sessions/logins/read-state.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { described } from './described.ts';
 import { SessionParams } from './session-routes.ts';
@@ -14,8 +15,17 @@ export function addLoginRoutes(app: App, sessions: Sessions, logins: Logins): vo
   app.post('/v1/sessions/:session/save', save, async ({ params, body }) => {
     const session = sessions.find(params.session);
     session.touch();
-    const { state, ...missing } = await logins.capture(session, body ?? {});
-    // Other tabs, such as a blank one, are not opened from a file.
-    return { state: { ...state, tabs: state.tabs.filter(({ url }) => originOf(url)) }, ...missing };
+    return logins.save(session, body ?? {});
+  });
+
+  const load = described('Put saved logins and tabs into the session', LoadOutcome, {
+    params: SessionParams,
+    body: LoadRequest,
+  });
+  // A state that is sent as text grows by its escapes.
+  app.post('/v1/sessions/:session/load', { ...load, bodyLimit: 2 * MAX_STATE_BYTES }, async ({ params, body }) => {
+    const session = sessions.find(params.session);
+    session.touch();
+    return logins.load(session, sourceOf(body.state));
   });
 }

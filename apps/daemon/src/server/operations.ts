@@ -18,6 +18,7 @@ export const OPERATION_IDS: Record<string, string> = {
   'DELETE /v1/sessions/:session': 'endSession',
   'POST /v1/sessions/:session/reset': 'resetSession',
   'POST /v1/sessions/:session/save': 'saveSession',
+  'POST /v1/sessions/:session/load': 'loadSession',
   'POST /v1/sessions/:session/restore': 'restoreSession',
   'POST /v1/sessions/:session/move': 'moveSession',
   'GET /v1/sessions/:session/settings': 'getSettings',

@@ -1,9 +1,11 @@
+import type { LoadRequest } from '@tabhold/protocol/api/logins';
 import type { SessionView } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type Api, sessionPath } from '../api.ts';
 import { executeRun } from '../runs/follow-run.ts';
 import { caller, landFiles, sendFiles } from '../runs/run-files.ts';
-import { playwrightUrlOf, saveSession } from '../sessions.ts';
+import { loadSession, playwrightUrlOf, saveSession } from '../sessions.ts';
+import { readStateFile } from '../state-file.ts';
 import { fetchTimeline } from '../timeline.ts';
 import type { ExecOptions, Run, Session } from './types.d.ts';
 
@@ -25,6 +27,8 @@ export async function openSession(api: Api, view: SessionView & { notices?: stri
     exec: (code, options = {}) => exec(api, id, code, options),
     timeline: (options = {}) => fetchTimeline(api, id, options),
     save: async (file, options = {}) => (await saveSession(api, id, file, options)).state,
+    load: async (state) =>
+      loadSession(api, id, typeof state === 'string' ? await readStateFile(state) : (state as LoadRequest['state'])),
     show: () => api.get<SessionView>(sessionPath(id)),
     end,
     [Symbol.asyncDispose]: end,

@@ -81,6 +81,8 @@ export interface Session extends AsyncDisposable {
   timeline(options?: TimelineOptions): Promise<TimelineEntry[]>;
   /** Gives its logins and tabs, and writes them to `file` if that is given. */
   save(file?: string, options?: { domains?: string[]; allSites?: boolean }): Promise<SavedState>;
+  /** Adds saved logins and tabs: the path of a file, a storage state, or an array of cookies. */
+  load(state: string | object): Promise<LoadOutcome>;
   show(): Promise<SessionSummary>;
   /** Ending it twice is harmless. */
   end(): Promise<void>;
@@ -142,6 +144,12 @@ export interface SavedState {
   cookies: { name: string; value: string; domain: string; path: string; expires: number }[];
   origins: { origin: string; localStorage: { name: string; value: string }[] }[];
   tabs: { url: string; current: boolean }[];
+}
+
+export interface LoadOutcome {
+  /** How much was loaded, and how many entries were skipped as expired or invalid. */
+  loaded: { cookies: number; origins: number; tabs: number; expired: number; invalid: number };
+  notices: string[];
 }
 
 /** Every failure is one. */

@@ -42,10 +42,19 @@ export const SavedDatabase = z.object({
 });
 export type SavedDatabase = z.infer<typeof SavedDatabase>;
 
+/** An entry of the origin private file system. */
+export const SavedFile = z.object({
+  path: z.string(),
+  type: z.enum(['file', 'directory']),
+  base64: z.string().optional(),
+});
+export type SavedFile = z.infer<typeof SavedFile>;
+
 export const SavedOrigin = z.object({
   origin: z.string(),
   localStorage: z.array(StorageItem),
   indexedDB: z.array(SavedDatabase).optional(),
+  opfs: z.array(SavedFile).optional(),
 });
 export type SavedOrigin = z.infer<typeof SavedOrigin>;
 
@@ -92,3 +101,10 @@ export const LoadedState = z.object({
   invalid: z.number(),
 });
 export type LoadedState = z.infer<typeof LoadedState>;
+
+export const LoadRequest = z.strictObject({ state: StateToLoad });
+export type LoadRequest = z.infer<typeof LoadRequest>;
+
+/** `notices` name what was skipped. */
+export const LoadOutcome = z.object({ loaded: LoadedState, notices: z.array(z.string()) });
+export type LoadOutcome = z.infer<typeof LoadOutcome>;

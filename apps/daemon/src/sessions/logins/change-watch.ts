@@ -3,10 +3,11 @@ import type { Address } from '@tabhold/broker/state';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import { isTab } from '@tabhold/protocol/cdp/targets';
 import type { Session } from '../session.ts';
+import { isPartitioned } from './frames.ts';
 import { originOf } from './sites.ts';
 import { NO_BODIES, ownTabs, type StorageAccess, WORLD } from './storage-access.ts';
 
-const BINDING = 'cookiesChanged';
+const BINDING = 'loginsChanged';
 const COOKIE_POLL_MS = 1000;
 const CHILDREN = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true };
 
@@ -66,7 +67,7 @@ export class ChangeWatch {
     }
     await Promise.all([
       access.within(access.broker.call('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }, page)),
-      access.run(document, 'watchCookies', { binding: BINDING, everyMs: COOKIE_POLL_MS }),
+      access.run(document, 'watchChanges', { binding: BINDING, everyMs: COOKIE_POLL_MS }),
     ]).finally(() => changes.cookies());
   }
 
@@ -120,8 +121,12 @@ export class ChangeWatch {
     const { changes } = this;
     if (method === 'Network.responseReceivedExtraInfo') {
       if (Object.keys(eventParams<typeof method>(event).headers).some(changesCookies)) changes.cookies();
-    } else if (method === 'Network.webSocketHandshakeResponseReceived' || method === 'Runtime.bindingCalled') {
+    } else if (method === 'Network.webSocketHandshakeResponseReceived') {
       changes.cookies();
+    } else if (method === 'Runtime.bindingCalled') {
+      const { payload } = eventParams<typeof method>(event);
+      if (watched.tracked.has(payload)) changes.origin(payload, { databases: true });
+      else changes.cookies();
     } else if (method === 'Page.frameNavigated') {
       const { parentId, url } = eventParams<typeof method>(event).frame;
       if (!parentId || !watched.tracked.has(originOf(url) ?? '')) changes.tab(watched.tabId);
@@ -139,9 +144,8 @@ export class ChangeWatch {
     }
   };
 
-  /** The key of partitioned storage goes on after a caret. */
   #stored(storageKey = '', databases: boolean): void {
-    const origin = storageKey.includes('^') ? undefined : originOf(storageKey);
+    const origin = isPartitioned(storageKey) ? undefined : originOf(storageKey);
     if (origin) this.changes.origin(origin, { databases });
   }
 }

@@ -1,22 +1,19 @@
-import type { SavedOrigin, SavedState, SavedTab } from '@tabhold/protocol/api/logins';
+import type { SavedOrigin, SavedTab } from '@tabhold/protocol/api/logins';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
 import type { Browser } from '../../browsers/browser.ts';
 import type { Session } from '../session.ts';
-import {
-  holdsSomething,
-  Reading,
-  sitesOf,
-  type TabStorage,
-  tabsOf,
-  type WantedOrigins,
-  withStorage,
-} from './capture.ts';
+import { sitesOf, tabsOf } from './capture.ts';
 import { ChangeWatch } from './change-watch.ts';
+import { takenAtOf } from './checkpoint.ts';
 import { readCookies } from './cookies.ts';
+import { ownProfileOf } from './coverage.ts';
 import type { LoginFiles } from './login-files.ts';
-import { originOf } from './sites.ts';
+import { Reading, type TabStorage, type WantedOrigins } from './reading.ts';
+import { holdsSomething } from './saved-state.ts';
+import { originOf, siteOf } from './sites.ts';
 import { Soon } from './soon.ts';
+import { Staleness } from './staleness.ts';
 import { ownTabs, StorageAccess } from './storage-access.ts';
 
 const DELAY_MS = 1000;
@@ -24,20 +21,6 @@ const DELAY_MS = 1000;
 const BYTES_PER_MS = 1000;
 /** Each is reported once, so that a page cannot fill the event history. */
 const MAX_REPORTS = 20;
-
-export interface Checkpoint {
-  state: SavedState;
-  takenAt: number;
-}
-
-export function readCheckpoint(files: LoginFiles, sessionId: string): Checkpoint | undefined {
-  const taken = files.read(sessionId, 'cookies');
-  if (!taken) return undefined;
-  const storage = files.read(sessionId, 'storage');
-  const storages = new Map(storage?.tabs);
-  const tabs = taken.tabs.map((tab) => withStorage(tab, storages.get(tab.targetId ?? '')));
-  return { takenAt: taken.takenAt, state: { cookies: taken.cookies, origins: storage?.origins ?? [], tabs } };
-}
 
 /** The browser as it is being watched, until the link drops. */
 interface Watching {
@@ -51,6 +34,8 @@ export class Checkpointer {
   readonly #browser: Browser;
   readonly #origins: Map<string, SavedOrigin>;
   readonly #storagesByTargetId: Map<string, TabStorage>;
+  readonly #wholeByOrigin: Map<string, boolean>;
+  readonly #staleness: Staleness;
   readonly #changedTabs = new Set<string>();
   readonly #changedOrigins: WantedOrigins = new Map();
   readonly #reported = new Set<string>();
@@ -75,9 +60,12 @@ export class Checkpointer {
     private readonly files: LoginFiles,
     private readonly visited: { all(): string[]; add(origins: string[]): void },
   ) {
+    const taken = files.read(session.id, 'cookies');
     const stored = files.read(session.id, 'storage');
     this.#origins = new Map(stored?.origins.map((saved) => [saved.origin, saved]));
     this.#storagesByTargetId = new Map(stored?.tabs);
+    this.#wholeByOrigin = new Map(stored?.read);
+    this.#staleness = new Staleness(taken ? takenAtOf(taken, stored) : Date.now());
     for (const origin of visited.all()) this.originChanged(origin, { databases: true });
     this.#browser = session.browser.on('state', this.#followLink);
     this.#followLink();
@@ -90,6 +78,7 @@ export class Checkpointer {
 
   originChanged(origin: string, { databases }: { databases: boolean }): void {
     this.#changedOrigins.set(origin, { databases: databases || !!this.#changedOrigins.get(origin)?.databases });
+    this.#staleness.changed(origin, Date.now());
     this.#storageSoon.ask();
   }
 
@@ -125,16 +114,20 @@ export class Checkpointer {
       origin: (origin, what) => this.originChanged(origin, what),
       tab: (targetId) => {
         this.#changedTabs.add(targetId);
+        this.#staleness.changed(targetId, Date.now());
         this.#storageSoon.ask();
       },
     });
     await new Promise<void>((resolve) => {
       const end = (): void => {
         this.#watching = undefined;
+        this.#staleness.deaf(Date.now());
         watch.close();
         resolve();
       };
       this.#watching = { access, watch, end };
+      const tabIds = ownTabs(this.session).map(({ info }) => info.targetId);
+      this.#staleness.hearing(tabIds, Date.now());
       this.#storageSoon.ask();
     });
   }
@@ -143,14 +136,24 @@ export class Checkpointer {
     const takenAt = Date.now();
     const all = await readCookies(watching.access);
     if (watching !== this.#watching) return;
-    const sites = sitesOf(this.session, this.visited.all());
+    const visited = this.visited.all();
+    const sites = sitesOf(this.session, visited);
     const cookies = all.filter((cookie) => sites.hasCookie(cookie));
     // A browser that quits closes its tabs first. So a closed tab stays for one more round, which that browser never sees.
     const closed = this.#lastTabs.filter(({ targetId = '' }) => !this.session.tabs.has(targetId));
     this.#lastTabs = tabsOf(this.session);
     const tabs = [...this.#lastTabs, ...closed];
     if (closed.length > 0) this.cookiesChanged();
-    this.files.write(this.session.id, 'cookies', { takenAt, cookies, tabs });
+    for (const { targetId = '' } of closed) this.#staleness.forget(targetId);
+    const [storageAt, profile] = [this.#staleness.asOf(takenAt), ownProfileOf(this.session)];
+    this.files.write(this.session.id, 'cookies', {
+      takenAt,
+      storageAt,
+      sites: [...new Set(visited.map(siteOf))],
+      profile,
+      cookies,
+      tabs,
+    });
     const isListed = (id: string): boolean => tabs.some(({ targetId }) => targetId === id) || this.session.tabs.has(id);
     for (const targetId of this.#storagesByTargetId.keys()) {
       if (isListed(targetId)) continue;
@@ -161,6 +164,7 @@ export class Checkpointer {
 
   async #takeStorage(watching: Watching): Promise<void> {
     const { access, watch } = watching;
+    const startedAt = Date.now();
     const changed = new Set(this.#changedTabs);
     this.#changedTabs.clear();
     // An origin is cheaper to read through a tab that shows it.
@@ -177,6 +181,7 @@ export class Checkpointer {
 
     const sites = sitesOf(this.session, this.visited.all());
     const wanted = new Map([...this.#changedOrigins].filter(([origin]) => sites.hasOrigin(origin)));
+    for (const origin of this.#changedOrigins.keys()) if (!wanted.has(origin)) this.#staleness.forget(origin);
     this.#changedOrigins.clear();
     const origins = await reading.origins(wanted);
     if (watching !== this.#watching) {
@@ -184,23 +189,29 @@ export class Checkpointer {
       return;
     }
     for (const notice of reading.notices) this.#report(notice);
-    this.#keep(origins, storages);
+    for (const { origin } of origins) this.#staleness.read(origin, startedAt, this.#changedOrigins.has(origin));
+    for (const targetId of changed) {
+      if (!reading.unreadTabs.has(targetId)) this.#staleness.read(targetId, startedAt, this.#changedTabs.has(targetId));
+    }
+    this.#keep(origins, storages, reading.partial);
   }
 
-  #keep(origins: SavedOrigin[], storages: Map<string, TabStorage>): void {
+  #keep(origins: SavedOrigin[], storages: Map<string, TabStorage>, partial: Set<string>): void {
     const put = <T>(map: Map<string, T>, key: string, value: T | undefined): void => {
       this.#unwritten ||= JSON.stringify(map.get(key)) !== JSON.stringify(value);
-      if (value) map.set(key, value);
+      if (value !== undefined) map.set(key, value);
       else map.delete(key);
     };
     for (const read of origins) {
       const saved = { ...this.#origins.get(read.origin), ...read };
       put(this.#origins, read.origin, holdsSomething(saved) ? saved : undefined);
+      if (read.indexedDB) put(this.#wholeByOrigin, read.origin, !partial.has(read.origin));
     }
     const tabs = this.#storagesByTargetId;
     for (const [targetId, storage] of storages) put(tabs, targetId, storage.items.length > 0 ? storage : undefined);
     if (!this.#unwritten) return;
-    const storage = { origins: [...this.#origins.values()], tabs: [...tabs] };
+    const takenAt = this.#staleness.asOf(Date.now());
+    const storage = { takenAt, origins: [...this.#origins.values()], tabs: [...tabs], read: [...this.#wholeByOrigin] };
     this.#bytes = JSON.stringify(storage).length;
     this.files.write(this.session.id, 'storage', storage);
     this.#unwritten = false;

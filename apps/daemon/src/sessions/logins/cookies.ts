@@ -4,7 +4,7 @@ import type { SavedCookie } from '@tabhold/protocol/api/logins';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import type { Protocol } from 'devtools-protocol';
-import { hostOf } from './sites.ts';
+import { hostOf, type Sites } from './sites.ts';
 import type { StorageAccess } from './storage-access.ts';
 
 export async function readCookies({ broker, browser, browserContextId }: StorageAccess): Promise<SavedCookie[]> {
@@ -21,6 +21,16 @@ export async function writeCookies(access: StorageAccess, cookies: SavedCookie[]
     JSON.stringify([hostOf(cookie), cookie.name.trim(), cookie.value.trim()]);
   const kept = new Set((await readCookies(access)).map(keyOf));
   return cookies.filter((cookie) => kept.has(keyOf(cookie))).length;
+}
+
+/** The browser's own CDP session has no command for it, but a cookie that has expired takes its namesake with it. */
+export async function removeCookies(access: StorageAccess, sites: Sites): Promise<void> {
+  const doomed = (await readCookies(access)).filter((cookie) => sites.hasCookie(cookie));
+  if (doomed.length > 0)
+    await writeValid(
+      access,
+      doomed.map((cookie) => forChromium({ ...cookie, expires: 1 })),
+    );
 }
 
 /** Chromium refuses a whole list for one bad cookie, and does not say which. */

@@ -3,14 +3,33 @@ import { join } from 'node:path';
 import type { SavedCookie, SavedOrigin, SavedTab } from '@tabhold/protocol/api/logins';
 import { replaceFile } from '../../host/replace-file.ts';
 import { onDisk } from '../../host/storage-error.ts';
-import type { TabStorage } from './capture.ts';
+import type { Covered } from './coverage.ts';
+import type { TabStorage } from './reading.ts';
+import type { PlacedTab } from './saved-tabs.ts';
 
 /** A checkpoint has two files, so that a new cookie waits for no tab and rewrites no database. */
 export interface Contents {
   /** The origins that the session's tabs have shown, oldest first. */
   visited: string[];
-  cookies: { takenAt: number; cookies: SavedCookie[]; tabs: SavedTab[] };
-  storage: { origins: SavedOrigin[]; tabs: [targetId: string, TabStorage][] };
+  /** `storageAt` is when the other file was last known to be up to date. The first release wrote no optional field. */
+  cookies: {
+    takenAt: number;
+    storageAt?: number;
+    sites?: string[];
+    profile?: string | null;
+    cookies: SavedCookie[];
+    tabs: SavedTab[];
+  };
+  storage: {
+    takenAt?: number;
+    origins: SavedOrigin[];
+    tabs: [targetId: string, TabStorage][];
+    /** The origins that were read, empty ones too, and whether with all of their databases and files. */
+    read?: [origin: string, whole: boolean][];
+  };
+  given: { browserIds: string[]; identities: string[] };
+  /** What is left to do of a load. Logins that are in are taken out, as a page may renew them from then on. */
+  loading: { state: Covered; placed?: PlacedTab[] };
 }
 
 /** A folder for each session, in the state folder. SQLite would keep deleted secrets in its free pages. */
@@ -28,6 +47,10 @@ export class LoginFiles {
     } catch {
       return undefined;
     }
+  }
+
+  has(sessionId: string, name: keyof Contents): boolean {
+    return existsSync(this.#pathOf(sessionId, name));
   }
 
   write<Name extends keyof Contents>(sessionId: string, name: Name, content: Contents[Name]): void {

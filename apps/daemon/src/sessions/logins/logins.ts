@@ -1,19 +1,22 @@
 import type { FollowUps } from '@tabhold/broker/rule';
 import type { Command } from '@tabhold/broker/state';
-import type { CapturedState, SavedState, SaveRequest } from '@tabhold/protocol/api/logins';
+import type { CapturedState, LoadOutcome, SaveRequest } from '@tabhold/protocol/api/logins';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { entriesOf } from '@tabhold/protocol/state-file';
 import type { Logger } from 'pino';
 import type { BrokerHost } from '../../browsers/broker-host.ts';
 import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
 import { type Applied, apply } from './apply.ts';
-import { capture } from './capture.ts';
-import { type Checkpoint, Checkpointer, readCheckpoint } from './checkpointer.ts';
+import { type Captured, capture } from './capture.ts';
+import { type Checkpoint, readCheckpoint } from './checkpoint.ts';
+import { Checkpointer } from './checkpointer.ts';
+import type { Covered, Source } from './coverage.ts';
+import { Given, identityOf } from './given.ts';
 import { loadTab } from './load-tab.ts';
+import { Loads } from './loads.ts';
 import { LoginFiles } from './login-files.ts';
-import { readState } from './read-state.ts';
+import { readState, sourceOf } from './read-state.ts';
 import { originOf } from './sites.ts';
 import { ownTabs } from './storage-access.ts';
 
@@ -34,6 +37,8 @@ export class Logins {
   readonly loadTab = loadTab;
   readonly #sessions: Sessions;
   readonly #files: LoginFiles;
+  readonly #given: Given;
+  readonly #loads: Loads;
   readonly #log: Logger;
   readonly #followed = new WeakSet<Session>();
   readonly #visitedById = new Map<string, Set<string>>();
@@ -43,7 +48,10 @@ export class Logins {
   constructor(sessions: Sessions, stateFolder: string, log: Logger) {
     this.#sessions = sessions;
     this.#files = new LoginFiles(stateFolder);
+    this.#given = new Given(this.#files);
+    this.#loads = new Loads(this.#files, (session, state) => this.apply(session, state));
     this.#log = log;
+    sessions.hook({ prepare: (session) => this.#loads.written(session) });
     sessions.on('created', (session) => this.follow(session));
     sessions.on('ended', ({ id }) => this.#forget(id));
   }
@@ -54,6 +62,7 @@ export class Logins {
   }
 
   async stop(): Promise<void> {
+    this.#loads.stop();
     for (const id of this.#checkpointersById.keys()) this.#stopCheckpoints(id);
   }
 
@@ -65,8 +74,9 @@ export class Logins {
     broker.core.rules.add({ rules: {}, followUps });
   }
 
-  async capture(session: Session, request: SaveRequest = {}): Promise<CapturedState> {
+  async capture(session: Session, request: SaveRequest = {}): Promise<Captured> {
     await session.ready();
+    await this.#loads.written(session);
     this.#noteTabs(session);
     const visited = [...this.#visitedBy(session)];
     const captured = await capture(session, visited, request);
@@ -76,19 +86,48 @@ export class Logins {
     return captured;
   }
 
+  /** As it goes into a file. */
+  async save(session: Session, request: SaveRequest): Promise<CapturedState> {
+    const { state: all, ...missing } = await this.capture(session, request);
+    // Other tabs, such as a blank one, are not opened from a file.
+    const state = { cookies: all.cookies, origins: all.origins, tabs: all.tabs.filter(({ url }) => originOf(url)) };
+    session.checkOpen();
+    this.#attempt(() => this.#given.saved(session, identityOf(readState(state).state)));
+    return { state, ...missing };
+  }
+
   /** What `--state` or `--from` asks a session to start with. */
-  async requested({ state, from }: NewSession): Promise<(CapturedState & { invalid: number }) | undefined> {
-    if (from !== undefined) return { ...(await this.capture(this.#sessions.find(from))), invalid: 0 };
-    return state === undefined ? undefined : { ...readState(entriesOf(state, 'The state')), notices: [], lost: [] };
+  async requested({ state, from }: Pick<NewSession, 'state' | 'from'>): Promise<Source | undefined> {
+    if (from === undefined) return state === undefined ? undefined : sourceOf(state);
+    const original = this.#sessions.find(from);
+    const { state: captured, notices } = await this.capture(original);
+    return { state: { ...captured, identity: original.id }, notices, invalid: 0 };
   }
 
   /** With `replace`, the context is to hold exactly the state for the sites that the state covers. */
-  apply(session: Session, state: SavedState, _how: { replace?: boolean } = {}): Promise<Applied> {
+  async apply(session: Session, state: Covered, { replace = false } = {}): Promise<Applied> {
     this.#noteVisits(
       session,
       state.origins.map(({ origin }) => origin),
     );
-    return apply(session, state);
+    const known = this.#sessions.lookUp(session.id);
+    const hasNewContext = known !== session && session.contextId !== null;
+    const applied = await apply(session, state, replace && !hasNewContext);
+    this.#attempt(() => {
+      if (state.identity) this.#given.loaded(session, state.identity);
+      else if (known && known !== session) this.#given.carried(known, session);
+    });
+    return applied;
+  }
+
+  /** Adds a state to a live session, and opens its tabs. */
+  load(session: Session, source: Source): Promise<LoadOutcome> {
+    return this.#loads.load(session, source);
+  }
+
+  /** Whether it is the last state that the session was given, or was saved from it since. */
+  wasGiven(session: Session, { identity = '' }: Covered): boolean {
+    return this.#given.identitiesOf(session).includes(identity);
   }
 
   checkpoint({ id }: Session): Checkpoint | undefined {
@@ -100,6 +139,7 @@ export class Logins {
     const { id } = session;
     if (!this.#followed.has(session)) {
       this.#followed.add(session);
+      this.#loads.follow(session);
       // The tabs of a session that has ended can still navigate, until they are closed.
       session.on('visited', () => this.#sessions.lookUp(id) && this.#noteTabs(session));
       session.on('options', () => this.#sessions.lookUp(id) && this.follow(session));
@@ -118,10 +158,12 @@ export class Logins {
   }
 
   /** Meanwhile the checkpoint stays as it is: a browser that has not been given the logins yet must not replace it. */
-  async whileMoving<T>({ id }: Session, work: () => Promise<T>): Promise<T> {
+  async whileMoving<T>(moving: Session, work: () => Promise<T>): Promise<T> {
+    const { id } = moving;
     this.#movingIds.add(id);
     this.#stopCheckpoints(id);
     try {
+      await this.#loads.quiet(moving);
       return await work();
     } finally {
       this.#movingIds.delete(id);
@@ -166,6 +208,7 @@ export class Logins {
   #forget(id: string): void {
     this.#stopCheckpoints(id);
     this.#visitedById.delete(id);
+    this.#loads.forget(id);
     this.#attempt(() => this.#files.remove(id));
   }
 

@@ -40,7 +40,7 @@ test.each([
   ['one with both', LINE.replace('\t', ' ')],
   ['one with lower-case flags and no dot', LINE.replaceAll('TRUE', 'true').replace('_.shop', '_Shop')],
 ])('%s gives the same cookie', (_, input) => {
-  expect(read(input)).toEqual({ state: { cookies: [SID], origins: [], tabs: [] }, invalid: 0 });
+  expect(read(input)).toEqual({ state: { cookies: [SID], origins: [], tabs: [] }, invalid: 0, notices: [] });
 });
 
 test.each([
@@ -56,6 +56,15 @@ test.each([
     { partitionKey: { sourceOrigin: 'https://a.test', hasCrossSiteAncestor: false } },
     { partitionKey: 'https://a.test', _crHasCrossSiteAncestor: false },
   ],
+  ...[
+    ['https://shop.test', false],
+    ['https://other.test', true],
+    ['http://shop.test', true],
+  ].flatMap(([partitionKey, _crHasCrossSiteAncestor]) => [
+    [{ partitionKey }, { partitionKey, _crHasCrossSiteAncestor }],
+    [{ partitionKey: { topLevelSite: partitionKey } }, { partitionKey, _crHasCrossSiteAncestor }],
+  ]),
+  [{ domain: '::1' }, { domain: '[::1]' }],
 ])('%j is read as %j', (written, meant) => {
   expect(read([{ ...SID, ...written }]).state.cookies).toEqual([{ ...SID, ...meant }]);
 });
@@ -89,6 +98,22 @@ test('each wrong entry is counted, and the rest are kept', () => {
     origins: [{ origin: 'https://a.test', localStorage: [{ name: 'k', value: 'v' }], indexedDB: [] }],
     tabs: [{ url: 'https://a.test/', current: false, sessionStorage: [] }],
   });
+});
+
+test('what a file holds beside logins is named, and never quoted', () => {
+  const records = [{ valueEncoded: ['o', 'key', ['o']] }, { valueEncoded: ['o', 'at', { d: '2020' }, 'none', ['o']] }];
+  const indexedDB = [{ name: 'd', version: 1, stores: [{ name: 's', records }] }];
+  const { state, notices } = read({
+    cookies: [{ ...SID, partitionKeyOpaque: true }],
+    origins: [{ origin: 'https://a.test', indexedDB, sessionStorage: [{ name: 'a', value: 's3cret' }], caches: [] }],
+    credentials: [{ id: 's3cret' }],
+    's3cret-1': true,
+  });
+  expect(state.cookies).toEqual([]);
+  expect(notices).toEqual([
+    'Not loaded from the state: passkeys, other fields, "sessionStorage".',
+    'The state lacks a blob or a key in 1 IndexedDB record of https://a.test, as Playwright saves neither.',
+  ]);
 });
 
 test.each([

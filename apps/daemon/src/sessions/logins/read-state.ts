@@ -1,12 +1,23 @@
 /** Turns the entries of a file, as any of the usual tools writes them, into a state. What is wrong is left out. */
 
-import { type SavedCookie, SavedDatabase, type SavedState, SavedTab, StorageItem } from '@tabhold/protocol/api/logins';
-import type { StateEntries } from '@tabhold/protocol/state-file';
+import { plural } from '@tabhold/protocol/amounts';
+import {
+  type SavedCookie,
+  SavedDatabase,
+  SavedFile,
+  type SavedOrigin,
+  SavedTab,
+  StorageItem,
+} from '@tabhold/protocol/api/logins';
+import { entriesOf, type StateEntries } from '@tabhold/protocol/state-file';
 import { z } from 'zod';
-import { originOf } from './sites.ts';
+import type { Source } from './coverage.ts';
+import { identityOf } from './given.ts';
+import { originOf, siteOf } from './sites.ts';
 
 /** The end of the year 9999. A later expiry is in milliseconds. */
 const LAST_SECOND = 253_402_300_799;
+const MAX_NAMED = 10;
 const SAME_SITE = new Map<string, SavedCookie['sameSite']>([
   ['strict', 'Strict'],
   ['lax', 'Lax'],
@@ -40,12 +51,21 @@ const AnyCookie = z.object({
     ])
     .nullish(),
   _crHasCrossSiteAncestor: Flag,
+  partitionKeyOpaque: Flag,
 });
 
 const List = z.array(z.unknown()).nullish();
-const AnyOrigin = z.object({ origin: z.string(), localStorage: List, indexedDB: List });
+const AnyOrigin = z.looseObject({ origin: z.string(), localStorage: List, indexedDB: List, opfs: List });
 
-export function readState(entries: StateEntries): { state: SavedState; invalid: number } {
+/** `input` is a file's text, or its parsed JSON. */
+export function sourceOf(input: unknown): Source {
+  const { state, ...skipped } = readState(entriesOf(input, 'The state'));
+  return { state: { ...state, identity: identityOf(state) }, ...skipped };
+}
+
+/** `notices` name what the file holds beside that. */
+export function readState(entries: StateEntries): Source {
+  const unread = new Set(otherFields(entries, ['cookies', 'origins', 'tabs']));
   let invalid = 0;
   const keep = <T>(list: unknown[] | null | undefined, read: (entry: unknown) => T | undefined): T[] => {
     const good = (list ?? []).map(read).filter((entry) => entry !== undefined);
@@ -58,19 +78,47 @@ export function readState(entries: StateEntries): { state: SavedState; invalid: 
     const origin = data && originOf(data.origin.trim());
     if (!origin) return undefined;
     const localStorage = keep(data.localStorage, (item) => StorageItem.safeParse(item).data);
-    return { origin, localStorage, indexedDB: keep(data.indexedDB, (one) => SavedDatabase.safeParse(one).data) };
+    const indexedDB = keep(data.indexedDB, (one) => SavedDatabase.safeParse(one).data);
+    const opfs = keep(data.opfs, (file) => SavedFile.safeParse(file).data);
+    for (const field of otherFields(data, Object.keys(AnyOrigin.shape))) unread.add(field);
+    return { origin, localStorage, indexedDB, opfs: opfs.length > 0 ? opfs : undefined };
   });
   // A file from somebody else must not open this machine's files, or the browser's settings.
   const tabs = keep(entries.tabs, (entry) => {
     const { data } = SavedTab.safeParse(entry);
     return data && originOf(data.url) ? data : undefined;
   });
-  return { state: { cookies, origins, tabs }, invalid };
+  const fields = [...unread].slice(0, MAX_NAMED).join(', ');
+  const notices = [...(fields ? [`Not loaded from the state: ${fields}.`] : []), ...origins.flatMap(emptiedRecords)];
+  return { state: { cookies, origins, tabs }, invalid, notices };
+}
+
+/** Those that hold something. A name that is no plain word may be a secret. */
+function otherFields(entry: object, known: string[]): string[] {
+  return Object.entries(entry)
+    .filter(([name, value]) => !known.includes(name) && !/^(null|""|\[]|\{})$/.test(JSON.stringify(value ?? null)))
+    .map(([name]) =>
+      name === 'credentials' ? 'passkeys' : /^[a-z_]{1,30}$/i.test(name) ? `"${name}"` : 'other fields',
+    );
+}
+
+/** Playwright writes a blob or a key as an empty object. It shows where nothing else in the record needed encoding. */
+function emptiedRecords({ origin, indexedDB = [] }: SavedOrigin): string[] {
+  const isPlain = (value: unknown): boolean =>
+    Array.isArray(value)
+      ? ['a', 'o'].includes(value[0]) && value.every(isPlain)
+      : typeof value !== 'object' || JSON.stringify(value) === '{"v":"null"}';
+  const { length } = indexedDB
+    .flatMap(({ stores }) => stores.flatMap(({ records }) => records))
+    .filter(({ valueEncoded }) => isPlain(valueEncoded) && JSON.stringify(valueEncoded ?? 0).includes('["o"]'));
+  const records = plural(length, 'IndexedDB record');
+  return length > 0 ? [`The state lacks a blob or a key in ${records} of ${origin}, as Playwright saves neither.`] : [];
 }
 
 function readCookie(entry: unknown): SavedCookie | undefined {
   const { data } = AnyCookie.safeParse(entry);
-  if (!data) return undefined;
+  // An opaque partition has ended with its frame. Without it, the cookie would go to every page.
+  if (!data || data.partitionKeyOpaque) return undefined;
   const { name, value, url, partitionKey } = data;
   const domain = domainOf(data);
   const expires = data.session ? -1 : secondsOf(data.expires ?? data.expirationDate ?? data.expiry);
@@ -78,7 +126,7 @@ function readCookie(entry: unknown): SavedCookie | undefined {
   const secure = data.secure ?? (/^https:/.test(url ?? '') || /^__(Secure|Host)-/.test(name));
   const sameSite = SAME_SITE.get(data.sameSite?.trim().toLowerCase() ?? '');
   const site = partitionKey?.topLevelSite || partitionKey?.sourceOrigin;
-  const crossSite = partitionKey?.hasCrossSiteAncestor ?? data._crHasCrossSiteAncestor ?? true;
+  const crossSite = partitionKey?.hasCrossSiteAncestor ?? data._crHasCrossSiteAncestor ?? !isOfSite(domain, site);
   return {
     name,
     value,
@@ -93,9 +141,20 @@ function readCookie(entry: unknown): SavedCookie | undefined {
   };
 }
 
+/**
+ * Puppeteer's `page.cookies()` and older extensions do not say whether a partitioned cookie is a cross-site frame's. One
+ * of the top site itself is taken for the top page's. It is secure, so a plain HTTP site has it only on loopback.
+ */
+function isOfSite(domain: string, topLevelSite: string | null | undefined): boolean {
+  const top = originOf(topLevelSite ?? '');
+  if (!top || !/^https:|^http:\/\/(127\.|\[::1]|([^/]+\.)?localhost(:|$))/.test(top)) return false;
+  return siteOf(top) === siteOf(`https://${domain.replace(/^\./, '')}`);
+}
+
 /** As Chromium writes it. An address has no subdomains. */
 function domainOf({ domain, url, hostOnly }: z.infer<typeof AnyCookie>): string | undefined {
-  const written = domain?.trim() ?? '';
+  // curl writes an IPv6 address without brackets.
+  const written = (domain?.trim() ?? '').replace(/^[\da-f]*(:[\da-f]*){2,7}$/i, '[$&]');
   const origin = originOf(written ? written.replace(/^(https?:\/\/)?\.?/, 'http://') : (url ?? ''));
   if (!origin) return undefined;
   const { hostname } = new URL(origin);

@@ -1,20 +1,16 @@
-import { plural } from '@tabhold/protocol/amounts';
-import type { LoadedState, SavedTab } from '@tabhold/protocol/api/logins';
+import type { LoadOutcome } from '@tabhold/protocol/api/logins';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
-import { safeUrl } from '@tabhold/protocol/redact';
 import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
 import type { SessionSettings } from '../settings/session-settings.ts';
-import { openTab } from '../tabs.ts';
+import { lacking } from './given.ts';
+import { checkLoadable } from './loads.ts';
 import type { Logins } from './logins.ts';
-import { originOf } from './sites.ts';
+import { loadTabs, outcomeOf, placeTabs } from './saved-tabs.ts';
 
-export interface Start {
-  loaded?: LoadedState;
-  notices: string[];
-}
+export type Start = Partial<LoadOutcome> & Pick<LoadOutcome, 'notices'>;
 
-/** Gives a new session what `--state` or `--from` asks for, as a part of its making. */
+/** Gives a session what `--state` or `--from` asks for, as a part of its making or of `--reuse`. */
 export class StartingLogins {
   readonly #startsByRequest = new WeakMap<NewSession, Start | undefined>();
 
@@ -27,51 +23,46 @@ export class StartingLogins {
       creating: async (session, request) => {
         this.#startsByRequest.set(request, await this.#start(session, request));
       },
+      reusing: async (session, request) => {
+        this.#startsByRequest.set(request, await this.#reuse(session, request));
+      },
     });
   }
 
   /** What became of a request that has been given its session. */
   outcomeOf(request: NewSession): Start {
-    const unused =
-      (request.state ?? request.from) === undefined
-        ? []
-        : ['The session was there already. --state and --from count only if it is restored with no checkpoint.'];
-    return this.#startsByRequest.get(request) ?? { notices: unused };
+    return this.#startsByRequest.get(request) ?? { notices: [] };
   }
 
   async #start(session: Session, request: NewSession): Promise<Start | undefined> {
     const source = await this.logins.requested(request);
     if (!source) return undefined;
-    // A clone's tabs load under the original's domain policy and headers.
-    if (request.from !== undefined) {
-      await this.settings.change(session, this.settings.valuesOf(this.sessions.find(request.from)));
-    }
-    const { notices: unwritten, ...applied } = await this.logins.apply(session, source.state);
-    const notices = [...source.notices, ...unwritten];
-    const pages = source.state.tabs.filter(({ url }) => originOf(url));
-    for (const { url } of pages.filter(({ posted }) => posted)) {
-      notices.push(`${safeUrl(url)} came from a POST, and was not requested again.`);
-    }
+    await this.#copySettings(session, request);
+    const applied = await this.logins.apply(session, source.state);
     // A tab that was adopted is the one that the caller wants.
-    const tabs = request.tab === undefined ? pages.filter(({ posted }) => !posted) : [];
-    notices.push(...(await this.#open(session, tabs)));
-
-    const loaded = { ...applied, tabs: tabs.length, invalid: applied.invalid + source.invalid };
-    const skipped = [
-      loaded.expired > 0 && plural(loaded.expired, 'expired cookie'),
-      loaded.invalid > 0 && `${loaded.invalid} invalid ${loaded.invalid === 1 ? 'entry' : 'entries'}`,
-    ].filter(Boolean);
-    if (skipped.length > 0) notices.push(`Skipped ${skipped.join(' and ')}.`);
-    return { loaded, notices };
+    const placed = request.tab === undefined ? await placeTabs(session, source.state.tabs) : [];
+    return outcomeOf(source, applied, { count: placed.length, notices: await loadTabs(session, placed) });
   }
 
-  /** The first takes the session's blank tab. */
-  async #open(session: Session, tabs: SavedTab[]): Promise<string[]> {
-    const first = session.currentTab();
-    const opened: [targetId: string, SavedTab][] = [];
-    for (const tab of tabs) opened.push([opened.length === 0 ? first : (await openTab(session)).targetId, tab]);
-    session.update({ currentTab: opened.find(([, { current }]) => current)?.[0] ?? first });
-    const notices = await Promise.all(opened.map(([targetId, tab]) => this.logins.loadTab(session, targetId, tab)));
-    return notices.filter((notice) => notice !== undefined);
+  async #reuse(session: Session, request: NewSession): Promise<Start | undefined> {
+    const { logins } = this;
+    if ((request.state ?? request.from) === undefined) return undefined;
+    checkLoadable(session);
+    const source = await logins.requested(request);
+    if (!source) return undefined;
+    if (!logins.wasGiven(session, source.state)) {
+      await this.#copySettings(session, request);
+      return logins.load(session, source);
+    }
+    const had = 'The session has had these logins before, and keeps the values that it has now';
+    if (session.browser.state !== 'ready') return { notices: [`${had}.`] };
+    const { state: held } = await logins.capture(session, { allSites: true });
+    const notices = [`${had}. Only what it lacked was added. \`tabhold session load\` puts the old values back.`];
+    return logins.load(session, { state: lacking(source.state, held), invalid: 0, notices });
+  }
+
+  /** A clone's tabs load under the original's domain policy and headers. */
+  async #copySettings(session: Session, { from }: NewSession): Promise<void> {
+    if (from !== undefined) await this.settings.change(session, this.settings.valuesOf(this.sessions.find(from)));
   }
 }

@@ -11,7 +11,12 @@ import type { Session } from '../session.ts';
 import type { PageCalls } from './page-calls.ts';
 import { originOf } from './sites.ts';
 
-const inPage: PageCalls = require('./in-page.ts');
+const inPage: PageCalls = {
+  ...require('./in-page/changes.ts'),
+  ...require('./in-page/databases.ts'),
+  ...require('./in-page/files.ts'),
+  ...require('./in-page/items.ts'),
+};
 
 /** The page's own scripts see nothing of what runs in it. */
 export const WORLD = 'tabhold-logins';
@@ -21,6 +26,8 @@ export const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxP
 const TAB_PATIENCE_MS = 2500;
 /** For a new process to start, or a large database to be read. */
 const WORK_PATIENCE_MS = 30_000;
+/** Origins that are worked on side by side. Each costs a process or two. */
+const AT_ONCE = 6;
 const EMPTY_PAGE = {
   responseCode: 200,
   responseHeaders: [
@@ -29,8 +36,21 @@ const EMPTY_PAGE = {
   ],
   body: btoa('<!doctype html><link rel=icon href="data:,">'),
 };
+/** Short of processes, Chromium lets pages of one site share. It never does so for a page with these and one without. */
+const ISOLATED_PAGE = {
+  ...EMPTY_PAGE,
+  responseHeaders: [
+    ...EMPTY_PAGE.responseHeaders,
+    { name: 'cross-origin-opener-policy', value: 'same-origin' },
+    { name: 'cross-origin-embedder-policy', value: 'require-corp' },
+  ],
+};
 
 export class NoAnswer extends CdpError {}
+/** The browser does not let the origin store anything, or does not show it at all. */
+export class NoStorage extends CdpError {}
+
+export type Visit = (origin: string) => Promise<Document>;
 
 /** A document, by which its origin's storage is reached. */
 export interface Document {
@@ -104,32 +124,70 @@ export class StorageAccess {
       const { executionContextId } = await this.broker.call('Page.createIsolatedWorld', world, page);
       return { origin, page, contextId: executionContextId, frames: originsIn(frameTree) };
     };
-    return this.within(look(), TAB_PATIENCE_MS + 2 * this.broker.roundTripMs);
+    return this.withinTabPatience(look());
   }
 
-  /** Lends a page that no person and no client sees. */
-  async withHiddenPage<T>(work: (visit: (origin: string) => Promise<Document>) => Promise<T>): Promise<T> {
+  /**
+   * Works through `list` in pages that no person and no client sees, several at a time. `visitApart` shows an origin in
+   * a second page, in another process. After a failure no more work is begun.
+   */
+  async inHiddenPages<T>(
+    list: T[],
+    work: (entry: T, visit: Visit, visitApart: Visit) => Promise<unknown>,
+  ): Promise<void> {
+    const queue = [...list];
+    const worker = async (): Promise<void> => {
+      let end = (): void => {};
+      const over = new Promise<void>((resolve) => {
+        end = resolve;
+      });
+      const lent: Promise<unknown>[] = [];
+      const onDemand = (response: typeof EMPTY_PAGE): Visit => {
+        let opened: Promise<Visit> | undefined;
+        return async (origin) => {
+          opened ??= new Promise((resolve, reject) => {
+            const hold = (visit: Visit): Promise<void> => {
+              resolve(visit);
+              return over;
+            };
+            lent.push(this.withHiddenTarget((targetId) => this.withEmptyPages(targetId, hold, response)).catch(reject));
+          });
+          return (await opened)(origin);
+        };
+      };
+      const visits = [onDemand(EMPTY_PAGE), onDemand(ISOLATED_PAGE)] as const;
+      try {
+        while (queue.length > 0) await work(queue.shift() as T, ...visits);
+      } finally {
+        queue.length = 0;
+        end();
+        await Promise.all(lent);
+      }
+    };
+    const workers = Array.from({ length: Math.min(AT_ONCE, list.length) }, worker);
+    await Promise.allSettled(workers);
+    await Promise.all(workers);
+  }
+
+  async withHiddenTarget<T>(work: (targetId: string) => Promise<T>): Promise<T> {
     const { broker, browser, browserContextId } = this;
     const hidden = { url: `${INTERNAL_URL}-logins`, hidden: true, background: true, browserContextId };
     const { targetId } = await broker.call('Target.createTarget', hidden, browser);
     try {
-      return await this.withEmptyPages(targetId, work);
+      return await work(targetId);
     } finally {
       await broker.call('Target.closeTarget', { targetId }, browser).catch(() => {});
     }
   }
 
   /** Meanwhile `visit` shows an empty page of an origin in the target. No server or service worker hears of it. */
-  async withEmptyPages<T>(
-    targetId: string,
-    work: (visit: (origin: string) => Promise<Document>) => Promise<T>,
-  ): Promise<T> {
+  async withEmptyPages<T>(targetId: string, work: (visit: Visit) => Promise<T>, response = EMPTY_PAGE): Promise<T> {
     const { broker } = this;
     const page = await this.attach(targetId);
     const answer = (event: BrowserMessage): void => {
       if (event.sessionId !== page.sessionId || event.method !== 'Fetch.requestPaused') return;
       const { requestId } = eventParams<'Fetch.requestPaused'>(event);
-      broker.call('Fetch.fulfillRequest', { requestId, ...EMPTY_PAGE }, page).catch(() => {});
+      broker.call('Fetch.fulfillRequest', { requestId, ...response }, page).catch(() => {});
     };
     broker.on('event', answer);
     try {
@@ -142,7 +200,8 @@ export class StorageAccess {
       );
       return await work(async (origin) => {
         const { errorText } = await this.within(broker.call('Page.navigate', { url: `${origin}/.tabhold` }, page));
-        if (errorText) throw CdpError.saying(errorText);
+        if (errorText)
+          throw /UNSAFE_PORT|BLOCKED_BY/.test(errorText) ? noStorage(errorText) : CdpError.saying(errorText);
         return { origin, page };
       });
     } finally {
@@ -151,7 +210,7 @@ export class StorageAccess {
     }
   }
 
-  /** Runs a function of in-page.ts, unless the page has gone on to another origin. */
+  /** Runs a function of in-page/, unless the page has gone on to another origin. */
   async run<Name extends keyof PageCalls>(
     { origin, page, contextId }: Document,
     name: Name,
@@ -166,11 +225,24 @@ export class StorageAccess {
     const { result, exceptionDetails } = await this.within(this.broker.call('Runtime.evaluate', call, page));
     if (!exceptionDetails) return JSON.parse(result.value)[0];
     // The exception's message may quote what is stored.
-    throw CdpError.saying(result.className === 'URIError' ? 'another origin loaded' : 'the browser denied access');
+    if (result.className === 'URIError') throw noStorage('another origin loaded');
+    const [kind = 'an error'] = /^\w+Error\b/.exec(result.description ?? '') ?? [];
+    if (kind === 'SecurityError') throw noStorage('the browser denied access');
+    throw CdpError.saying(
+      kind === 'BlockedError' ? 'a page keeps an older database open' : `the browser reported ${kind}`,
+    );
+  }
+
+  withinTabPatience<T>(answer: Promise<T>): Promise<T> {
+    return this.within(answer, TAB_PATIENCE_MS + 4 * this.broker.roundTripMs);
   }
 
   async within<T>(answer: Promise<T>, patienceMs = WORK_PATIENCE_MS): Promise<T> {
     if (await this.broker.answeredWithin(answer, patienceMs, this.browser)) return answer;
     throw new NoAnswer({ code: CdpErrorCode.failed, message: 'the page did not answer' });
   }
+}
+
+function noStorage(message: string): NoStorage {
+  return new NoStorage({ code: CdpErrorCode.failed, message });
 }

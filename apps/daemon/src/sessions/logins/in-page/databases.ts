@@ -1,27 +1,10 @@
 // These run in a page, so each must stand alone. Values are encoded as Playwright does in a storage state.
+// It has no encoding for a blob. Ours is `{ blob }`, which Playwright loads as a plain object.
 
 import type { SavedDatabase } from '@tabhold/protocol/api/logins';
-import type { PageCalls } from './page-calls.ts';
+import type { PageCalls } from '../page-calls.ts';
 
 type SavedStore = SavedDatabase['stores'][number];
-
-export const readItems: PageCalls['readItems'] = ({ area }) => {
-  const storage = window[area];
-  const names = Array.from({ length: storage.length }, (_, at) => storage.key(at) ?? '');
-  return names.sort().map((name) => ({ name, value: storage.getItem(name) ?? '' }));
-};
-
-export const writeItems: PageCalls['writeItems'] = ({ area, items }) => {
-  let refused = 0;
-  for (const { name, value } of items) {
-    try {
-      window[area].setItem(name, value);
-    } catch {
-      refused++;
-    }
-  }
-  return refused;
-};
 
 export const readDatabases: PageCalls['readDatabases'] = async ({ maxLength }) => {
   const BATCH = 200;
@@ -49,7 +32,11 @@ export const readDatabases: PageCalls['readDatabases'] = async ({ maxLength }) =
     return btoa(binary);
   };
 
-  /** Throws for what has no encoding, such as a blob or a cryptographic key. */
+  let room = maxLength;
+  /** Their bytes are read once the transaction is over, which would not wait for that. */
+  const blobs: [Blob, { b: string }][] = [];
+
+  /** Throws the kind of a value that has no encoding, such as a cryptographic key. */
   const field = (name: string, whole: unknown): object => {
     const numbers = new Map<unknown, number>();
     let isJson = true;
@@ -71,12 +58,18 @@ export const readDatabases: PageCalls['readDatabases'] = async ({ maxLength }) =
         const b = base64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
         return special({ ta: { b, k: VIEWS[value.constructor.name] } });
       }
+      if (value instanceof Blob) {
+        const blob = { b: '', t: value.type, ...(value instanceof File && { n: value.name, m: value.lastModified }) };
+        room -= (value.size * 4) / 3;
+        blobs.push([value, blob]);
+        return special({ blob });
+      }
       if (numbers.has(value)) return special({ ref: numbers.get(value) });
       numbers.set(value, numbers.size + 1);
       if (Array.isArray(value)) return ['a', ...Array.from(value, encode)];
       if (value instanceof Set) return special(['s', ...Array.from(value, encode)]);
       if (value instanceof Map) return special(['m', ...[...value].flat().map(encode)]);
-      if (Object.getPrototypeOf(value) !== Object.prototype) throw new TypeError();
+      if (Object.getPrototypeOf(value) !== Object.prototype) throw new TypeError(value.constructor.name);
       return ['o', ...Object.entries(value).flat().map(encode)];
     };
     const encoded = encode(whole);
@@ -88,8 +81,7 @@ export const readDatabases: PageCalls['readDatabases'] = async ({ maxLength }) =
     keyPath,
   }: IDBObjectStore | IDBIndex): Pick<SavedStore, 'name' | 'keyPath' | 'keyPathArray'> =>
     Array.isArray(keyPath) ? { name, keyPathArray: keyPath } : { name, keyPath: keyPath ?? undefined };
-  const found = { databases: [] as SavedDatabase[], unsaved: 0, tooLarge: 0 };
-  let room = maxLength;
+  const found = { databases: [] as SavedDatabase[], unsaved: {} as Record<string, number>, tooLarge: 0 };
 
   const readStore = async (store: IDBObjectStore): Promise<SavedStore> => {
     const indexes = Array.from(store.indexNames, (name) => store.index(name)).map((index) => ({
@@ -108,8 +100,9 @@ export const readDatabases: PageCalls['readDatabases'] = async ({ maxLength }) =
           const record = { ...(store.keyPath === null && field('key', keys[at])), ...field('value', value) };
           room -= JSON.stringify(record).length;
           records.push(record);
-        } catch {
-          found.unsaved++;
+        } catch (error) {
+          const kind = error instanceof TypeError ? error.message : 'value that is nested too deeply';
+          found.unsaved[kind] = (found.unsaved[kind] ?? 0) + 1;
         }
       });
       if (keys.length < BATCH) break;
@@ -132,6 +125,9 @@ export const readDatabases: PageCalls['readDatabases'] = async ({ maxLength }) =
     database.close();
     const roomBefore = room;
     const stores = transaction ? await Promise.all(names.map((one) => readStore(transaction.objectStore(one)))) : [];
+    for (const [blob, encoded] of blobs.splice(0)) {
+      if (room >= 0) encoded.b = base64(new Uint8Array(await blob.arrayBuffer()));
+    }
     if (room >= 0) found.databases.push({ name, version: database.version, stores });
     else {
       found.tooLarge++;
@@ -168,6 +164,12 @@ export const writeDatabases: PageCalls['writeDatabases'] = async ({ databases })
     if ('e' in value) return Object.assign(new Error(value.e.m), { name: value.e.n, stack: value.e.s });
     if ('ab' in value) return bufferOf(value.ab.b);
     if ('ta' in value) return new (VIEWS[value.ta.k] as (typeof VIEWS)[string])(bufferOf(value.ta.b));
+    if ('blob' in value) {
+      const { b, t: type, n: name, m: lastModified } = value.blob;
+      return name === undefined
+        ? new Blob([bufferOf(b)], { type })
+        : new File([bufferOf(b)], name, { type, lastModified });
+    }
     // Earlier Playwrights wrote `{ a, id }` and `{ o, id }` where later ones write a tagged array.
     const [tag, ...parts]: unknown[] = Array.isArray(value)
       ? value
@@ -202,7 +204,8 @@ export const writeDatabases: PageCalls['writeDatabases'] = async ({ databases })
         }
       };
       opening.onsuccess = () => resolve(opening.result);
-      opening.onerror = opening.onblocked = reject;
+      opening.onerror = () => reject(opening.error);
+      opening.onblocked = () => reject(new DOMException('', 'BlockedError'));
     });
 
   let refused = 0;
@@ -210,9 +213,10 @@ export const writeDatabases: PageCalls['writeDatabases'] = async ({ databases })
     new Promise((resolve, reject) => {
       const transaction = database.transaction(name, 'readwrite');
       transaction.oncomplete = resolve;
-      transaction.onabort = reject;
+      transaction.onabort = () => reject(transaction.error);
       // Without this, one record that breaks a unique index would take the others with it.
       transaction.onerror = (event) => {
+        if ((event.target as IDBRequest).error?.name !== 'ConstraintError') return;
         event.preventDefault();
         refused++;
       };
@@ -231,20 +235,11 @@ export const writeDatabases: PageCalls['writeDatabases'] = async ({ databases })
     try {
       const database = await open(saved);
       await Promise.all(saved.stores.map((store) => fill(database, store))).finally(() => database.close());
-    } catch {
+    } catch (error) {
+      // Anything else is no fault of the entry, as when the disk is full or a page keeps an older version open.
+      if (!['AbortError', 'VersionError', 'NotFoundError'].includes((error as Error).name)) throw error;
       refused++;
     }
   }
   return refused;
-};
-
-export const watchCookies: PageCalls['watchCookies'] = ({ binding, everyMs }) => {
-  const world = globalThis as unknown as Record<string, (text: string) => void> & { cookieTimer?: number };
-  let last = document.cookie;
-  clearInterval(world.cookieTimer);
-  world.cookieTimer = setInterval(() => {
-    if (last === document.cookie) return;
-    last = document.cookie;
-    world[binding]?.('');
-  }, everyMs);
 };

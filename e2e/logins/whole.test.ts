@@ -1,0 +1,199 @@
+// A state arrives whole, or what it lacks is named.
+
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { connectCdp } from '../support/cdp.ts';
+import { type Chromium, startChromium } from '../support/chromium.ts';
+import { defer } from '../support/cleanup.ts';
+import { connectPlaywright, connectPuppeteer } from '../support/clients.ts';
+import { startLink } from '../support/faulty-link.ts';
+import type { Site } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
+import { createTabhold, type Tabhold } from '../support/tabhold.ts';
+import { until } from '../support/until.ts';
+import { getRecord, putRecords, readFile, startShop, writeFile } from './stage.ts';
+
+let chromium: Chromium;
+let tabhold: Tabhold;
+let site: Site;
+
+beforeAll(async () => {
+  [chromium, tabhold, site] = await Promise.all([startChromium(), createTabhold(), startShop()]);
+  await tabhold.text('daemon', 'start');
+  // It keeps the link up between tests.
+  await tabhold.api('POST', '/v1/sessions', { attach: chromium.url, name: 'in-the-profile' });
+});
+
+async function newSession(body: object = {}) {
+  const session = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url, isolated: true, ...body });
+  defer(() => tabhold.fetch('DELETE', `/v1/sessions/${session.id}`));
+  return session;
+}
+const save = (id: string, from = tabhold) => from.api('POST', `/v1/sessions/${id}/save`);
+const pairs = (list: { name: string; value: string }[]) => list.map(({ name, value }) => `${name}=${value}`).sort();
+const loginOf = (who: string) => ({
+  cookies: [{ name: 'sid', value: who, domain: '127.0.0.1' }],
+  origins: [{ origin: site.url(''), localStorage: [{ name: 'token', value: who }] }],
+  tabs: [{ url: site.url('/app'), sessionStorage: [{ name: 'step', value: who }] }],
+});
+
+test('thousands of items reach each of many origins', async () => {
+  const localStorage = Array.from({ length: 5000 }, (_, n) => ({ name: `item-${n}`, value: 'v'.repeat(50) }));
+  const hosts = Array.from({ length: SOAK ? 24 : 7 }, (_, n) => (n % 2 ? `http://s${n}.test` : `https://s${n}.test`));
+  const { id } = await newSession({ state: { origins: hosts.map((origin) => ({ origin, localStorage })) } });
+  const { origins } = (await save(id)).state;
+  expect(origins.map((saved) => [saved.origin, saved.localStorage.length])).toEqual(hosts.map((host) => [host, 5000]));
+});
+
+test("blobs and private files are carried, and the files also to and from Playwright's own state", async () => {
+  const original = await newSession();
+  const { page, browser } = await connectPlaywright(original.cdpUrl);
+  await page.goto(site.url('/app'));
+  await putRecords(page, "{ a: [new Blob(['é'], { type: 'x/y' }), new File(['f'], 'a.txt', { lastModified: 7 })] }");
+  await page.evaluate(writeFile('note', 'kept'));
+  const { state, lost } = await save(original.id);
+  expect(lost).toEqual([]);
+
+  const { page: copy } = await connectPlaywright((await newSession({ state })).cdpUrl);
+  const described =
+    'async ([blob, file]) => [await blob.text(), blob.type, await file.text(), file.name, file.lastModified]';
+  expect(await copy.evaluate(`${getRecord('a')}.then(${described})`)).toEqual(['é', 'x/y', 'f', 'a.txt', 7]);
+  expect(await copy.evaluate(readFile('note'))).toBe('kept');
+
+  const stock = await browser.newContext({ storageState: state });
+  const stockPage = await stock.newPage();
+  await stockPage.goto(site.url('/app'));
+  await putRecords(stockPage, "{ a: new Blob(['dropped']) }");
+  const third = await newSession({ state: await stock.storageState({ indexedDB: true, opfs: true }) });
+  expect(third.notices).toEqual([expect.stringContaining('lacks a blob or a key in 1 IndexedDB record')]);
+  expect((await save(third.id)).state.origins[0].opfs).toEqual([
+    { path: 'docs', type: 'directory' },
+    { path: 'docs/note', type: 'file', base64: btoa('kept') },
+  ]);
+});
+
+test('a page that the debugger holds is saved, and what its cross-site frames store is named', async () => {
+  const frames = {
+    items: 'localStorage.a = 1; done()',
+    database: "indexedDB.open('d').onsuccess = done",
+    nothing: 'localStorage.a; done()',
+  };
+  const at = (name: string) => `http://${name}.test:${site.port}`;
+  for (const [name, script] of Object.entries(frames)) {
+    site.page(`/${name}`, `<script>const done = () => parent.postMessage(0, '*'); ${script}</script>`);
+  }
+  const html = Object.keys(frames).map((name) => `<iframe src="${at(name)}/${name}"></iframe>`);
+  site.page('/framed', `<script>ready = 0; onmessage = () => ready++</script>${html.join('')}`);
+  const { id, cdpUrl } = await newSession();
+  const { page, context } = await connectPlaywright(cdpUrl);
+  await page.goto(`${at('shop')}/framed`);
+  await page.waitForFunction('ready === 3');
+  await page.evaluate("sessionStorage.step = '\\ud800'; localStorage.token = 't'; setInterval(() => {}, 10)");
+  await putRecords(page, '{ a: 1 }');
+  const cdp = await context.newCDPSession(page);
+  await cdp.send('Debugger.enable');
+  await Promise.all([new Promise((paused) => cdp.once('Debugger.paused', paused)), cdp.send('Debugger.pause')]);
+
+  const { state, lost } = await save(id);
+  expect(lost.sort()).toEqual(
+    ['database', 'items'].map((name) => `the storage of a frame of ${at(name)} in ${at('shop')}`),
+  );
+  expect(state).toMatchObject({
+    origins: [{ localStorage: [{ name: 'token', value: 't' }], indexedDB: [{ name: 'auth' }] }],
+    tabs: [{ sessionStorage: [{ name: 'step', value: '\ud800' }] }],
+  });
+});
+
+test('the cookies that each client exports are sent as before, a partitioned one of the top site too', async () => {
+  const lines = ['chip=1; Secure; SameSite=None; Partitioned', 'sid=2; HttpOnly; SameSite=Strict', 'z=3; Max-Age=999'];
+  site.route('/set', (_, response) => response.writeHead(200, { 'set-cookie': lines }).end());
+  const { cdpUrl } = await newSession();
+  const browser = await connectPuppeteer(cdpUrl);
+  const [page] = await browser.pages();
+  await page.goto(site.twinUrl('/set'));
+  const exports = {
+    'page.cookies': await page.cookies(),
+    'browser.cookies': await browser.cookies(),
+    'context.cookies': await (await connectPlaywright(cdpUrl)).context.cookies(),
+    'Storage.getCookies': (await (await connectCdp(cdpUrl)).send('Storage.getCookies')).cookies,
+  };
+  for (const [name, cookies] of Object.entries(exports)) {
+    await newSession({ state: { cookies, tabs: [{ url: site.twinUrl(`/${name}`) }] } });
+    const sent = site.requests.find(({ url }) => url === `/${name}`)?.headers.cookie;
+    expect([name, sent?.split('; ').sort()]).toEqual([name, ['chip=1', 'sid=2', 'z=3']]);
+  }
+});
+
+test('session load signs a live session in, and opens each saved tab once', async () => {
+  const { id, cdpUrl } = await newSession({ state: [{ name: 'own', value: '1', domain: 'other.test' }] });
+  const { page, context } = await connectPlaywright(cdpUrl);
+  for (const who of ['ada', 'bob']) {
+    writeFileSync(join(tabhold.folder, 'login.json'), JSON.stringify(loginOf(who)));
+    const text = await tabhold.text('session', 'load', id, 'login.json');
+    expect(text).toContain('Loaded 1 cookie, the storage of 1 origin and 1 tab from login.json.');
+    await page.waitForFunction(`window.atStart?.token === '${who}'`);
+    expect(await page.evaluate('atStart')).toEqual({ cookie: `sid=${who}`, token: who, step: who });
+  }
+  expect([context.pages().length, pairs(await context.cookies())]).toEqual([1, ['own=1', 'sid=bob']]);
+  const refusal = await tabhold.error('session', 'load', 'in-the-profile', 'login.json');
+  expect(refusal).toMatchObject({ exit: 2, message: expect.stringContaining("browser's own profile") });
+});
+
+test('a load that cannot write says so, to the next run too, and changes no cookie', async () => {
+  const { id, cdpUrl } = await newSession({ state: loginOf('ada') });
+  const { page, context } = await connectPlaywright(cdpUrl);
+  await page.evaluate("new Promise((done) => { (window.held = indexedDB.open('auth', 1)).onsuccess = () => done() })");
+  const origins = [{ origin: site.url(''), indexedDB: [{ name: 'auth', version: 2, stores: [] }] }];
+  const loading = tabhold.api('POST', `/v1/sessions/${id}/load`, { state: { ...loginOf('bob'), origins } });
+  await expect(loading).rejects.toThrow(/only a part.*keeps an older database open/);
+  expect(pairs(await context.cookies())).toEqual(['sid=ada']);
+  expect((await tabhold.json('exec', '-s', id, '-e', '1')).warnings.join()).toContain('A load of saved logins failed');
+});
+
+test('--reuse loads a state that is new to the session, and of one that it has had only what it lacks', async () => {
+  const reuse = (state: object) => newSession({ name: 'job', reuse: true, state });
+  const { id, cdpUrl } = await reuse(loginOf('ada'));
+  const { page } = await connectPlaywright(cdpUrl);
+  const held = () => page.evaluate('[document.cookie, localStorage.token]');
+  await page.evaluate("document.cookie = 'sid=renewed'; localStorage.clear()");
+  expect((await reuse(loginOf('ada'))).loaded).toMatchObject({ cookies: 0, origins: 1, tabs: 0 });
+  await expect.poll(held).toEqual(['sid=renewed', 'ada']);
+
+  const { state } = await save(id);
+  await page.evaluate("document.cookie = 'sid=again'");
+  await reuse(state);
+  expect(await held()).toEqual(['sid=again', 'ada']);
+
+  expect((await reuse(loginOf('bob'))).loaded).toMatchObject({ cookies: 1, origins: 1, tabs: 1 });
+  await expect.poll(held).toEqual(['sid=bob', 'bob']);
+  await expect(newSession({ name: 'in-the-profile', reuse: true, state })).rejects.toThrow(/409.*own profile/);
+});
+
+const CUTS = ['direct', 'keeper'].flatMap((mode) =>
+  ['daemon', 'link'].flatMap((what) => ['logins', 'tabs'].map((step) => ({ mode, what, step }))),
+);
+
+test.each(SOAK ? CUTS : CUTS.slice(0, 1))(
+  'a load is finished after the $what has died at its $step, on a $mode link',
+  async ({ mode, what, step }) => {
+    const [own, link] = await Promise.all([createTabhold(), startLink(chromium)]);
+    const { id, cdpUrl } = await own.newSession('--attach', link.url, '--link', mode, '--isolated');
+    const intent = join(own.home, 'logins', id, 'loading.json');
+    link.shape({ delayMs: 30 });
+    const loading = own.fetch('POST', `/v1/sessions/${id}/load`, { state: loginOf('ada') }).catch(() => {});
+    await until(`the ${step}`, () => readFileSync(intent, 'utf8').includes(step === 'tabs' ? '"placed"' : '"sid"'));
+    if (what === 'daemon') await own.killDaemon();
+    else link.reset();
+    link.shape();
+    await loading;
+    await own.text('daemon', 'start');
+
+    const { context } = await connectPlaywright(cdpUrl);
+    expect(pairs(await context.cookies())).toEqual(['sid=ada']);
+    await until('the load to end', () => !existsSync(intent));
+    const { origins, tabs } = (await save(id, own)).state;
+    expect({ origins, tabs }).toMatchObject({ origins: loginOf('ada').origins, tabs: loginOf('ada').tabs });
+    await own.api('DELETE', `/v1/sessions/${id}`);
+  },
+);
