@@ -7,6 +7,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import { type Command, Option } from 'commander';
 import { hint, print, warn } from '../terminal/output.ts';
 import { action, command, type Invocation, sessionOption } from './define.ts';
+import { addSessionLoad } from './session-load.ts';
 import { addSessionNew } from './session-new.ts';
 import { addSessionRestore } from './session-restore.ts';
 import { addSessionSave } from './session-save.ts';
@@ -40,6 +41,7 @@ export function addSessionCommands(program: Command): void {
   addSessionSet(session);
   addSessionRestore(session);
   addSessionSave(session);
+  addSessionLoad(session);
   command(session, 'reset [session]', 'start a fresh executor; the tabs stay', ['session reset k3f9'])
     .addOption(sessionOption())
     .action(action(reset));
