@@ -39,6 +39,19 @@ test('a keeper that hangs shows as stalled and is replaced, and its clients are 
   expect((await rig.keeper()).anchor).not.toBe(old.anchor);
 });
 
+test('a keeper that hangs is replaced even though no socket lasts as long as that takes', async () => {
+  const session = await rig.session();
+  const { client } = await connectToTab(session);
+  const old = await rig.keeper();
+
+  await inside(old.hidden, 'for (;;);');
+  rig.link.cutRandomly({ seed: 1, everyMs: [2000, 2000] });
+
+  expect(await client.closed).toEqual({ code: 4001, reason: expect.stringContaining('the keeper hung') });
+  await until('another keeper', async () => (await rig.keeper()).anchor !== old.anchor);
+  expect(await (await connectToTab(session)).evaluate('1 + 1')).toBe(2);
+});
+
 test("a stranger's tab that keeps changing its long URL does not starve a narrow link", async () => {
   const { evaluate } = await connectToTab(await rig.session());
   const stranger = await rig.cdp.openTab(rig.site.url('/stranger'));

@@ -6,9 +6,12 @@ import type { Protocol } from 'devtools-protocol';
 import type { Wire } from '../../dial/route.ts';
 import { limited } from '../limited.ts';
 import type { Replayed } from '../link.ts';
-import { KeeperWatch } from './watch.ts';
+import { type Evidence, KeeperWatch, type WatchParts } from './watch.ts';
 
 const LAST_CALL_ID = 2 ** 29;
+
+/** A keeper's driver outlives its sockets, and ends with it. */
+const evidenceByDriver = new WeakMap<object, Evidence>();
 
 type CallResult = Protocol.Runtime.CallFunctionOnResponse;
 
@@ -49,12 +52,18 @@ export async function connectKeeper<Tag>(
     const params = invocation('packet=>tabhold.keeper.receive(packet)', packet);
     wire.send(Buffer.from(JSON.stringify({ id: lastCallId, method: 'Runtime.callFunctionOn', params, sessionId })));
   };
-  const watch = new KeeperWatch(limits, {
-    isOwed: () => toBrowser === undefined || driver.channel.undelivered > 0,
-    askKeeper: () => wire.call('Runtime.callFunctionOn', invocation('()=>0', ''), sessionId),
-    askBrowser: () => wire.call('Browser.getVersion'),
+  // An error is an answer too, unless it only says that the socket has ended.
+  const answerTo = (call: Promise<unknown>): Promise<unknown> =>
+    call.catch((error) => wire.open || Promise.reject(error));
+  const evidence = evidenceByDriver.get(driver) ?? { ms: 0 };
+  evidenceByDriver.set(driver, evidence);
+  const parts: WatchParts = {
+    isOwed: () => driver.channel.undelivered > 0,
+    askKeeper: () => answerTo(wire.call('Runtime.callFunctionOn', invocation('()=>0', ''), sessionId)),
+    askBrowser: () => answerTo(wire.call('Browser.getVersion')),
     hung: (cause) => end(cause),
-  });
+  };
+  const watch = new KeeperWatch(limits, parts, evidence);
   wire.onmessage = (data) => {
     const { packet, ending } = interpret(data, sessionId);
     if (ending) return end(ending);
@@ -81,6 +90,7 @@ export async function connectKeeper<Tag>(
       .call<CallResult>('Runtime.callFunctionOn', greet, sessionId)
       .then(unwrap<number>)
       .then(resolve, reject);
+    watch.asked();
   });
   try {
     const fromBrowser = await greeted;

@@ -8,7 +8,7 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 /** Each takes this long to answer; the browser only the first time. */
-function watching({ keeperMs = 0, browserMs = 0, deadAfter = DEAD_AFTER, isOwed = true }) {
+function watching({ keeperMs = 0, browserMs = 0, deadAfter = DEAD_AFTER, isOwed = true, evidence = { ms: 0 } }) {
   const after = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
   const parts = {
     isOwed: () => isOwed,
@@ -16,7 +16,7 @@ function watching({ keeperMs = 0, browserMs = 0, deadAfter = DEAD_AFTER, isOwed 
     askBrowser: vi.fn(() => after(10)).mockImplementationOnce(() => after(browserMs)),
     hung: vi.fn(),
   };
-  return { ...parts, watch: new KeeperWatch({ pingAfter: 5000, deadAfter }, parts) };
+  return { ...parts, watch: new KeeperWatch({ pingAfter: 5000, deadAfter }, parts, evidence) };
 }
 
 test('a keeper that is silent while the browser answers is stalled after deadAfter, and hung after three', async () => {
@@ -58,4 +58,26 @@ test('an idle keeper is asked once in pingAfter, and the browser not at all', as
   await vi.advanceTimersByTimeAsync(22_000);
 
   expect([askKeeper.mock.calls.length, askBrowser.mock.calls.length]).toEqual([4, 0]);
+});
+
+test('its silence adds up over sockets that each last a second, but not over the time between them', async () => {
+  const evidence = { ms: 0 };
+  let sockets = 0;
+  for (let isHung = false; !isHung && sockets < 50; sockets++) {
+    const { watch, hung } = watching({ keeperMs: NEVER, evidence });
+    watch.asked();
+    await vi.advanceTimersByTimeAsync(1100);
+    watch.stop();
+    await vi.advanceTimersByTimeAsync(60_000);
+    isHung = hung.mock.calls.length > 0;
+  }
+
+  expect(sockets).toBe(10);
+});
+
+test('one word from it clears what earlier sockets had against it', () => {
+  const evidence = { ms: 8000 };
+  watching({ evidence }).watch.heard();
+
+  expect(evidence.ms).toBe(0);
 });
