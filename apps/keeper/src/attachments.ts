@@ -7,6 +7,8 @@ import type { ShortCut } from './short-cut.ts';
 export interface LaneEnd {
   readonly id: number;
   open: boolean;
+  /** Its client has intercepted requests, which would go out unchecked if its CDP sessions ended. */
+  intercepts?: boolean;
   repeats?: RepeatReader;
   /** If the lane's client is an engine in this browser. */
   shortCut?: ShortCut;
@@ -15,6 +17,7 @@ export interface LaneEnd {
 /** A CDP session, as far as the keeper needs to know it. */
 export interface Attachment {
   readonly id: string;
+  readonly targetId: string;
   readonly parent: Attachment | null;
   readonly children: Set<Attachment>;
   /** The page or worker, attached at browser level, that this session is or is part of. Null at browser level. */
@@ -51,6 +54,7 @@ export class Attachments {
     const { sessionId, targetInfo, waitingForDebugger } = event;
     const session: Attachment = {
       id: sessionId,
+      targetId: targetInfo.targetId,
       parent: parent ?? null,
       children: new Set(),
       top: parent?.top ?? (targetInfo.type === 'browser' ? null : targetInfo),
@@ -93,8 +97,10 @@ export class Attachments {
     return pending;
   }
 
-  isUnderWay(method: string): boolean {
-    for (const pending of this.#pendingById.values()) if (pending.method === method) return true;
+  /** On this CDP session, or on any. */
+  isUnderWay(method: string, session?: Attachment): boolean {
+    for (const id of session?.pendingIds ?? this.#pendingById.keys())
+      if (this.#pendingById.get(id)?.method === method) return true;
     return false;
   }
 }

@@ -4,13 +4,12 @@ import {
   type Lookout,
   type LookoutOrders,
   noteAnswer,
-  OWN_DOMAINS,
   SIGHTED,
   type Sighting,
   sight,
 } from '@tabhold/broker/lookout';
 import type { Attachment, LaneEnd } from './attachments.ts';
-import { type Binding, decode, encode } from './binding.ts';
+import { decode, encode } from './binding.ts';
 
 interface Post {
   monitor: Attachment;
@@ -23,7 +22,7 @@ export class Lookouts {
 
   constructor(
     private readonly toDaemon: (lane: LaneEnd, message: string) => void,
-    private readonly toBrowser: Binding['post'],
+    private readonly detach: (session: Attachment) => void,
   ) {}
 
   /** Without orders, it ends the monitor's lookout. */
@@ -47,20 +46,17 @@ export class Lookouts {
     if (!post || (!isOwn && method !== 'Runtime.exceptionThrown')) return false;
     const params = (): unknown => JSON.parse(decode(message)).params;
     const sighting = sight(post.lookout, { method, length: message.length, params }, Date.now());
-    if (sighting?.kind === 'flood' && OWN_DOMAINS.includes(sighting.domain)) this.#stem(post, session, sighting.domain);
+    // The broker does this too, but too late to spare a client, whose copy of each line has to cross as well.
+    if (sighting?.kind === 'flood' && isOwn && session !== post.monitor) {
+      noteAnswer(post.lookout, `${sighting.domain}.disable`);
+      this.detach(session);
+    }
     if (sighting) this.#tell(post.monitor, sighting);
     return isOwn && FOR_LOOKOUT.test(method);
   }
 
   ended(session: Attachment): void {
     if (this.#postOf(session)?.monitor === session) this.#postByTargetId.delete(session.top?.targetId);
-  }
-
-  /** The broker does this too, but its command would queue behind the flood, or wait out an outage. */
-  #stem(post: Post, { id, parent }: Attachment, domain: string): void {
-    if (id === post.monitor.id) return this.toBrowser(`${domain}.disable`, {}, id);
-    noteAnswer(post.lookout, `${domain}.disable`);
-    this.toBrowser('Target.detachFromTarget', { sessionId: id }, parent?.id);
   }
 
   #postOf({ top }: Attachment): Post | undefined {

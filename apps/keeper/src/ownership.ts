@@ -53,6 +53,11 @@ export class Ownership {
     return isSharedWorker(target) && [...this.#pageById.values()].some(served);
   }
 
+  /** Whether tabs that are no session's can depend on it too. */
+  isPublic(target: TargetInfo): boolean {
+    return isSharedWorker(target) && !this.#has(target.browserContextId);
+  }
+
   #has(id = ''): boolean {
     return this.#claimed.has(id) || this.#inferred.has(id);
   }

@@ -3,7 +3,7 @@ import { CONTROL_LANE } from '@tabhold/channel/outbox';
 import { encodeInstruction, LANE_LIMIT, MESSAGE_LIMIT_MIB } from '@tabhold/protocol/keeper/contract';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { STALL_MS } from './input-queue.ts';
-import { Relay } from './relay.ts';
+import { PUBLIC_WORKER_WAIT_MS, Relay } from './relay.ts';
 
 const CLIENT = 1;
 const OTHER = 2;
@@ -21,6 +21,7 @@ class Bench {
     browser: {
       send: (command) => this.ran.push(JSON.parse(command).id),
       post: (_method, _params, sessionId) => this.released.push(sessionId),
+      call: () => new Promise(() => {}),
     },
     driver: {
       send: (lane, text, _tag, delivered) => {
@@ -213,7 +214,10 @@ describe('a paused target', () => {
     bench.attach('S', 'B', target);
 
     expect(bench.released).toEqual(['S']);
-    expect(bench.told[0][1].params.waitingForDebugger).toBe(false);
+    // The broker would detach at once from one that is not paused, which a worker does not survive.
+    expect(bench.told[0][1].params.waitingForDebugger).toBe(
+      bench.told[0][1].params.targetInfo.type === 'shared_worker',
+    );
   });
 
   test('is decided when the tabs being created are known', () => {
@@ -356,5 +360,29 @@ describe('pipelined input', () => {
       [1, 2],
       ['0 inputFailed', '1 3'],
     ]);
+  });
+});
+
+describe('a worker that other tabs can use', () => {
+  const worker = (url: string) => ({ type: 'shared_worker', url });
+
+  test("is released again when it restarts, if it is no session's", () => {
+    bench.attach('W', 'B', worker('https://other.test/worker.js'));
+    bench.event('Inspector.targetReloadedAfterCrash', {}, 'W');
+
+    expect(bench.released).toEqual(['W', 'W']);
+    expect(bench.told[0][1].params.waitingForDebugger).toBe(true);
+  });
+
+  test.each([
+    ['Page.enable', ['W']],
+    ['Fetch.enable', []],
+  ])('waits for the daemon only a while, unless requests are intercepted (%s)', (method, released) => {
+    bench.command(1, method);
+    bench.attach('W', 'B', worker('https://ours.test/worker.js'));
+    expect(bench.released).toEqual([]);
+    vi.advanceTimersByTime(PUBLIC_WORKER_WAIT_MS);
+
+    expect(bench.released).toEqual(released);
   });
 });

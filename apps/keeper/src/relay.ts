@@ -1,9 +1,11 @@
 import { LOOK_OUT, type LookoutOrders } from '@tabhold/broker/lookout';
+import { FLOODED, type Flood } from '@tabhold/broker/reach';
 import type { Clock } from '@tabhold/channel/clock';
 import type { ChannelDriver } from '@tabhold/channel/driver';
 import { CONTROL_LANE, type Message } from '@tabhold/channel/outbox';
 import { RepeatReader } from '@tabhold/channel/repeats';
 import { readHeader, writeFailure } from '@tabhold/protocol/cdp/envelope';
+import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import {
   type CommandHeader,
   decodeInstruction,
@@ -15,6 +17,7 @@ import {
 import type { Protocol } from 'devtools-protocol';
 import { type Attachment, Attachments, type LaneEnd } from './attachments.ts';
 import type { Binding } from './binding.ts';
+import { Floods } from './floods.ts';
 import { HostedEngines } from './hosting/hosted-engines.ts';
 import { InputPlayer } from './input-player.ts';
 import type { RelayedCommand } from './input-queue.ts';
@@ -24,9 +27,11 @@ import { TargetNews } from './target-news.ts';
 
 const MESSAGE_LIMIT = MESSAGE_LIMIT_MIB * 2 ** 20;
 const TOO_LARGE = `The command ran, but its reply is over ${MESSAGE_LIMIT_MIB} MiB, the most that a keeper link carries. Ask for it in parts.`;
+/** Longer than the broker waits for a client, so this is reached only in an outage. */
+export const PUBLIC_WORKER_WAIT_MS = 4000;
 
 export interface RelayOptions {
-  browser: Pick<Binding, 'send' | 'post'>;
+  browser: Pick<Binding, 'send' | 'post' | 'call'>;
   /** A message's tag says that the broker needs it even when its client has gone, to clean up after that client. */
   driver: ChannelDriver<boolean>;
   anchorId: string;
@@ -45,8 +50,9 @@ export class Relay {
   readonly #ownership = new Ownership();
   readonly #lookouts = new Lookouts(
     (lane, message) => this.#forward(lane, message),
-    (...command) => this.#options.browser.post(...command),
+    (session) => this.#detach(session),
   );
+  readonly #floods: Floods;
   readonly #player: InputPlayer;
   readonly #engines: HostedEngines;
   /** Apart, so that a stranger's tab does not delay the news of a session's. */
@@ -62,6 +68,12 @@ export class Relay {
       refuse: ({ lane, header }, why) => this.#pass(lane, writeFailure(header.id, header.sessionId, why)),
       failed: (lane, sessionId) => this.#note({ type: 'inputFailed', lane: lane.id, sessionId }),
       overflowed: (lane) => this.#overflow(lane),
+    });
+    this.#floods = new Floods({
+      browser: options.browser,
+      clock: options.clock,
+      isUnderWay: (method, session) => this.#sessions.isUnderWay(method, session),
+      flooded: (session, method) => this.#endFlood(session, method),
     });
     const news = (): TargetNews =>
       new TargetNews(options.clock, (message, delivered) =>
@@ -133,6 +145,7 @@ export class Relay {
 
   #run({ lane, session, header, text }: RelayedCommand): void {
     if (session && header.method === 'Runtime.runIfWaitingForDebugger') session.starting = false;
+    if (header.method === 'Fetch.enable') lane.intercepts = true;
     this.#sessions.sent(header.id, { lane, session, method: header.method });
     this.#options.browser.send(text);
   }
@@ -185,6 +198,12 @@ export class Relay {
         break;
       }
       default:
+        if (session?.top) this.#floods.count(session, method, message.length);
+        // Chromium pauses a worker that starts again under a CDP session, and says so only by this.
+        if (method === 'Inspector.targetReloadedAfterCrash' && session?.top && isSharedWorker(session.top)) {
+          session.starting = true;
+          this.#review(session);
+        }
         if (session && this.#lookouts.hear(session, method, message)) break;
         this.#pass(lane, message);
         if (session) this.#player.observe(session, method);
@@ -198,19 +217,31 @@ export class Relay {
     news.changed(target.targetId, sessionId, message);
   }
 
-  /** Auto-attach pauses strangers' targets in an outage too. The keeper cannot tell one, so it always releases them. */
   #onAttached(message: string, parent: Attachment | undefined): void {
     const event = paramsOf<Protocol.Target.AttachedToTargetEvent>(message);
     const session = this.#sessions.attached(event, parent);
     this.#ownership.observe(event.targetInfo);
+    this.#review(session);
+    // Of a worker the broker has to see the release answered, before it detaches.
+    const released = event.waitingForDebugger && !session.starting && !isSharedWorker(event.targetInfo);
+    const told = released ? message.replace(/("waitingForDebugger"\s*:\s*)true/, '$1false') : message;
+    this.#pass(session.lane, told, true);
+  }
+
+  /** Auto-attach pauses strangers' targets in an outage too. The keeper cannot tell one, so it always releases them. */
+  #review(session: Attachment): void {
+    const { starting, top, parent } = session;
+    if (!starting || !top) return;
     if (this.#holdsUpStranger(session)) {
       const mayBeOurs = !parent?.top && this.#sessions.isUnderWay('Target.createTarget');
       if (mayBeOurs) this.#undecided.push(session);
       else this.#release(session);
+    } else if (this.#ownership.isPublic(top)) {
+      this.#options.clock.after(PUBLIC_WORKER_WAIT_MS, () => {
+        const isGuarded = [...this.#laneById.values()].some(({ intercepts }) => intercepts);
+        if (session.starting && !isGuarded) this.#release(session);
+      });
     }
-    const released = event.waitingForDebugger && !session.starting;
-    const told = released ? message.replace(/("waitingForDebugger"\s*:\s*)true/, '$1false') : message;
-    this.#pass(session.lane, told, true);
   }
 
   #onDetached(message: string, parentLane: LaneEnd): void {
@@ -237,6 +268,23 @@ export class Relay {
   #release(session: Attachment): void {
     session.starting = false;
     this.#options.browser.post('Runtime.runIfWaitingForDebugger', {}, session.id);
+  }
+
+  /**
+   * The browser can end a CDP session without the page, which goes on undisturbed. Where that would let intercepted
+   * requests through, the page's script is stopped instead.
+   */
+  #endFlood(session: Attachment, method: string): void {
+    const { id: sessionId, lane } = session;
+    const flood: Flood = { sessionId, method, remedy: lane.intercepts ? 'stopScript' : 'detach' };
+    this.#forward(this.#control, JSON.stringify({ method: FLOODED, params: flood }));
+    if (flood.remedy === 'stopScript') return this.#options.browser.post('Runtime.terminateExecution', {}, sessionId);
+    this.#detach(session);
+    if (lane.open && lane !== this.#control) this.#overflow(lane);
+  }
+
+  #detach({ id, parent }: Attachment): void {
+    this.#options.browser.post('Target.detachFromTarget', { sessionId: id }, parent?.id);
   }
 
   /** A message of the browser. On an engine's lane, most of them go no further than the engine. */

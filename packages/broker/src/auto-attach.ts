@@ -2,7 +2,6 @@ import { type EventParams, type Outcome, passesFilter } from '@tabhold/protocol/
 import type { Protocol } from 'devtools-protocol';
 import type { Attachers } from './attachers.ts';
 import { type CdpSessions, outerOf } from './cdp-sessions.ts';
-import type { Exchange } from './exchange.ts';
 import type { Probes, Watch } from './probes.ts';
 import { type Address, type Attacher, type CdpSession, type Next, ROOT, type Target, type View } from './state.ts';
 import { afterAll, Part } from './steps.ts';
@@ -14,7 +13,6 @@ const PATIENCE_MS = 2500;
 const STALLED_PATIENCE_MS = 250;
 
 interface Uses {
-  exchange: Exchange;
   targets: Pick<Targets, 'all' | 'sees' | 'note'>;
   cdpSessions: CdpSessions;
   attachers: Attachers;
@@ -64,14 +62,10 @@ export class AutoAttach extends Part<Uses> {
   }
 
   #offer(attacher: Attacher, sessionId: string, paused: boolean, target: Target): void {
-    const { exchange } = this.uses;
     const holder = { ...ROOT, sessionId: attacher.sessionId };
     const views = [...attacher.viewsBySession.values()];
-    if (!paused || !views.some((view) => this.#take(view, target, sessionId, holder))) {
-      // Not waited for: a `noopener` popup answers nothing until every attacher has let it go.
-      if (paused) exchange.request({ ...ROOT, sessionId }, 'Runtime.runIfWaitingForDebugger');
-      exchange.request(holder, 'Target.detachFromTarget', { sessionId });
-    }
+    if (!paused || !views.some((view) => this.#take(view, target, sessionId, holder)))
+      this.uses.cdpSessions.letGo({ sessionId, holder, info: target.info }, paused);
     for (const view of views)
       this.steps.guard(view.cdp.client, () => this.#join(view, target, this.#meet(view, target)));
   }

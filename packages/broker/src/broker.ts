@@ -16,6 +16,7 @@ import { Monitors } from './monitors.ts';
 import { PausedRequests } from './paused-requests.ts';
 import { PlainLoads } from './plain-loads.ts';
 import { Probes } from './probes.ts';
+import { FLOODED, type Flood } from './reach.ts';
 import { Book } from './rules/book.ts';
 import { BrowserRules } from './rules/browser.ts';
 import { pageRules } from './rules/page.ts';
@@ -115,7 +116,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   const tabs = new Tabs(steps, { state, exchange, targets, effects });
   const foreground = new Foreground(steps, { state, exchange, targets });
   const discovery = new Discovery(targets, cdpSessions);
-  const autoAttach = new AutoAttach(steps, { exchange, targets, cdpSessions, attachers, probes });
+  const autoAttach = new AutoAttach(steps, { targets, cdpSessions, attachers, probes });
   const crashes = new Crashes(steps, { state, exchange, cdpSessions, probes, effects });
   const plainLoads = new PlainLoads(state.cdpSessionsById, exchange);
   const lookouts = new Lookouts(steps, { state, exchange, effects });
@@ -147,6 +148,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
     const { id, method, sessionId = '' } = message;
     if (id !== undefined) return exchange.answer(message);
     if (method === 'Target.detachedFromTarget') return onDetached(eventParams<typeof method>(message).sessionId);
+    if (method === FLOODED) return onFlood(eventParams(message) as Flood);
     const cdp = state.cdpSessionsById.get(sessionId);
     if (cdp) return steps.guard(cdp.client, () => onClientEvent(cdp, message));
     if (sessionId === state.control.sessionId) return onControlEvent(message);
@@ -161,6 +163,15 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
     if (cdp) steps.guard(cdp.client, () => cdpSessions.detached(cdp));
     else exchange.detached(sessionId);
     monitors.detached(sessionId);
+  }
+
+  function onFlood({ sessionId, method, remedy }: Flood): void {
+    const cdp = state.cdpSessionsById.get(sessionId);
+    if (!cdp) return;
+    const reason = `a page flooded the link with ${method} events`;
+    const outcome = remedy === 'detach' ? 'its client was disconnected' : 'its running script, if any, was stopped';
+    effects.report(cdp.client.session, 'tab.flooded', `${reason} in ${topOf(cdp).info.targetId}, so ${outcome}`);
+    if (remedy === 'detach') effects.end(cdp.client, { code: CloseCode.tooSlow, reason });
   }
 
   /** An event that is read here has to be in `OBSERVED_EVENTS`, unless the keeper's lookouts read it too. */

@@ -1,4 +1,5 @@
 import { type BrowserMessage, readdress } from '@tabhold/protocol/cdp/envelope';
+import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import type { Outcome, TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import { type Exchange, eventParams } from './exchange.ts';
@@ -78,7 +79,7 @@ export class CdpSessions extends Part<Uses> {
       atBreakpoint: false,
       pausedRequests: 0,
     };
-    if (paused) cdp.releaseTimer = this.steps.after(RELEASE_AFTER_MS, () => this.release(cdp));
+    if (paused) this.#awaitRelease(cdp);
     cdp.parent?.children.add(cdp);
     if (cdp.kind !== 'tab') this.uses.byId.set(cdp.sessionId, cdp);
     client.cdpSessions.set(cdp.id, cdp);
@@ -108,6 +109,10 @@ export class CdpSessions extends Part<Uses> {
     });
   }
 
+  #awaitRelease(cdp: CdpSession): void {
+    cdp.releaseTimer ??= this.steps.after(RELEASE_AFTER_MS, () => this.release(cdp));
+  }
+
   /** The client has let the target run. */
   released(cdp: CdpSession): void {
     this.steps.cancel(cdp.releaseTimer);
@@ -125,6 +130,8 @@ export class CdpSessions extends Part<Uses> {
   event(cdp: CdpSession, message: BrowserMessage): void {
     // At browser level, what the client should know of targets is told by its view.
     if (cdp.kind === 'browser' && message.method?.startsWith('Target.')) return;
+    // Chromium pauses a worker that starts again under a CDP session, and not every client knows that.
+    if (message.method === 'Inspector.targetReloadedAfterCrash' && isSharedWorker(cdp.info)) this.#awaitRelease(cdp);
     if (message.method === 'Network.responseReceived' && cdp.parent?.kind === 'tab') {
       // Without its prerender a page may come from a prefetch, whose promised extra info Puppeteer awaits for ever.
       const params = eventParams<typeof message.method>(message);
@@ -137,10 +144,35 @@ export class CdpSessions extends Part<Uses> {
     this.announce(this.adopt(cdp, targetInfo, sessionId, cdp, { asTab: false, automatic, paused }));
   }
 
+  /**
+   * Ends a CDP session that is no client's. A service or shared worker stays paused for good unless its release is
+   * answered first. A `noopener` popup is the opposite: it answers nothing until every attacher has let it go.
+   */
+  letGo({ sessionId, holder, info }: Pick<CdpSession, 'sessionId' | 'holder' | 'info'>, paused: boolean): void {
+    const { exchange } = this.uses;
+    const detach = (): void => exchange.request(holder, 'Target.detachFromTarget', { sessionId });
+    const waits = paused && isSharedWorker(info);
+    if (paused)
+      exchange.request(
+        { ...ROOT, sessionId },
+        'Runtime.runIfWaitingForDebugger',
+        undefined,
+        waits ? detach : undefined,
+      );
+    if (!waits) detach();
+  }
+
   /** Asks the browser to end it. */
   detach(cdp: CdpSession, next?: Next<Outcome>): void {
     const [page] = cdp.kind === 'tab' ? cdp.children : [];
     if (page) return this.detach(page, next);
+    // A worker that an attacher handed over may be paused, and slow to answer. Its client need not wait for that.
+    if (isSharedWorker(cdp.info) && cdp.holder.lane === ROOT.lane) {
+      const wasOpen = cdp.state !== 'closed';
+      this.detached(cdp);
+      if (wasOpen) this.letGo(cdp, true);
+      return next?.({ result: {} });
+    }
     this.release(cdp);
     // What an attacher handed over is not this CDP session's own, and would outlive it.
     if (cdp.kind === 'browser') for (const child of cdp.children) if (child.holder !== cdp) this.detach(child);

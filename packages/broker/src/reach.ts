@@ -11,6 +11,7 @@ export const OBSERVED_EVENTS: ReadonlySet<string> = new Set([
   'Page.frameRequestedNavigation',
   'Debugger.paused',
   'Debugger.resumed',
+  'Inspector.targetReloadedAfterCrash',
 ]);
 
 export const MAX_PENDING_CALLS = 10_000;
@@ -27,4 +28,14 @@ export interface RefusedAnswer {
   method: string;
   requestId: unknown;
   tooLarge: boolean;
+}
+
+/** By this event the keeper tells the broker that a target made more events than it could read, and what it did. */
+export const FLOODED = 'Tabhold.flooded';
+
+export interface Flood {
+  sessionId: string;
+  /** Of the last event. */
+  method: string;
+  remedy: 'detach' | 'stopScript';
 }
