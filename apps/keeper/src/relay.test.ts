@@ -3,7 +3,8 @@ import { CONTROL_LANE } from '@tabhold/channel/outbox';
 import { encodeInstruction, LANE_LIMIT, MESSAGE_LIMIT_MIB } from '@tabhold/protocol/keeper/contract';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { STALL_MS } from './input-queue.ts';
-import { PUBLIC_WORKER_WAIT_MS, Relay } from './relay.ts';
+import { Relay } from './relay.ts';
+import { PUBLIC_WORKER_WAIT_MS } from './releases.ts';
 
 const CLIENT = 1;
 const OTHER = 2;
@@ -209,15 +210,11 @@ describe('a paused target', () => {
   test.each([
     ["a stranger's tab", {}],
     ["a stranger's popup", { openerId: 'theirs' }],
-    ['a shared worker of another origin', { type: 'shared_worker', url: 'https://ours.test.example/w.js' }],
   ])('is released at once if it is %s', (_, target) => {
     bench.attach('S', 'B', target);
 
     expect(bench.released).toEqual(['S']);
-    // The broker would detach at once from one that is not paused, which a worker does not survive.
-    expect(bench.told[0][1].params.waitingForDebugger).toBe(
-      bench.told[0][1].params.targetInfo.type === 'shared_worker',
-    );
+    expect(bench.told[0][1].params.waitingForDebugger).toBe(false);
   });
 
   test('is decided when the tabs being created are known', () => {
@@ -366,8 +363,8 @@ describe('pipelined input', () => {
 describe('a worker that other tabs can use', () => {
   const worker = (url: string) => ({ type: 'shared_worker', url });
 
-  test("is released again when it restarts, if it is no session's", () => {
-    bench.attach('W', 'B', worker('https://other.test/worker.js'));
+  test("is released at each start if it is no session's, and the broker is left to await that", () => {
+    bench.attach('W', 'B', worker('https://ours.test.example/worker.js'));
     bench.event('Inspector.targetReloadedAfterCrash', {}, 'W');
 
     expect(bench.released).toEqual(['W', 'W']);

@@ -23,12 +23,11 @@ import { InputPlayer } from './input-player.ts';
 import type { RelayedCommand } from './input-queue.ts';
 import { Lookouts } from './lookouts.ts';
 import { Ownership } from './ownership.ts';
+import { Releases } from './releases.ts';
 import { TargetNews } from './target-news.ts';
 
 const MESSAGE_LIMIT = MESSAGE_LIMIT_MIB * 2 ** 20;
 const TOO_LARGE = `The command ran, but its reply is over ${MESSAGE_LIMIT_MIB} MiB, the most that a keeper link carries. Ask for it in parts.`;
-/** Longer than the broker waits for a client, so this is reached only in an outage. */
-export const PUBLIC_WORKER_WAIT_MS = 4000;
 
 export interface RelayOptions {
   browser: Pick<Binding, 'send' | 'post' | 'call'>;
@@ -57,8 +56,7 @@ export class Relay {
   readonly #engines: HostedEngines;
   /** Apart, so that a stranger's tab does not delay the news of a session's. */
   readonly #news: Record<'ours' | 'strangers', TargetNews>;
-  /** Paused pages that may yet turn out to be the result of a `Target.createTarget`, whose reply comes second. */
-  #undecided: Attachment[] = [];
+  readonly #releases: Releases;
 
   constructor(options: RelayOptions) {
     this.#options = options;
@@ -68,6 +66,13 @@ export class Relay {
       refuse: ({ lane, header }, why) => this.#pass(lane, writeFailure(header.id, header.sessionId, why)),
       failed: (lane, sessionId) => this.#note({ type: 'inputFailed', lane: lane.id, sessionId }),
       overflowed: (lane) => this.#overflow(lane),
+    });
+    this.#releases = new Releases({
+      browser: options.browser,
+      clock: options.clock,
+      ownership: this.#ownership,
+      isCreating: () => this.#sessions.isUnderWay('Target.createTarget'),
+      isGuarded: () => [...this.#laneById.values()].some(({ intercepts }) => intercepts),
     });
     this.#floods = new Floods({
       browser: options.browser,
@@ -160,7 +165,7 @@ export class Relay {
     const { result } = JSON.parse(message) as { result?: { targetId?: string; browserContextId?: string } };
     if (result?.targetId) this.#ownership.infer(result.targetId);
     if (result?.browserContextId) this.#ownership.infer(result.browserContextId, lane.id);
-    this.#decide();
+    this.#releases.decide();
   }
 
   #onEvent(method: string, sessionId: string | undefined, message: string): void {
@@ -202,7 +207,7 @@ export class Relay {
         // Chromium pauses a worker that starts again under a CDP session, and says so only by this.
         if (method === 'Inspector.targetReloadedAfterCrash' && session?.top && isSharedWorker(session.top)) {
           session.starting = true;
-          this.#review(session);
+          this.#releases.review(session);
         }
         if (session && this.#lookouts.hear(session, method, message)) break;
         this.#pass(lane, message);
@@ -221,27 +226,11 @@ export class Relay {
     const event = paramsOf<Protocol.Target.AttachedToTargetEvent>(message);
     const session = this.#sessions.attached(event, parent);
     this.#ownership.observe(event.targetInfo);
-    this.#review(session);
+    this.#releases.review(session);
     // Of a worker the broker has to see the release answered, before it detaches.
     const released = event.waitingForDebugger && !session.starting && !isSharedWorker(event.targetInfo);
     const told = released ? message.replace(/("waitingForDebugger"\s*:\s*)true/, '$1false') : message;
     this.#pass(session.lane, told, true);
-  }
-
-  /** Auto-attach pauses strangers' targets in an outage too. The keeper cannot tell one, so it always releases them. */
-  #review(session: Attachment): void {
-    const { starting, top, parent } = session;
-    if (!starting || !top) return;
-    if (this.#holdsUpStranger(session)) {
-      const mayBeOurs = !parent?.top && this.#sessions.isUnderWay('Target.createTarget');
-      if (mayBeOurs) this.#undecided.push(session);
-      else this.#release(session);
-    } else if (this.#ownership.isPublic(top)) {
-      this.#options.clock.after(PUBLIC_WORKER_WAIT_MS, () => {
-        const isGuarded = [...this.#laneById.values()].some(({ intercepts }) => intercepts);
-        if (session.starting && !isGuarded) this.#release(session);
-      });
-    }
   }
 
   #onDetached(message: string, parentLane: LaneEnd): void {
@@ -252,22 +241,7 @@ export class Relay {
       this.#player.ended(ended);
       this.#lookouts.ended(ended);
     }
-    this.#decide();
-  }
-
-  #holdsUpStranger({ starting, top }: Attachment): boolean {
-    return starting && top !== null && !this.#ownership.owns(top);
-  }
-
-  #decide(): void {
-    if (this.#undecided.length === 0 || this.#sessions.isUnderWay('Target.createTarget')) return;
-    for (const session of this.#undecided) if (this.#holdsUpStranger(session)) this.#release(session);
-    this.#undecided = [];
-  }
-
-  #release(session: Attachment): void {
-    session.starting = false;
-    this.#options.browser.post('Runtime.runIfWaitingForDebugger', {}, session.id);
+    this.#releases.decide();
   }
 
   /**
