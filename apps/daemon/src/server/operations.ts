@@ -8,6 +8,7 @@ export const OPERATION_IDS: Record<string, string> = {
   'GET /v1/logs': 'streamLogs',
   'GET /v1/dashboard': 'getDashboardUrl',
   'POST /v1/doctor': 'runDoctor',
+  'POST /v1/browsers/release': 'releaseBrowsers',
   'GET /v1/openapi.json': 'getOpenApi',
   'GET /metrics': 'getMetrics',
 
