@@ -65,6 +65,10 @@ export class Targets {
 
   /** Takes in a target that the browser reports. `next` runs once it is known whose it is. */
   note(info: TargetInfo, next?: Next<Target>): void {
+    // One browser's malformed target must not spoil the lists that hold every browser's.
+    for (const field of ['targetId', 'type', 'url', 'title'] as const) {
+      if (typeof info[field] !== 'string') info[field] = '';
+    }
     const known = this.get(info.targetId);
     let undecided = this.state.undecidedById.get(info.targetId);
     const maker = this.state.makersByContextId.get(info.browserContextId ?? '');

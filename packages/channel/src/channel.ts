@@ -9,6 +9,9 @@ import { FRAME_SIZE, type Message, Outbox, type OutgoingFrame, OVERHEAD } from '
 import { decodePacket, encodePacket, type Frame, FrameKind } from './packet.ts';
 import { SendWindow } from './window.ts';
 
+/** Of all the lanes' unfinished messages together, in characters. */
+const MAX_HELD_PIECES = 2 ** 30;
+
 export interface ChannelOptions<Tag> {
   /** How many characters a burst may send before it has measured the link. */
   initialWindow: number;
@@ -39,6 +42,7 @@ export class Channel<Tag> {
   readonly #outbox = new Outbox<Tag>();
   readonly #window: SendWindow;
   readonly #unacked: Unacked<Tag>[] = [];
+  #heldPieces = 0;
   readonly #piecesByLane = new Map<number, string>();
   #socket: Socket | null = null;
   #acked = 0;
@@ -172,7 +176,11 @@ export class Channel<Tag> {
 
   #accept(frame: Frame): void {
     const { lane, kind } = frame;
-    const text = (this.#piecesByLane.get(lane) ?? '') + frame.text;
+    const before = this.#piecesByLane.get(lane) ?? '';
+    const text = before + frame.text;
+    const held = this.#heldPieces + (kind === FrameKind.more ? frame.text.length : -before.length);
+    if (held > MAX_HELD_PIECES) throw new Error('The peer has begun more messages than can be held');
+    this.#heldPieces = held;
     this.#received++;
     this.#owed += sizeOf(frame);
     if (kind === FrameKind.more) this.#piecesByLane.set(lane, text);

@@ -26,6 +26,7 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { EngineClient, Lane, Link } from '../link/link.ts';
+import { readDownloadEvent } from './download-events.ts';
 import { KeeperClock } from './keeper-clock.ts';
 import type { CommandWitness, Witness } from './witness.ts';
 
@@ -128,7 +129,11 @@ export class BrokerHost extends EventEmitter<Events> {
   }
 
   receive(data: Uint8Array): void {
-    this.#broker.receive(data);
+    const download = readDownloadEvent(data);
+    if (!download) return this.#broker.receive(data);
+    // No client's CDP session has asked the browser for these.
+    if (this.#state.cdpSessionsById.has(download.sessionId)) return;
+    this.#broker.receive(Buffer.from(JSON.stringify(download)));
   }
 
   async connect(sessionId: string, receiver: Receiver, options: ClientOptions): Promise<ClientHandle> {

@@ -23,7 +23,11 @@ test.each([
 
 test('another host gets none of our credentials, headers or query', () => {
   const base = addressOf(new URL('https://me:pw@box/p?token=1'), { 'X-Key': 'k' });
-  expect(websocketsFor(base, new URL('wss://worker/b')).at(-1)).toEqual({ url: 'wss://worker/b', headers: {} });
+  expect(websocketsFor(base, new URL('wss://worker/b')).at(-1)).toEqual({
+    url: 'wss://worker/b',
+    headers: {},
+    namedBy: 'box',
+  });
 });
 
 test('credentials in a URL become one header, decoded, and an explicit header wins', () => {

@@ -9,6 +9,8 @@ import { isSecure, withScheme } from './network.ts';
 export interface Address {
   url: string;
   headers: Record<string, string>;
+  /** The host that named it, if the user did not. */
+  namedBy?: string;
 }
 
 /** Each handshake sets its own. Some SDKs hand them out with the headers that they sign. */
@@ -68,7 +70,9 @@ export function websocketsFor(base: Address, advertised: URL): Address[] {
 
   const path = advertised.pathname;
   const addresses = `${path}/`.startsWith(`${prefix}/`) ? [here(path)] : [here(prefix + path), here(path)];
-  if (isAnotherPlace(advertised, dialled, base.headers.host)) addresses.push(addressOf(advertised, {}));
+  if (isAnotherPlace(advertised, dialled, base.headers.host)) {
+    addresses.push({ ...addressOf(advertised, {}), namedBy: dialled.hostname });
+  }
   return addresses;
 }
 

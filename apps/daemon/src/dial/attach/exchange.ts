@@ -9,6 +9,7 @@ import type { OpenSocket } from '../wire/socket-wire.ts';
 import { type Address, withoutSecretsOf } from './addresses.ts';
 import { DialError, type DialStep } from './dial-error.ts';
 import { type Answer, type HttpStep, proxyFailure, proxyRefusal, silence, socketFailure } from './failures.ts';
+import { keepOffOwnMachine } from './named-address.ts';
 import { isSecure, type Tunnel, type Way, wayTo, withScheme } from './network.ts';
 
 /** Chromium's send buffer holds no larger message. */
@@ -48,6 +49,7 @@ export async function get(address: Address, patience: Patience): Promise<Answer>
 export async function upgrade(address: Address, options: UpgradeOptions): Promise<OpenSocket | Answer> {
   const url = withScheme(new URL(address.url), 'ws');
   const way = await wayTo(url, options.tunnel);
+  if (address.namedBy && !options.tunnel) await keepOffOwnMachine(way, url, address.namedBy);
   return exchange<OpenSocket | Answer>({ step: 'upgrade', url, way, ...options }, ({ watch, resolve, fail }) => {
     const websocket = new WebSocket(url, {
       ...way.options,
