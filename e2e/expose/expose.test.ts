@@ -69,6 +69,36 @@ describe('a browser with another network', () => {
     expect(digest(await buffer(await download.createReadStream()))).toBe(digest(CONTENT));
   });
 
+  test('a POST sets cookies and follows redirects as it would without the daemon, and an unset port fails what is under way', async () => {
+    const { site } = stage;
+    const { session, page } = await openPage();
+    site.route('/app/to', ({ url }, response) =>
+      response.writeHead(Number(url.slice(-3)), { location: 'landed', 'set-cookie': `by=${url.slice(-3)}` }).end(),
+    );
+    site.route('/app/landed', async (request, response) => {
+      const { origin, cookie } = request.headers;
+      response.end(JSON.stringify([request.method, origin, cookie, `${await buffer(request)}`]));
+    });
+    const post = (code: number) =>
+      page.evaluate(`fetch('/app/to?${code}', { method: 'POST', body: 'text' }).then((it) => it.json())`);
+    const { origin } = new URL(page.url());
+    expect(await post(303)).toEqual(['GET', null, 'by=303', '']);
+    expect(await post(307)).toEqual(['POST', origin, 'by=307', 'text']);
+    await page.setContent('<form method=post action="/app/to?308"><button name=a value=b>go</button></form>');
+    await Promise.all([page.waitForURL('**/app/landed'), page.click('button')]);
+    expect(JSON.parse(await page.innerText('body'))).toEqual(['POST', origin, 'by=308', 'a=b']);
+
+    site.route('/never', () => {});
+    const waiting = page.evaluate(fetched('/never'));
+    await until('the request', () => site.requests.some(({ url }) => url === '/never'));
+    await stage.set(session, { expose: null });
+    expect(await waiting).toBe('failed');
+    await stage.tabhold.event('expose.failed', {
+      sessionId: session.id,
+      cause: `a request to localhost:${site.port} failed on the daemon's machine: its port is no longer exposed`,
+    });
+  });
+
   test('a file from the disk arrives whole, by form, by FormData and as a body, up to the limit', async () => {
     const { site } = stage;
     const path = join(scratchFolder(), 'picture.bin');

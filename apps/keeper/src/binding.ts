@@ -10,6 +10,8 @@ interface Exposed {
 export class Binding {
   /** Everything but the replies to `call` and `post`, as a Latin-1 string of UTF-8 bytes. */
   onmessage: (message: string, header: MessageHeader) => void = () => {};
+  /** Sees each command before it is sent. */
+  onsend: (command: string) => void = () => {};
   readonly #exposed: Exposed;
   /** No relayed command has a negative id. */
   readonly #calls = new PendingCalls(-2);
@@ -29,6 +31,7 @@ export class Binding {
   }
 
   send(message: string): void {
+    this.onsend(message);
     this.#exposed.send(message);
   }
 

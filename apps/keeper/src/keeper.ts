@@ -2,6 +2,7 @@ import { systemClock } from '@tabhold/channel/clock';
 import { ChannelDriver } from '@tabhold/channel/driver';
 import { type KeeperPlan, outletName } from '@tabhold/protocol/keeper/contract';
 import type { Binding } from './binding.ts';
+import { GuardSessions } from './guard-sessions.ts';
 import { Relay } from './relay.ts';
 import { Sweeper } from './sweeper.ts';
 
@@ -10,13 +11,19 @@ const INITIAL_WINDOW = 128 * 1024;
 
 /** The hidden page's end of the link. The daemon calls `greet` once on each socket, and `receive` with each packet. */
 export class Keeper {
+  readonly guards: GuardSessions;
   readonly #driver: ChannelDriver<boolean>;
   /** Ends the daemon's latest call of `receive`, while that is still open. */
   #answer: ((packet: string | null) => void) | null = null;
 
   constructor(binding: Binding, plan: KeeperPlan, self: { contextId: string; sessionId: string }) {
-    // The anchor takes this page, its context and all its CDP sessions with it.
-    const quit = (): void => binding.post('Target.closeTarget', { targetId: plan.anchorId });
+    this.guards = new GuardSessions(binding);
+    binding.onsend = (command) => this.guards.sending(command);
+    const quit = (): void => {
+      this.guards.failSent();
+      // The anchor takes this page, its context and all its CDP sessions with it.
+      binding.post('Target.closeTarget', { targetId: plan.anchorId });
+    };
     this.#driver = new ChannelDriver({
       clock: systemClock,
       initialWindow: INITIAL_WINDOW,
@@ -29,6 +36,7 @@ export class Keeper {
     const sweeper = new Sweeper(() => binding.post('HeapProfiler.collectGarbage', {}, self.sessionId));
     binding.onmessage = (message, header) => {
       sweeper.count(message);
+      this.guards.heard(message, header);
       relay.fromBrowser(message, header);
     };
   }

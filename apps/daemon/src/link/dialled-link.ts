@@ -5,9 +5,10 @@ import { type ErrorCode, TabholdError } from '@tabhold/protocol/errors';
 import type { Route, Traffic, Wire } from '../dial/route.ts';
 import { NO_TRAFFIC, trafficAfter } from '../dial/traffic.ts';
 import { DirectLane } from './direct-lane.ts';
+import { reachLeftovers, removeLeftovers } from './keeper/installation.ts';
 import type { KeeperCarrier, KeeperContext } from './keeper/keeper-carrier.ts';
 import { limited } from './limited.ts';
-import type { Attempt, BrowserEngines, Claims, Connected, Lane, LaneOptions, Link } from './link.ts';
+import type { Attempt, BrowserEngines, Claims, Connected, Lane, LaneOptions, Link, LinkGuards } from './link.ts';
 import { WEBSOCKET_ABILITIES } from './link.ts';
 
 /** Failures that only a person can mend. `not_cdp` is not one: a proxy may answer anything while its browser is away. */
@@ -28,6 +29,7 @@ const FINAL: ReadonlySet<ErrorCode> = new Set([
  */
 export class DialledLink implements Link {
   readonly abilities = WEBSOCKET_ABILITIES;
+  readonly guards: LinkGuards | undefined;
   #wire: Wire | null = null;
   #nextRoute: Route | null = null;
   /** What earlier routes carried. */
@@ -39,7 +41,24 @@ export class DialledLink implements Link {
     private route: Route,
     private readonly context: KeeperContext,
     private readonly carrier?: KeeperCarrier,
-  ) {}
+    beside?: LinkGuards['beside'],
+  ) {
+    if (!carrier && !beside) return;
+    this.guards = {
+      wanted: false,
+      beside,
+      get inKeeper(): boolean {
+        return carrier?.lanes !== undefined;
+      },
+      hold: () => carrier?.hold() ?? false,
+      inherit: async () => {
+        const wire = this.#wire;
+        const keepers = wire && (await reachLeftovers(wire, context, 'inherit'));
+        if (keepers && wire.open) return keepers;
+        throw new TabholdError('browser_unavailable', 'The link to the browser is down.');
+      },
+    };
+  }
 
   get mode(): LinkMode {
     return this.carrier && !this.notice ? 'keeper' : 'direct';
@@ -87,15 +106,16 @@ export class DialledLink implements Link {
 
   /** The rest of `connect`, once there is a socket. */
   async connectOver(wire: Wire, attempt: Attempt): Promise<Connected> {
-    const { carrier, context } = this;
+    const { carrier, context, guards } = this;
     const lost = (cause: string): void => void this.#lose(wire, cause);
     const replayed = await carrier?.resume(wire, lost);
     if (!replayed) {
       await attempt.recognise(wire.guid, limited(wire, context.settings).call);
       attempt.signal.throwIfAborted();
-      if (!(await carrier?.install(wire, attempt.signal, lost))) {
+      if (!(await carrier?.install(wire, attempt.signal, lost, guards?.wanted))) {
         // The endpoint has hung up on the keeper.
         if (carrier?.notice && !wire.open) return this.connect(attempt);
+        if (guards?.beside && !guards.wanted) void removeLeftovers(wire, context);
         wire.onmessage = (data) => context.listener.message(data);
       }
     }
@@ -135,6 +155,7 @@ export class DialledLink implements Link {
   }
 
   async close({ release, cause }: { release: boolean; cause: string }): Promise<CloseReport | null> {
+    if (this.#wire && this.guards?.wanted) await this.carrier?.retire(this.#wire);
     const report = await this.#letGo(cause);
     if (release) await this.route.release?.();
     return report;

@@ -19,6 +19,8 @@ export interface Link {
   readonly stall?: string | null;
   /** Runs engines inside the browser, if the link has a keeper now. Each keeper has its own. */
   readonly engines?: BrowserEngines;
+  /** If a keeper can hold its sessions' domain policies and exposed ports while no daemon is there. */
+  readonly guards?: LinkGuards;
   /** The browser's GUID, if it can be had without opening a websocket. It tells two spellings of one browser. */
   identify(signal: AbortSignal): Promise<string | null>;
   /** One attempt. Rejects with a `TabholdError`; `browser_gone` is final. An aborted attempt leaves nothing open. */
@@ -68,6 +70,27 @@ export const WEBSOCKET_ABILITIES: LinkAbilities = {
   separateBuffers: true,
   attachesServiceWorkers: true,
 };
+
+export interface LinkGuards {
+  /** Whether a session has any. Only then does a connect spare the keepers that earlier daemons have left. */
+  wanted: boolean;
+  /** Whether the link's own CDP sessions are a keeper's now. */
+  readonly inKeeper: boolean;
+  /** For a link that has no keeper of its own: makes a second link to the same browser, with one. */
+  readonly beside?: (listener: LinkListener) => Link;
+  /** Takes over the keepers that earlier daemons have left, and removes those without guards. Rejects if the link drops. */
+  inherit(): Promise<InheritedGuards[]>;
+  /** From now on its keeper gets no command, and `close` leaves that in the browser. Says whether there is one. */
+  hold(): boolean;
+}
+
+/** The CDP sessions that still guard in the keeper of an earlier daemon. */
+export interface InheritedGuards {
+  /** Tells of each CDP session and waiting request, and then of new ones. Resolves when no more can come. */
+  listen(hear: (event: string) => void): Promise<void>;
+  send(method: string, params?: object, sessionId?: string): Promise<unknown>;
+  remove(): Promise<unknown>;
+}
 
 export interface BrowserEngines extends EngineHost<EngineClient> {
   /** Of the code given to `prepare`. `none`: this browser cannot host an engine. */

@@ -6,6 +6,7 @@ import type { Protocol } from 'devtools-protocol';
 import pTimeout from 'p-timeout';
 import type { RouteContext, Wire } from '../../dial/route.ts';
 import { limited } from '../limited.ts';
+import { InheritedKeeper } from './inherited-keeper.ts';
 
 /** Built in, so that an upgrade on disk cannot pair a running daemon with another version's keeper. */
 declare const KEEPER_SOURCE: string;
@@ -15,6 +16,8 @@ const REMOVAL_LIMIT_MS = 3000;
 
 /** One process can have two keepers in a browser, the doctor's for one. Any other that bears our name is left over. */
 const urlsInUse = new Set<string>();
+/** Left over, but holding requests for a session. */
+const urlsGuarding = new Set<string>();
 
 type InstallContext = Pick<RouteContext, 'settings' | 'home'>;
 
@@ -34,13 +37,13 @@ export class Installation {
   }
 
   /** Makes the anchor, which makes the keeper. Whatever the outcome, `remove` must follow some day. */
-  async start(wire: Wire): Promise<KeeperAddress> {
+  async start(wire: Wire, spareGuards: boolean): Promise<KeeperAddress> {
     const { grace } = this.#context.settings;
     const cdp = limited(wire, this.#context.settings);
     const [{ targetId: anchorId }] = await Promise.all([
       cdp.call<{ targetId: string }>('Target.createTarget', { url: this.#url, background: true }),
       // Second, since a browser with a window exits when its last tab closes.
-      removeLeftovers(wire, this.#context),
+      spareGuards ? reachLeftovers(wire, this.#context, 'retire') : removeLeftovers(wire, this.#context),
     ]);
     this.#anchorId = anchorId;
     const binding = `_${randomBytes(16).toString('hex')}`;
@@ -85,10 +88,39 @@ async function becomeAnchor(cdp: CdpCaller, sessionId: string, plan: KeeperPlan)
 
 /** Closes the keepers that this daemon, or an earlier one from its state folder, has lost hold of. */
 export async function removeLeftovers(wire: Wire, context: InstallContext): Promise<void> {
-  const leftovers = ((await listTargets(wire, context)) ?? []).filter(
-    ({ type, url }) => type === 'page' && url.startsWith(urlPrefix(context)) && !urlsInUse.has(url),
+  const anchors = (await listLeftovers(wire, context)).filter(
+    (target) => isAnchor(target) && !urlsGuarding.has(target.url),
   );
-  await Promise.all(leftovers.map(({ targetId }) => closeTarget(wire, targetId)));
+  await Promise.all(anchors.map(({ targetId }) => closeTarget(wire, targetId)));
+}
+
+/** Like `removeLeftovers`, but those that guard a session stay, with nothing else in them. */
+export async function reachLeftovers(
+  wire: Wire,
+  context: InstallContext,
+  first: 'retire' | 'inherit',
+): Promise<InheritedKeeper[]> {
+  const targets = await listLeftovers(wire, context);
+  const reaching = targets.filter(isAnchor).map(async ({ targetId, url }) => {
+    const remove = (): Promise<unknown> =>
+      closeTarget(wire, targetId).then(() => wire.open && urlsGuarding.delete(url));
+    const hidden = targets.find((target) => target.url === url && !isAnchor(target));
+    urlsGuarding.add(url);
+    const keeper = hidden && (await InheritedKeeper.reach(wire, hidden.targetId, first, remove));
+    if (!keeper) await remove();
+    return keeper ?? [];
+  });
+  return (await Promise.all(reaching)).flat();
+}
+
+async function listLeftovers(wire: Wire, context: InstallContext): Promise<Protocol.Target.TargetInfo[]> {
+  const targets = (await listTargets(wire, context)) ?? [];
+  return targets.filter(({ url }) => url.startsWith(urlPrefix(context)) && !urlsInUse.has(url));
+}
+
+/** A hidden page has another type. */
+function isAnchor({ type }: Protocol.Target.TargetInfo): boolean {
+  return type === 'page';
 }
 
 async function listTargets(

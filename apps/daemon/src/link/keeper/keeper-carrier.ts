@@ -3,6 +3,7 @@ import type { KeeperAddress } from '@tabhold/protocol/keeper/contract';
 import type { Wire } from '../../dial/route.ts';
 import type { LinkContext, Replayed } from '../link.ts';
 import { connectKeeper } from './connection.ts';
+import { InheritedKeeper } from './inherited-keeper.ts';
 import { Installation, removeLeftovers } from './installation.ts';
 import { KeeperLanes } from './lanes.ts';
 import type { KeeperWatch } from './watch.ts';
@@ -37,6 +38,7 @@ export class KeeperCarrier {
   #obstacle: Obstacle | null = null;
   /** This browser has run a keeper, and has not failed to since. */
   #proven = false;
+  #held = false;
 
   constructor(
     private readonly context: KeeperContext,
@@ -71,14 +73,14 @@ export class KeeperCarrier {
   }
 
   /** Starts a keeper. False if the link has to do without, in which case the endpoint may have closed the socket. */
-  async install(wire: Wire, signal: AbortSignal, lost: Lost): Promise<boolean> {
+  async install(wire: Wire, signal: AbortSignal, lost: Lost, spareGuards = false): Promise<boolean> {
     if (this.#obstacle && this.#obstacle.kind !== 'closed') {
-      void removeLeftovers(wire, this.context);
+      if (!spareGuards) void removeLeftovers(wire, this.context);
       return false;
     }
-    let obstacle = await this.#tryInstall(wire, lost);
+    let obstacle = await this.#tryInstall(wire, lost, spareGuards);
     // On the same socket: at some providers, dialling again starts another browser.
-    if (obstacle && obstacle.kind !== 'refused') obstacle = await this.#tryInstall(wire, lost);
+    if (obstacle && obstacle.kind !== 'refused') obstacle = await this.#tryInstall(wire, lost, spareGuards);
     if (obstacle) {
       signal.throwIfAborted();
       this.#checkFallback(obstacle);
@@ -94,6 +96,24 @@ export class KeeperCarrier {
     this.#keeper?.lanes.driver.disconnect();
   }
 
+  /** Ends the lanes, so that the keeper does not hear its clients leave. Says whether there is one. */
+  hold(): boolean {
+    this.#held = true;
+    this.#keeper?.watch?.stop();
+    this.#keeper?.lanes.end();
+    return this.#keeper !== null;
+  }
+
+  /** Before the removal of a keeper with guards: it fails the requests that the daemon has sent. A held one then stays. */
+  async retire(wire: Wire): Promise<void> {
+    const keeper = this.#keeper;
+    if (!keeper) return;
+    const guards = await InheritedKeeper.reach(wire, keeper.address.targetId, 'retire', async () => {}).catch(
+      () => null,
+    );
+    if (guards && this.#held) await this.remove(null);
+  }
+
   /** Ends the lanes, and with a socket takes the keeper out of the browser. */
   async remove(wire: Wire | null): Promise<void> {
     const keeper = this.#keeper;
@@ -104,10 +124,10 @@ export class KeeperCarrier {
   }
 
   /** Throws if the failure only says that the link broke. */
-  async #tryInstall(wire: Wire, lost: Lost): Promise<Obstacle | null> {
+  async #tryInstall(wire: Wire, lost: Lost, spareGuards: boolean): Promise<Obstacle | null> {
     const installation = new Installation(this.context);
     try {
-      const address = await installation.start(wire);
+      const address = await installation.start(wire, spareGuards);
       const lanes = new KeeperLanes(this.context.listener, installation.heartbeatMs, this.context.settings.deadAfter);
       await this.#connectTo({ installation, address, lanes }, wire, lost);
       return null;

@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { BINDING, isExposed, type PageConfig } from '@tabhold/protocol/exposure';
+import { BINDING, type PageConfig } from '@tabhold/protocol/exposure';
 import type { Protocol } from 'devtools-protocol';
+import type { CdpSender } from '../attached/target-tree.ts';
 import type { CdpEvent, LocalClient } from '../local-client.ts';
 import { Connections, type Realm } from './connections.ts';
-import { CarriedRequests } from './requests.ts';
+import { CarriedRequests, isUnsent } from './requests.ts';
 
 /** The bundle of `apps/keeper/src/exposure`. */
 declare const EXPOSURE_SOURCE: string;
 
 export interface ExposureRules {
   settings(): { expose: number[]; pageHeaders: Record<string, string> };
-  /** Whether the page or worker on this CDP session is the session's to serve, and the domain policy allows the URL. */
-  permits(url: string, sessionId: string | undefined): boolean;
+  /** Whether its CDP sessions are a keeper's. */
+  inKeeper: boolean;
+  /** Whether the URL is of an exposed port, and the page or worker on this CDP session may reach it. */
+  serves(url: string, sessionId: string | undefined): boolean;
   /** Whether a client would intercept this CDP session's requests after us. */
   hasRoutesAfter(sessionId: string | undefined): boolean;
   /** Our CDP session with a tab that has the same cookies as this page or worker. */
@@ -31,6 +34,7 @@ export function requestsToCarry(ports: number[]): Protocol.Fetch.RequestPattern[
 export class Exposure {
   readonly #epoch = randomUUID();
   readonly #requests: CarriedRequests;
+  readonly #allRequests: CarriedRequests[] = [];
   readonly #connections: Connections;
   readonly #realmsBySessionId = new Map<string | undefined, Map<number, Realm>>();
   readonly #scriptsBySessionId = new Map<string | undefined, string>();
@@ -39,34 +43,41 @@ export class Exposure {
     private readonly local: LocalClient,
     private readonly rules: ExposureRules,
   ) {
-    const { failed, tabBeside } = rules;
+    const { failed, tabBeside, serves } = rules;
     this.#connections = new Connections({
       local,
       failed,
       tabBeside,
-      mayReach: (url, sessionId) => this.serves(url, sessionId),
+      mayReach: serves,
       pageHeaders: () => rules.settings().pageHeaders,
     });
-    this.#requests = new CarriedRequests({ local, failed, offer: (...args) => this.#connections.offer(...args) });
+    this.#requests = this.requestsOn(local, rules.inKeeper, serves);
     local.on('event', (event) => this.#event(event));
     local.once('close', () => {
-      this.#requests.close();
+      for (const requests of this.#allRequests) requests.close();
       this.#connections.close();
     });
   }
 
-  serves(url: string, sessionId: string | undefined): boolean {
-    return isExposed(this.rules.settings().expose, url) && this.rules.permits(url, sessionId);
+  /** Carries the requests that are paused on these CDP sessions. */
+  requestsOn(cdp: CdpSender, inKeeper: boolean, serves: ExposureRules['serves']): CarriedRequests {
+    const offer: Connections['offer'] = (...args) => this.#connections.offer(...args);
+    const requests = new CarriedRequests({ cdp, inKeeper, serves, offer, failed: this.rules.failed });
+    this.#allRequests.push(requests);
+    return requests;
   }
 
-  /** Answers a paused request that it `serves`. If routes come after us, that is once they have let it be refused. */
-  carry(paused: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): void {
-    const { requestId, responseErrorReason, responseStatusCode } = paused;
-    const isNew = responseErrorReason === undefined && responseStatusCode === undefined;
+  /** Answers a paused request if it is for an exposed port. If routes come after us, that is once they have let it be refused. */
+  takes(paused: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): boolean {
+    const { requestId, request, responseErrorReason } = paused;
+    if (this.#requests.isParking(paused)) return true;
+    if (!this.rules.serves(request.url, sessionId)) return false;
+    const isNew = isUnsent(paused);
     const isOurs = isNew ? !this.rules.hasRoutesAfter(sessionId) : responseErrorReason === 'ConnectionRefused';
-    if (isOurs) return void this.#requests.carry(paused, sessionId);
     const passOn = { requestId, ...(isNew && { interceptResponse: true }) };
-    this.local.call('Fetch.continueRequest', passOn, sessionId).catch(() => {});
+    if (isOurs) void this.#requests.carry(paused, sessionId);
+    else this.local.call('Fetch.continueRequest', passOn, sessionId).catch(() => {});
+    return true;
   }
 
   /** What has to run first in each document and worker. */
@@ -89,8 +100,9 @@ export class Exposure {
     await Promise.allSettled(renewing);
   }
 
-  /** Cuts the connections that the settings no longer allow. */
+  /** Cuts the requests and connections that the settings no longer allow. */
   review(): void {
+    for (const requests of this.#allRequests) requests.review();
     this.#connections.review();
   }
 

@@ -1,27 +1,16 @@
-import { once } from 'node:events';
 import type { CdpSession } from '@tabhold/broker/state';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
+import type { Fields } from '@tabhold/protocol/cdp/state-commands';
 import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
-import { CdpError, type EventParams, type TargetInfo } from '@tabhold/protocol/cdp/types';
+import { CdpError, type TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { BrokerHost } from '../../browsers/broker-host.ts';
+import type { AttachedTarget } from '../attached/attached-target.ts';
+import { PAUSE_NEW_TARGETS, TargetTree } from '../attached/target-tree.ts';
 import { loadInBlankTab } from '../blank-tab.ts';
 import type { CdpEvent, LocalClient } from '../local-client.ts';
 import type { Session } from '../session.ts';
 
-/** How long a hung tab may hold up an answer. Its requests are intercepted from when it answers. */
-const PATIENCE_MS = 2500;
-const NEW_TAB_MS = 30_000;
-const PAUSE_NEW_TARGETS = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const KEEPS_REQUEST_PAUSED = /^Fetch\.(getResponseBody|takeResponseBodyAsStream)$/;
-
-interface Attached {
-  readonly info: TargetInfo;
-  readonly parent: Attached | undefined;
-  readonly sessionId: string;
-  readonly intercepts: boolean;
-  /** Resolves when it has answered the latest change. */
-  settled: Promise<unknown>;
-}
 
 /**
  * One browser-level `Fetch.enable`, kept in force on each tab and frame by one more client of the session. What they
@@ -29,10 +18,12 @@ interface Attached {
  */
 export class Interception {
   readonly #local: Promise<LocalClient>;
-  readonly #targetsBySessionId = new Map<string | undefined, Attached>();
+  #tree!: TargetTree;
+  readonly #intercepting = new WeakSet<AttachedTarget>();
   /** By the ids of paused requests and the handles of their streams, which never coincide. */
-  readonly #holdersById = new Map<unknown, Attached>();
+  readonly #holdersById = new Map<unknown, AttachedTarget>();
   #params: object | undefined;
+  #refusal: Error | undefined;
   #closed = false;
 
   constructor(
@@ -46,22 +37,20 @@ export class Interception {
 
   /** Rejects as the tabs do, if they refuse the params. What was in force then stays so. */
   async enable(params: object): Promise<void> {
-    const local = await this.#local;
+    await this.#local;
     const before = this.#params;
-    this.#params = params;
-    try {
-      await this.#tellAll(local, 'Fetch.enable', params);
-    } catch (error) {
-      if (this.#params === params) this.#params = before;
-      throw error;
-    }
+    await this.#change(params);
+    const refusal = this.#refusal;
+    this.#refusal = undefined;
+    if (!refusal) return;
+    if (this.#params === params) await this.#change(before);
+    throw refusal;
   }
 
   /** In order, after the answers that are on their way. Chromium lets the other requests go on. */
   async disable(): Promise<void> {
-    const local = await this.#local;
-    this.#params = undefined;
-    await this.#tellAll(local, 'Fetch.disable').finally(() => this.close());
+    await this.#local;
+    await this.#change(undefined).finally(() => this.close());
   }
 
   close(): void {
@@ -101,33 +90,33 @@ export class Interception {
   /** Resolves once a new tab's requests are intercepted, with the means to give it its URL. */
   async covering(targetId: string): Promise<(url: string) => Promise<void>> {
     const local = await this.#local;
-    const signal = AbortSignal.timeout(NEW_TAB_MS);
-    for (;;) {
-      const tab = [...this.#targetsBySessionId.values()].find(({ info }) => info.targetId === targetId);
-      if (tab) {
-        await this.broker.answeredWithin(tab.settled, PATIENCE_MS);
-        return (url) => loadInBlankTab(local, tab.sessionId, url);
-      }
-      await once(local, 'event', { signal });
-    }
+    const tab = await this.#tree.newTab(this.broker, targetId);
+    return (url) => loadInBlankTab(local, tab.sessionId, url);
   }
 
   async #open(): Promise<LocalClient> {
     const local = await this.session.openLocal();
-    local.setMaxListeners(0);
-    local.on('event', (event) => this.#event(local, event)).once('close', () => this.#lost());
+    this.#tree = new TargetTree(local, {
+      attached: (target, paused) => {
+        // A dedicated worker's requests are intercepted with its page's.
+        if (target.parent ? target.info.type === 'iframe' : this.#isClients(target.info))
+          this.#intercepting.add(target);
+        this.#apply(target, paused);
+      },
+      detached: (target) => {
+        for (const [id, holder] of this.#holdersById) if (holder === target) this.#holdersById.delete(id);
+      },
+      refused: (_target, _method, error) => {
+        // Any other failure is that of one tab, which has crashed.
+        if (error instanceof CdpError && error.failure.code === CdpErrorCode.invalidParams) this.#refusal = error;
+      },
+    });
+    local.on('event', (event) => this.#event(event)).once('close', () => this.#lost());
     await local.call('Target.setAutoAttach', PAUSE_NEW_TARGETS).catch((error: unknown) => {
       local.close();
       throw error;
     });
-    // Frames are known only once their tab has answered.
-    await this.broker.answeredWithin(this.#settledBelow(undefined), PATIENCE_MS);
     return local;
-  }
-
-  async #settledBelow(parent: Attached | undefined): Promise<void> {
-    const children = [...this.#targetsBySessionId.values()].filter((target) => target.parent === parent);
-    await Promise.all(children.map((child) => child.settled.then(() => this.#settledBelow(child))));
   }
 
   /** Its client would go on believing that it sees every request, so its CDP session ends too. */
@@ -138,43 +127,25 @@ export class Interception {
     this.broker.core.exchange.request(holder, 'Target.detachFromTarget', { sessionId });
   }
 
-  async #tellAll(local: LocalClient, method: string, params?: object): Promise<void> {
-    let refusal: unknown;
-    const targets = [...this.#targetsBySessionId.values()].filter(({ intercepts }) => intercepts);
-    for (const target of targets) {
-      target.settled = local.send(method, params, target.sessionId).catch((error: unknown) => {
-        // Any other failure is that of one tab, which has closed or crashed.
-        if (error instanceof CdpError && error.failure.code === CdpErrorCode.invalidParams) refusal = error;
-      });
-    }
-    await this.broker.answeredWithin(Promise.all(targets.map(({ settled }) => settled)), PATIENCE_MS);
-    if (refusal) throw refusal;
+  #change(params: object | undefined): Promise<unknown> {
+    this.#params = params;
+    for (const target of this.#tree.all()) this.#apply(target, false);
+    return this.#tree.answered(this.broker);
   }
 
-  #event(local: LocalClient, event: CdpEvent): void {
-    const source = this.#targetsBySessionId.get(event.sessionId);
-    if (event.method === 'Target.attachedToTarget') this.#attached(local, event.params, source);
-    else if (event.method === 'Target.detachedFromTarget') {
-      this.#detached(this.#targetsBySessionId.get(event.params.sessionId));
-    } else if (source && (event.method === 'Fetch.requestPaused' || event.method === 'Fetch.authRequired')) {
-      this.#holdersById.set(event.params.requestId, source);
-      this.broker.core.cdpSessions.emit(this.cdp, event.method, event.params);
-    }
-  }
-
-  /** Waits for nothing: a paused target may not answer until it has been released. */
-  #attached(local: LocalClient, event: EventParams<'Target.attachedToTarget'>, parent: Attached | undefined): void {
-    const { sessionId, targetInfo: info, waitingForDebugger } = event;
-    const send = (method: string, params?: object): Promise<unknown> => local.send(method, params, sessionId);
-    // A dedicated worker's requests are intercepted with its page's.
-    const intercepts = parent ? info.type === 'iframe' : this.#isClients(info);
-    const answers = [
-      intercepts && !isSharedWorker(info) && send('Target.setAutoAttach', PAUSE_NEW_TARGETS),
-      intercepts && this.#params && send('Fetch.enable', this.#params),
-      waitingForDebugger && send('Runtime.runIfWaitingForDebugger'),
+  #apply(target: AttachedTarget, paused: boolean): void {
+    const steps = [
+      ...(isSharedWorker(target.info) ? [] : [{ method: 'Target.setAutoAttach', params: PAUSE_NEW_TARGETS }]),
+      ...(this.#params ? [{ method: 'Fetch.enable', params: this.#params as Fields }] : []),
     ];
-    const settled = Promise.allSettled(answers);
-    this.#targetsBySessionId.set(sessionId, { info, parent, sessionId, intercepts, settled });
+    target.apply(this.#intercepting.has(target) ? steps : [], [], paused);
+  }
+
+  #event(event: CdpEvent): void {
+    const source = this.#tree.hear(event);
+    if (!source || (event.method !== 'Fetch.requestPaused' && event.method !== 'Fetch.authRequired')) return;
+    this.#holdersById.set(event.params.requestId, source);
+    this.broker.core.cdpSessions.emit(this.cdp, event.method, event.params);
   }
 
   /** A service or shared worker of a shared profile may serve somebody else's tab at any time. */
@@ -183,12 +154,5 @@ export class Interception {
     const target = targets.get(info.targetId);
     if (!target || !targets.sees(this.cdp.client, target)) return false;
     return isSharedWorker(info) ? targets.contextOwner(info.browserContextId) !== null : info.type === 'page';
-  }
-
-  #detached(target: Attached | undefined): void {
-    if (!target) return;
-    this.#targetsBySessionId.delete(target.sessionId);
-    for (const [id, holder] of this.#holdersById) if (holder === target) this.#holdersById.delete(id);
-    for (const other of this.#targetsBySessionId.values()) if (other.parent === target) this.#detached(other);
   }
 }

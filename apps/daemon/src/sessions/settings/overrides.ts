@@ -1,6 +1,7 @@
 import type { Step } from '@tabhold/protocol/cdp/state-commands';
 import type { Method, Params } from '@tabhold/protocol/cdp/types';
 import { BINDING } from '@tabhold/protocol/exposure';
+import { GUARD_MARK } from '@tabhold/protocol/keeper/guards';
 import { requestsToCarry } from '../exposure/exposure.ts';
 import { asPatterns, requestsToCheck } from './domains.ts';
 import type { PageSettings } from './values.ts';
@@ -26,7 +27,7 @@ export function overridesOf(settings: PageSettings): Overrides {
   }));
   const metrics = { width: 0, height: 0, ...viewport, deviceScaleFactor: 0, mobile: false };
   return {
-    intercept: stepIf(patterns.length > 0, 'Fetch.enable', { patterns }),
+    intercept: stepIf(patterns.length > 0, 'Fetch.enable', { patterns: [...patterns, { urlPattern: GUARD_MARK }] }),
     headers: stepIf(Object.keys(headers).length > 0, 'Network.setExtraHTTPHeaders', { headers }),
     // Interception misses what a page hands to a service worker, and all that a running shared worker sends.
     blockRequests: stepIf(hasPolicy, 'Network.setBlockedURLs', { urlPatterns: asPatterns(settings, 'http') }),
@@ -36,6 +37,11 @@ export function overridesOf(settings: PageSettings): Overrides {
     // Without the domain, a binding is not added to later documents.
     binding: [...stepIf(exposes, 'Runtime.enable'), ...stepIf(exposes, 'Runtime.addBinding', { name: BINDING })],
   };
+}
+
+/** Only the parts that keep a request from going where it should not. */
+export function guardsOf(settings: PageSettings): Overrides {
+  return { ...overridesOf(settings), headers: [], viewport: [], binding: [] };
 }
 
 export function stepIf<M extends Method>(wanted: boolean, method: M, params?: Params<M>): Step[] {

@@ -1,19 +1,24 @@
 import type { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
 import { TabholdError } from '@tabhold/protocol/errors';
+import type { Browser } from '../../browsers/browser.ts';
 import type { Store } from '../../store/store.ts';
 import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
+import { BrowserGuards } from './browser-guards.ts';
 import { forbiddenHost } from './domains.ts';
 import { Enforcer } from './enforcer.ts';
-import { changed, isEmpty, NO_SETTINGS, type PageSettings, viewOf } from './values.ts';
+import { Guard } from './guard.ts';
+import { changed, guardedBy, isEmpty, NO_SETTINGS, type PageSettings, viewOf } from './values.ts';
 
 interface Entry {
   readonly session: Session;
   values: PageSettings;
-  readonly valuesById: SessionSettings['valuesById'];
+  readonly guard: Guard;
   enforcer?: Promise<Enforcer>;
   /** Starts an enforcer if the browser is there and none is running. */
   resume(): void;
+  /** Stops listening to its session. */
+  drop(): void;
 }
 
 /** Stores what `session set` says, and keeps an `Enforcer` running for each session that has settings. */
@@ -21,6 +26,7 @@ export class SessionSettings {
   readonly #sessions: Sessions;
   readonly #store: Store;
   readonly #entriesById = new Map<string | undefined, Entry>();
+  readonly #guardsByBrowser = new WeakMap<Browser, BrowserGuards>();
 
   constructor(sessions: Sessions, store: Store) {
     this.#sessions = sessions;
@@ -43,6 +49,27 @@ export class SessionSettings {
     const rows = this.#store.db.prepare<[], [string, string]>('SELECT session_id, settings FROM session_settings');
     for (const [id, values] of rows.raw().all())
       this.#add(this.#sessions.find(id), { ...NO_SETTINGS, ...JSON.parse(values) });
+  }
+
+  /**
+   * For a daemon that is stopping, just before its sessions close. With `hold`, requests wait for the next daemon where
+   * a keeper can see to that. Resolves with notices of what is left unguarded.
+   */
+  async leave(hold: boolean): Promise<string[]> {
+    const guarded = this.#guarded().filter(({ session }) => session.browser.state !== 'gone');
+    const browsers = new Set(guarded.map(({ session }) => session.browser));
+    const leaving = [...browsers].map(async (browser) => (await this.#guardsOn(browser)?.leave(hold)) && browser);
+    const held = await Promise.all(leaving);
+    return guarded
+      .filter(({ session }) => !held.includes(session.browser))
+      .map(({ session, values }) => {
+        const effects = [
+          guardedBy({ ...values, expose: [] }) && 'can reach any host',
+          values.expose.length > 0 && "reach the browser's own localhost",
+        ];
+        const why = hold ? ', as its link has no keeper' : '';
+        return `Session ${session.label} is without its ${guardedBy(values)} until the daemon is back${why}. Its tabs ${effects.filter(Boolean).join(', and ')}.`;
+      });
   }
 
   valuesOf(session: Session): PageSettings {
@@ -76,7 +103,7 @@ export class SessionSettings {
     });
     const entry = known ?? this.#add(session, values);
     entry.values = values;
-    const notices = await applyChange(entry);
+    const notices = await applyChange(entry, this.#guardsOn(session.browser));
     if (isEmpty(this.#entriesById.get(session.id)?.values ?? NO_SETTINGS)) this.#drop(session);
     return viewOf(values, notices);
   }
@@ -87,17 +114,40 @@ export class SessionSettings {
       // Only a lost link makes it fail, and the link's return calls this again.
       if (wanted) inForce(entry).catch(() => {});
     };
-    const entry: Entry = { session, values, resume, valuesById: this.valuesById };
+    const review = (browser = session.browser): void => this.#guardsOn(browser)?.updateSoon();
+    const drop = (): void => {
+      session.off('state', resume).off('tabs', review).off('browser', review);
+      review();
+    };
+    const entry: Entry = { session, values, resume, drop, guard: new Guard(session, this.valuesById) };
     this.#entriesById.set(session.id, entry);
-    session.on('state', resume);
+    session.on('state', resume).on('tabs', review).on('browser', review);
+    review();
     return entry;
+  }
+
+  /** Those that have a domain policy or exposed ports. */
+  #guarded(): Entry[] {
+    return [...this.#entriesById.values()].filter(({ values }) => guardedBy(values));
+  }
+
+  /** Nothing if no keeper can hold them, or none of its sessions has ever had one. */
+  #guardsOn(browser: Browser): BrowserGuards | undefined {
+    const guards = (): Guard[] =>
+      this.#guarded().flatMap(({ session, guard }) => (session.browser === browser ? guard : []));
+    if (!this.#guardsByBrowser.has(browser) && browser.link.guards && guards().length > 0) {
+      const enforcerOf = async ({ session }: Guard): Promise<Enforcer> =>
+        inForce(this.#entriesById.get(session.id) as Entry);
+      this.#guardsByBrowser.set(browser, new BrowserGuards(browser, browser.link.guards, { guards, enforcerOf }));
+    }
+    return this.#guardsByBrowser.get(browser);
   }
 
   #drop(session: Session): void {
     const entry = this.#entriesById.get(session.id);
     if (!entry) return;
     this.#entriesById.delete(session.id);
-    session.off('state', entry.resume);
+    entry.drop();
     entry.enforcer?.then((enforcer) => enforcer.close()).catch(() => {});
   }
 }
@@ -117,7 +167,7 @@ function inForce(entry: Entry): Promise<Enforcer> {
     // If only its lane overflowed, the link is still up, and no change of state will start another.
     setImmediate(entry.resume);
   };
-  const starting = Enforcer.start(entry.session, entry.valuesById, lost);
+  const starting = Enforcer.start(entry.guard, lost);
   starting.catch(forget);
   entry.enforcer = starting;
   return starting;
@@ -130,17 +180,22 @@ function load(entry: Entry, targetId: string, url: string): Promise<void> {
 }
 
 /** Resolves with notices of where the new values are not in force. */
-async function applyChange(entry: Entry): Promise<string[]> {
+async function applyChange(entry: Entry, guards: BrowserGuards | undefined): Promise<string[]> {
   const { session, values } = entry;
   try {
     // An enforcer that outlives an outage must apply the change even if the caller has stopped waiting.
     const applying = inForce(entry).then((enforcer) => enforcer.apply());
     applying.catch(() => {});
+    const holding = guards?.update().then(
+      () => [],
+      ({ message }: Error) => [`The ${guardedBy(values)} will not hold while the daemon is away. ${message}`],
+    );
     await session.ready();
     const unanswered = await session.browser.patiently(() => applying);
     const notices = unanswered.map(
       (targetId) => `Tab ${targetId} is not answering. It gets the settings when it does.`,
     );
+    notices.push(...((await holding) ?? []));
     if (session.options.allTabs && !isEmpty(values)) {
       notices.push('Tabs that --all-tabs only shows are left as they are, until the session selects or adopts them.');
     }

@@ -39,6 +39,12 @@ export function isEmpty(settings: PageSettings): boolean {
   return Object.values(settings).every((value) => Object.keys(value ?? {}).length === 0);
 }
 
+/** What it has that keeps requests from going astray, in words. Empty if there is nothing. */
+export function guardedBy({ allowDomains, blockDomains, expose }: PageSettings): string {
+  const hasPolicy = allowDomains.length + blockDomains.length > 0;
+  return [hasPolicy && 'domain policy', expose.length > 0 && 'exposed ports'].filter(Boolean).join(' and ');
+}
+
 /** The settings after a change. Throws if any part of it is wrong. */
 export function changed(before: PageSettings, change: SettingsChange): PageSettings {
   const { viewport, pageHeaders, initScripts, allowDomains, blockDomains, expose, uploadDirs } = change;

@@ -6,7 +6,7 @@ import type { TargetInfo } from '@tabhold/protocol/cdp/types';
 type SendToTarget = (method: string, params?: object) => Promise<unknown>;
 
 /** One tab, frame or worker, and what has been set on our CDP session with it. */
-export class OverriddenTarget {
+export class AttachedTarget {
   /** Resolves when all that was sent to it has been answered. */
   settled: Promise<unknown> = Promise.resolve();
   #steps: Step[] = [];
@@ -14,12 +14,13 @@ export class OverriddenTarget {
   #scripts: Promise<unknown>[] = [];
 
   constructor(
+    readonly sessionId: string,
     readonly info: TargetInfo,
-    readonly parent: OverriddenTarget | undefined,
+    readonly parent: AttachedTarget | undefined,
     private readonly send: SendToTarget,
   ) {}
 
-  get top(): OverriddenTarget {
+  get top(): AttachedTarget {
     return this.parent?.top ?? this;
   }
 
