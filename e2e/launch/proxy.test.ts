@@ -178,3 +178,11 @@ test.runIf(SOAK)('a SOCKS proxy is given names to look up, by pages, scripts and
     expect(socks.passed).toContain('site.test');
   }
 });
+
+test('a clone is seen at the address of its original', async () => {
+  const original = await openSession(tabhold, { proxy: proxyUrl, args: NO_NAMES });
+  await original.post('tabs', { url: `${site}/account` });
+  proxy.passed.length = 0;
+  await openSession(tabhold, { from: original.id, args: NO_NAMES });
+  expect(proxy.passed).toContain('/account');
+});

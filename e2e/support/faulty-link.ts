@@ -34,6 +34,8 @@ export class FaultyLink {
   port = 0;
   /** `connections` counts all that were accepted, and `websockets` those that asked for an upgrade. */
   readonly counts = { connections: 0, websockets: 0, cuts: 0, up: 0, down: 0 };
+  /** Called once bytes have been passed on. */
+  onDelivered: ((direction: Direction) => void) | undefined;
   readonly #server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => this.#accept(socket));
   readonly #connections = new Set<Connection>();
   readonly #silent = new Set<Direction>();
@@ -166,6 +168,7 @@ export class FaultyLink {
     const allowed = bytes.subarray(0, tripwire?.bytesLeft);
     this.counts[direction] += allowed.length;
     to.write(allowed);
+    this.onDelivered?.(direction);
     if (!tripwire) return;
     tripwire.bytesLeft -= allowed.length;
     if (tripwire.bytesLeft > 0) return;

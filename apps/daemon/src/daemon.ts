@@ -48,6 +48,7 @@ import { StartingLogins } from './sessions/logins/starting-logins.ts';
 import { SessionProxies } from './sessions/proxy/session-proxies.ts';
 import { RawCdp } from './sessions/raw/raw-cdp.ts';
 import { AutoRestore } from './sessions/restore/auto-restore.ts';
+import { DueTabs } from './sessions/restore/due-tabs.ts';
 import { PostWatch } from './sessions/restore/post-watch.ts';
 import { Restorer } from './sessions/restore/restorer.ts';
 import { Sessions } from './sessions/sessions.ts';
@@ -128,10 +129,12 @@ export function createDaemon(
   const features: Partial<Lifecycle>[] = [
     new DebuggingPorts(sessions, settings),
     new SessionExpiry({ sessions, settings, log, hasRun: (session) => executors.queueOf(session).length > 0 }),
+    { busy: () => sessions.leftovers.busy() },
     sessionSettings,
     logins,
     proxies,
     new PostWatch(sessions),
+    new DueTabs(sessions),
     new AutoRestore(sessions, restorer, settings),
     { start: () => engines.tidy() },
     executors,

@@ -33,6 +33,10 @@ export class Lookouts {
     this.#tell(monitor, { kind: 'start' });
   }
 
+  unanswered(monitor: Attachment): string[] {
+    return [...(this.#postOf(monitor)?.lookout.unanswered ?? [])];
+  }
+
   answered(session: Attachment, method: string): void {
     const post = this.#postOf(session);
     if (post?.monitor.lane === session.lane) noteAnswer(post.lookout, method);

@@ -1,4 +1,4 @@
-import { LOOK_OUT, type LookoutOrders } from '@tabhold/broker/lookout';
+import { LOOK_OUT, type LookoutOrders, UNANSWERED } from '@tabhold/broker/lookout';
 import { FLOODED, type Flood } from '@tabhold/broker/reach';
 import type { Clock } from '@tabhold/channel/clock';
 import type { ChannelDriver } from '@tabhold/channel/driver';
@@ -103,7 +103,8 @@ export class Relay {
         lane.repeats ??= new RepeatReader();
         const command = lane.repeats.read(body, instruction.recipe);
         if (lane.shortCut) lane.shortCut.forwarded(instruction, command);
-        else if (instruction.method === LOOK_OUT) this.#lookOut(lane, instruction, command);
+        else if (instruction.method === LOOK_OUT || instruction.method === UNANSWERED)
+          this.#lookOut(lane, instruction, command);
         else this.#submit(lane, instruction, command);
         break;
       }
@@ -142,10 +143,11 @@ export class Relay {
     if (lane.open) this.#player.submit({ lane, session: this.#sessions.use(header.sessionId, lane), header, text });
   }
 
-  #lookOut(lane: LaneEnd, { id, sessionId }: CommandHeader, command: string): void {
+  #lookOut(lane: LaneEnd, { id, method, sessionId }: CommandHeader, command: string): void {
     const monitor = this.#sessions.use(sessionId, lane);
-    if (monitor) this.#lookouts.order(monitor, paramsOf<LookoutOrders | undefined>(command));
-    this.#forward(lane, JSON.stringify({ id, result: {}, sessionId }));
+    if (monitor && method === LOOK_OUT) this.#lookouts.order(monitor, paramsOf<LookoutOrders | undefined>(command));
+    const ids = monitor && this.#lookouts.unanswered(monitor);
+    this.#forward(lane, JSON.stringify({ id, result: { ids }, sessionId }));
   }
 
   #run({ lane, session, header, text }: RelayedCommand): void {

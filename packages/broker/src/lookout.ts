@@ -8,6 +8,8 @@ import type { Protocol } from 'devtools-protocol';
 
 /** By this command, on a monitor, the broker has the keeper start a lookout, or without params end it. */
 export const LOOK_OUT = 'Tabhold.lookOut';
+/** By this one, it asks the keeper's lookout for its `unanswered`. */
+export const UNANSWERED = 'Tabhold.unanswered';
 /** The event by which the keeper passes a sighting on. */
 export const SIGHTED = 'Tabhold.sighted';
 /** Events that a monitor gets only for its lookout's sake. */
@@ -76,6 +78,8 @@ export interface Lookout {
   /** Those above `after` that have been sighted. Every client hears the same exception. */
   readonly stamps: Record<Retold, Set<number>>;
   readonly requestsById: Map<string, { method: string; url: string; began: number; main?: true } & Outcome>;
+  /** The ids of the document's own calls to servers that have had no answer yet. */
+  readonly unanswered: Set<string>;
   readonly downloadsByGuid: Map<string, string>;
   readonly budgets: Partial<Record<Domain, { left: number; at: number; flooded: boolean }>>;
   /** False while the console's past, which has no timestamps, is being told again. */
@@ -91,6 +95,7 @@ export function createLookout(targetId: string, { fresh, after }: LookoutOrders)
     after: { ...after },
     stamps: { Runtime: new Set(), Log: new Set() },
     requestsById: new Map(),
+    unanswered: new Set(),
     downloadsByGuid: new Map(),
     budgets: {},
     hearsConsole: fresh,
@@ -173,6 +178,9 @@ const READERS: { [E in EventName]?: Reader<EventParams<E>> } = {
     const main = (requestId === loaderId && frameId === lookout.mainFrameId) || undefined;
     const begun = { method: request.method.slice(0, 20), url: pageUrl(request.url), began: timestamp, main };
     remember(lookout.requestsById, requestId, begun);
+    // The answers for a worker's script or another site's frame are told to that target.
+    const isCall = main || event.type === 'XHR' || event.type === 'Fetch';
+    if (isCall && lookout.unanswered.size < MAX_REMEMBERED) lookout.unanswered.add(requestId);
     return redirected;
   },
 
@@ -192,6 +200,7 @@ const READERS: { [E in EventName]?: Reader<EventParams<E>> } = {
     const { status, error } = lookout.requestsById.get(frame.loaderId) ?? {};
     const failure = frame.unreachableUrl && status === undefined ? (error ?? 'not reached') : undefined;
     lookout.mainFrameId = frame.id;
+    lookout.unanswered.clear();
     lookout.url = pageUrl(frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''));
     return { kind: 'navigation', url: lookout.url, status, error: failure };
   },
@@ -220,8 +229,9 @@ const READERS: { [E in EventName]?: Reader<EventParams<E>> } = {
 };
 
 /** A request stays known, for the navigation and the log entry that may follow it. */
-function ended({ requestsById }: Lookout, id: string, timestamp: number, outcome: Outcome): Sighting | undefined {
-  const request = requestsById.get(id);
+function ended(lookout: Lookout, id: string, timestamp: number, outcome: Outcome): Sighting | undefined {
+  const request = lookout.requestsById.get(id);
+  lookout.unanswered.delete(id);
   if (!request) return undefined;
   const { began, ...rest } = Object.assign(request, outcome);
   return { kind: 'request', ...rest, ms: Math.max(0, Math.round((timestamp - began) * 1000)) };

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { type Broker, createBroker } from '@tabhold/broker/broker';
 import type { Effects } from '@tabhold/broker/effects';
+import { UNANSWERED } from '@tabhold/broker/lookout';
 import {
   type Address,
   BrokerState,
@@ -193,6 +194,14 @@ export class BrokerHost extends EventEmitter<Events> {
   /** Resolves when all that a tab has to tell its lookout has arrived, which for a stuck tab may be never. */
   recall(targetId: string): Promise<void> {
     return new Promise((next) => this.#broker.lookouts.recall(targetId, next));
+  }
+
+  /** The ids of the requests that a tab's page is waiting for, as far as its lookout knows. */
+  async unansweredRequests(targetId: string): Promise<string[]> {
+    const post = this.#broker.monitors.of(targetId)?.post;
+    if (!post) return [];
+    const answer = await this.call((post.lookout ? 'Browser.getVersion' : UNANSWERED) as Method, undefined, post.page);
+    return [...(post.lookout?.unanswered ?? (answer as { ids?: string[] }).ids ?? [])];
   }
 
   refresh(targetId: string): Promise<void> {

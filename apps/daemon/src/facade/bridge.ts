@@ -13,6 +13,7 @@ import { HeldCalls } from './held-calls.ts';
 
 /** What a client may leave unread, besides its one largest message. */
 const MAX_BACKLOG_BYTES = 64 * 2 ** 20;
+const MAX_DEFERRED_BYTES = 256 * 2 ** 20;
 /** How long the record of a close waits for the client's own close frame. */
 const ECHO_MS = 1000;
 const TEXT = { binary: false };
@@ -43,6 +44,8 @@ export class Bridge {
   /** CDP is witnessed in the broker, which has read each command already. */
   readonly #calls: CallWitness | undefined;
   readonly #held: HeldCalls;
+  /** What would have passed, in either direction, while the session's clients were held for a move. */
+  readonly #deferred = { passages: [] as (() => void)[], bytes: 0 };
   #largestUnread = 0;
   #recorded = Promise.resolve();
 
@@ -80,9 +83,10 @@ export class Bridge {
       if (isBinary) void this.close({ code: CloseCode.binaryFrame, reason: 'CDP messages must be text frames' });
       if (this.#watched.ending) return;
       this.#calls?.fromClient(data);
-      this.#receive(data);
+      this.#pass(data.length, () => this.#receive(data));
     });
     session.person.on('change', this.#releaseCalls);
+    session.on('released', this.#passDeferred);
     // A script may keep the executor busy for as long as its run allows, and the daemon watches that process anyway.
     if (role === 'client' && webSocket.mayBePinged) this.#watch(settings);
     session.bridges.add(this);
@@ -105,8 +109,26 @@ export class Bridge {
     return this.#client.drain();
   }
 
-  /** The link is shared and is never paused, so a client that does not keep up has to go. */
   send(message: Uint8Array | string): void {
+    this.#pass(message.length, () => this.#write(message));
+  }
+
+  /** An answer is held too: it would acknowledge a change that the session's copy lacks. */
+  #pass(bytes: number, passage: () => void): void {
+    if (!this.#session.isHeld) return passage();
+    this.#deferred.passages.push(passage);
+    this.#deferred.bytes += bytes;
+    if (this.#deferred.bytes > MAX_DEFERRED_BYTES)
+      void this.close({ code: CloseCode.tooSlow, reason: 'more than 256 MiB waited during a move of the session' });
+  }
+
+  readonly #passDeferred = (): void => {
+    this.#deferred.bytes = 0;
+    for (const passage of this.#deferred.passages.splice(0)) if (!this.#watched.ending) passage();
+  };
+
+  /** The link is shared and is never paused, so a client that does not keep up has to go. */
+  #write(message: Uint8Array | string): void {
     if (this.#watched.ending) return;
     if (typeof message === 'string') this.#calls?.toClient(message);
     const unread = this.#webSocket.bufferedAmount;
@@ -150,6 +172,7 @@ export class Bridge {
     };
     session.bridges.delete(this);
     session.person.off('change', this.#releaseCalls);
+    session.off('released', this.#passDeferred);
     session.touch();
     void this.#client.leave(ending.initiator === 'client');
 

@@ -1,4 +1,5 @@
-import { MoveSession, RestoredSession } from '@tabhold/protocol/api/restore';
+import { MoveSession, RestoredSession, RestoreSession } from '@tabhold/protocol/api/restore';
+import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
 import type { FastifyRequest } from 'fastify';
 import type { App } from '../server/server.ts';
 import { abortOnDisconnect } from '../server/streaming.ts';
@@ -23,9 +24,17 @@ export function addRestoreRoutes(app: App, sessions: Sessions, restorer: Restore
 
   app.post(
     '/v1/sessions/:session/restore',
-    described('Put a session whose browser is gone on its successor', RestoredSession, { params: SessionParams }),
+    {
+      ...described('Put a session whose browser is gone on its successor', RestoredSession, {
+        params: SessionParams,
+        body: RestoreSession.nullish(),
+      }),
+      bodyLimit: 2 * MAX_STATE_BYTES,
+    },
     (request, reply) =>
-      answer(request, request.params.session, (session) => restorer.restore(session, abortOnDisconnect(reply))),
+      answer(request, request.params.session, (session) =>
+        restorer.restore(session, abortOnDisconnect(reply), request.body ?? {}),
+      ),
   );
 
   app.post(

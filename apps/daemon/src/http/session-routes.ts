@@ -71,6 +71,7 @@ export function addSessionRoutes(
     async ({ query }) => {
       await endedRuns.prune(Date.now());
       await Promise.all(sessions.all().map(({ browser }) => browser.settled()));
+      await sessions.leftovers.prune();
       const hasNothingLeft = ({ state, tabs, clients }: Session): boolean =>
         state === 'browser_gone' || (state === 'tab_gone' && tabs.size === 0 && clients === 0);
       const unusable = sessions.all().filter(hasNothingLeft);

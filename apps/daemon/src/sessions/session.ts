@@ -20,11 +20,12 @@ import type { Browser } from '../browsers/browser.ts';
 import { MOVED, unavailableError } from '../browsers/verdicts.ts';
 import type { Witness } from '../browsers/witness.ts';
 import type { EventFields, Events } from '../store/events.ts';
-import type { Records, SessionOptions, SessionRecord, TabRecord } from '../store/records.ts';
+import type { LeftoverRecord, Records, SessionOptions, SessionRecord, TabRecord } from '../store/records.ts';
 import { closedByQuitting, withClosed } from './closed-tabs.ts';
 import { engineView, hostingOf } from './engine-choice.ts';
 import { LocalClient } from './local-client.ts';
 import { Person } from './person.ts';
+import { isPlaceholder } from './placeholder.ts';
 
 /** URLs, titles and the time of last use change often, and are written at most this often. */
 const SAVE_EVERY_MS = 1000;
@@ -68,6 +69,8 @@ type SessionEvents = {
   state: [];
   browser: [former: Browser];
   options: [];
+  /** Its clients are no longer held. */
+  released: [];
 };
 
 /** A named workspace on a browser. A restore or a move gives it another, so nobody may keep `browser` or `contextId`. */
@@ -78,6 +81,8 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   relocation: Promise<unknown> | null = null;
   /** While an automatic restore is due: waits for it to succeed or be given up, and throws if that takes too long. */
   comeback: ((signal?: AbortSignal) => Promise<void>) | null = null;
+  /** While a move copies it, nothing passes between its clients and its browser. */
+  isHeld = false;
   readonly bridges = new Set<OpenBridge>();
 
   readonly person = new Person().setMaxListeners(0);
@@ -85,7 +90,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   readonly #locals = new Set<LocalClient>();
   readonly #unsavedTabs = new Set<TabRecord>();
   #browser: Browser;
-  /** A stand-in stores nothing, and nor does a session that may yet go back to the place that it has left. */
+  /** A stand-in is stored only as a leftover, and a session that is between two places not at all. */
   #standing: 'settled' | 'unsettled' | 'stand-in';
   #saveTimer: NodeJS.Timeout | undefined;
   #closeReason: CloseReason | undefined;
@@ -238,10 +243,19 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     return this.#parts.prepare(this);
   }
 
-  /** Holds a place for this session on another browser. No feature knows of it, and it stores and reports nothing. */
+  /** What there would be to close if it ended now. */
+  leftover(): LeftoverRecord {
+    const tabs = [...this.tabs.values()].filter(({ opened }) => opened).map(({ targetId }) => targetId);
+    return { sessionId: this.id, browserId: this.browser.id, contextId: this.contextId, tabs, since: Date.now() };
+  }
+
+  /** Holds a place for this session on another browser. No feature knows of it, and it reports nothing. */
   standInOn(browser: Browser, contextId: string | null): Session {
     const record = { ...this.record, browserId: browser.id, contextId, currentTab: null, closedTabs: [] };
-    return new Session(record, browser, { ...this.#parts, prepare: async () => {}, loader: () => undefined }, true);
+    const parts = { ...this.#parts, prepare: async () => {}, loader: () => undefined };
+    const standIn = new Session(record, browser, parts, true);
+    standIn.#store(() => {});
+    return standIn;
   }
 
   /** Exchanges browser, context and tabs with its stand-in, and ends its clients. Nothing is stored before `settle`. */
@@ -257,22 +271,45 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     this.emit('tabs');
   }
 
-  /** Stores where it is now, and with that a change. */
-  settle(change: Partial<Pick<SessionRecord, 'options' | 'warnings'>> = {}): void {
+  /** Stores where it is now, and with that a change. The place that its stand-in has is left over. */
+  settle(standIn: Session, change: Pick<SessionRecord, 'options' | 'warnings'>): void {
     this.checkOpen();
     this.#standing = 'settled';
-    this.#parts.records.moveSession({ ...this.record, ...change }, this.tabs.values());
+    this.#parts.records.moveSession({ ...this.record, ...change }, this.tabs.values(), standIn.leftover());
     Object.assign(this.record, change);
   }
 
-  /** For a session that has come back to the place that is stored, where its tabs may have changed meanwhile. */
-  settleIfPossible(): void {
-    if (!this.#closeReason) this.#parts.records.attempt(() => this.settle());
+  /** For a session that has come back to the place that it had left. */
+  settleIfPossible(standIn: Session, change: Pick<SessionRecord, 'options' | 'warnings'>): void {
+    Object.assign(this.record, change);
+    if (!this.#closeReason) this.#parts.records.attempt(() => this.settle(standIn, change));
   }
 
-  /** From now on its browser knows nothing of it. */
+  /** New clients, tabs and runs wait until `work` has ended. It may be nested. */
+  excludingClients<T>(work: () => Promise<T>): Promise<T> {
+    if (this.relocation) return work();
+    const done = Promise.resolve().then(work);
+    this.relocation = Promise.allSettled([done]).then(() => {
+      this.relocation = null;
+    });
+    return this.relocation.then(() => done);
+  }
+
+  /** Holds the clients that it has while `work` runs. */
+  async holdingClients<T>(work: () => Promise<T>): Promise<T> {
+    this.isHeld = true;
+    try {
+      return await work();
+    } finally {
+      this.isHeld = false;
+      this.emit('released');
+    }
+  }
+
+  /** From now on it hears nothing of its browser, which may go on to know another by its id. */
   leaveBrowser(): void {
-    this.browser.off('state', this.#browserChanged).removeSession(this.id);
+    this.#standing = 'unsettled';
+    this.browser.off('state', this.#browserChanged);
   }
 
   async connect(receiver: Receiver, options: ClientOptions, signal?: AbortSignal): Promise<ClientHandle> {
@@ -308,7 +345,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
 
   bind(info: TargetInfo, opened: boolean): void {
     const origin = this.browser.broker?.targets.get(info.targetId)?.maker ? 'client' : null;
-    const tab: TabRecord = { targetId: info.targetId, opened, origin, ...textOf(info) };
+    const tab: TabRecord = { targetId: info.targetId, opened, origin, due: null, ...textOf(info) };
     this.tabs.set(tab.targetId, tab);
     this.#store(() => this.#parts.records.saveTab(this.id, tab));
     this.emit('tabs');
@@ -317,11 +354,20 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
 
   tabChanged(info: TargetInfo): void {
     const tab = this.tabs.get(info.targetId);
-    if (!tab || (tab.url === info.url && tab.title === info.title)) return;
+    const wasDue = tab?.due === 'load';
+    if (!tab || (wasDue ? isPlaceholder(info.url) : tab.url === info.url && tab.title === info.title)) return;
     const { url } = tab;
-    this.#unsavedTabs.add(Object.assign(tab, textOf(info)));
+    this.#unsavedTabs.add(Object.assign(tab, textOf(info), wasDue && { due: null }));
     this.#saveSoon();
-    if (tab.url !== url) this.emit('visited', info.url);
+    if (wasDue || tab.url !== url) this.emit('visited', info.url);
+  }
+
+  /** Stores at once what is still to be done to a tab. One that is to load a URL goes by that until it shows a page. */
+  setDue(targetId: string, change: Pick<TabRecord, 'due'> & { url?: string }): void {
+    const tab = this.tabs.get(targetId);
+    if (!tab) return;
+    Object.assign(tab, change);
+    this.#store(() => this.#parts.records.saveTab(this.id, tab));
   }
 
   /** Stored at once, so that no crash leaves its URL on record without it. */
@@ -415,7 +461,9 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   }
 
   #store(write: () => void): void {
-    if (!this.#closeReason && this.#standing === 'settled') this.#parts.records.attempt(write);
+    const { records } = this.#parts;
+    if (this.#closeReason || this.#standing === 'unsettled') return;
+    records.attempt(this.#standing === 'settled' ? write : () => records.saveLeftover(this.leftover()));
   }
 }
 

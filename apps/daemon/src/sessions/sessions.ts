@@ -8,11 +8,13 @@ import type { BrokerHost, TabLoader } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { Browsers } from '../browsers/browsers.ts';
 import type { Witness } from '../browsers/witness.ts';
+import type { LeftoverRecord } from '../store/records.ts';
 import { shortId } from '../store/short-id.ts';
 import type { Source } from '../store/source.ts';
 import { checkReusable, sessionOptionsOf } from './launch-options.ts';
+import { Leftovers } from './leftovers.ts';
 import { checkLink, checkRequest, isIsolated, sourceOf } from './new-session.ts';
-import { clearAway, createContext } from './place.ts';
+import { createContext } from './place.ts';
 import { Session, type SessionParts } from './session.ts';
 import { adoptTab, openTab } from './tabs.ts';
 
@@ -36,6 +38,7 @@ export interface SessionHook {
 
 /** Makes, finds and ends sessions. `ended` is emitted also for one whose making failed half-way. */
 export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session]; moved: [Session] }> {
+  readonly leftovers: Leftovers;
   readonly #browsers: Browsers;
   readonly #parts: SessionParts;
   readonly #sessionsById = new Map<string, Session>();
@@ -46,6 +49,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   constructor(browsers: Browsers, parts: Omit<SessionParts, 'prepare' | 'loader' | 'witness'>) {
     super();
     this.#browsers = browsers;
+    this.leftovers = new Leftovers(browsers, parts.records);
     const prepare = async (session: Session): Promise<void> => {
       for (const hook of this.#hooks) await hook.prepare?.(session);
     };
@@ -65,11 +69,22 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
     return [...(notice ? [notice] : []), ...this.#hooks.flatMap((hook) => hook.notices?.(session) ?? [])];
   }
 
+  /** A session that the last daemon was still making is undone. */
   load(): void {
-    for (const record of this.#parts.records.sessions()) {
-      const browser = this.#browsers.get(record.browserId) as Browser;
-      this.#sessionsById.set(record.id, new Session(record, browser, this.#parts));
+    const { records } = this.#parts;
+    const halfMade = records.halfMadeSessions();
+    for (const record of records.sessions()) {
+      const session = new Session(record, this.#browsers.get(record.browserId) as Browser, this.#parts);
+      if (!halfMade.includes(record.id)) {
+        this.#sessionsById.set(record.id, session);
+        continue;
+      }
+      records.attempt(() => records.deleteSession(session.leftover()));
+      session.report('session.ended', { name: session.name, cause: 'the daemon ended while it was being made' });
+      session.leaveBrowser();
+      session.browser.removeSession(session.id);
     }
+    this.leftovers.load();
   }
 
   all(): Session[] {
@@ -121,26 +136,26 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   /** Closes the tabs that it opened, unless `keepTabs`. It ends even if its browser cannot be reached. */
   async end(session: Session, { keepTabs, cause }: { keepTabs: boolean; cause: string }): Promise<EndedSession> {
     const { id, name } = session;
-    const notices: string[] = [];
     const { records } = this.#parts;
+    const left = (): LeftoverRecord => ({ ...session.leftover(), ...(keepTabs && { tabs: [], contextId: null }) });
+    if (this.#sessionsById.get(id) !== session && !this.#unfinishedIds.has(id)) return { id, name, notices: [] };
     // The row goes first: if it cannot, nothing has been lost. But a half-made session has nothing to lose.
-    if (this.#unfinishedIds.has(id)) records.attempt(() => records.deleteSession(id));
-    else records.deleteSession(id);
-    if (!this.#sessionsById.delete(id) && !this.#unfinishedIds.delete(id)) return { id, name, notices };
+    if (this.#unfinishedIds.delete(id)) records.attempt(() => records.deleteSession(left()));
+    else records.deleteSession(left());
+    this.#sessionsById.delete(id);
     const closing = session.close({ code: CloseCode.sessionEnded, reason: `the session was ended: ${cause}` });
     this.emit('ended', session);
     await Promise.all([closing, session.relocation]);
 
-    const { browser } = session;
-    const failure = keepTabs ? undefined : await clearAway(session);
-    if (failure) notices.push(`Its tabs were left open. ${failure}`);
-    session.leaveBrowser();
+    const fate = await this.leftovers.clear(session, left(), { wait: !keepTabs });
+    const notices = fate ? [`Its tabs ${fate}`] : [];
     session.report('session.ended', { name, cause, keepTabs, notices });
-    return { id, name, notices: [...notices, ...(await this.#browsers.releaseIfUnused(browser))] };
+    return { id, name, notices: [...notices, ...(await this.#browsers.releaseIfUnused(session.browser))] };
   }
 
   /** For a daemon that is stopping: sessions stay stored. */
   async close(closeReason: CloseReason): Promise<void> {
+    this.leftovers.stop();
     for (const session of this.all()) session.save();
     await Promise.all(this.all().map((session) => session.close(closeReason)));
   }
@@ -159,6 +174,8 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   }
 
   async #create(request: NewSession, signal: AbortSignal): Promise<Session> {
+    // A clone is signed in, so it must not be seen at another address than its original.
+    if (request.from !== undefined) request.proxy ??= this.find(request.from).options.proxy;
     const source = await this.sourceFor(request, signal);
     return this.#browsers.hold(source, signal, async (browser, broker) => {
       checkLink(request, browser.link);
@@ -170,6 +187,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
         });
         for (const hook of this.#hooks) await hook.creating?.(session, request);
         signal.throwIfAborted();
+        this.#parts.records.finishSession(session.id);
       } catch (error) {
         await this.end(session, { keepTabs: false, cause: 'it could not be made' }).catch(() => {});
         throw error;

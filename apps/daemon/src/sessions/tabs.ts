@@ -16,6 +16,13 @@ const TAB_PATIENCE_MS = 10_000;
 const LISTING_PATIENCE_MS = 1000;
 const MAX_CANDIDATES = 20;
 
+/** A session, or what one has left. */
+export interface TabOwner {
+  readonly tabs: ReadonlyMap<string, unknown>;
+  on(event: 'tabs', listener: () => void): void;
+  off(event: 'tabs', listener: () => void): void;
+}
+
 export async function listTabs(session: Session, all: boolean): Promise<ListedTab[]> {
   const broker = await session.ready();
   const own = session.targets();
@@ -116,7 +123,7 @@ export async function closeTab(session: Session, wanted: string | undefined): Pr
 }
 
 /** Resolves once they are gone. A browser with windows exits with its last tab, so one is opened to keep it. */
-export async function closeTabs(session: Session, broker: BrokerHost, targetIds: string[]): Promise<void> {
+export async function closeTabs(session: TabOwner, broker: BrokerHost, targetIds: string[]): Promise<void> {
   const { targets, facts } = broker;
   const lastOnes = targets.all().every(({ info }) => !isTab(info) || targetIds.includes(info.targetId));
   if (targetIds.length > 0 && lastOnes && facts.personal) {

@@ -61,6 +61,17 @@ export interface TabRecord {
   title: string;
   /** Why its URL must not be loaded again: its page answered a POST, or it is in a context that a client made. */
   origin: 'post' | 'client' | null;
+  /** What is still to be done to it: to load `url`, which it does not show yet, or to thaw it after a failed move. */
+  due: 'load' | 'thaw' | null;
+}
+
+/** What is to be closed in a browser for a session that is not, or no longer, there. */
+export interface LeftoverRecord {
+  sessionId: string;
+  browserId: string;
+  contextId: string | null;
+  tabs: string[];
+  since: number;
 }
 
 export interface ClosedTab extends TabRecord {
@@ -135,12 +146,21 @@ export class Records {
     }));
   }
 
+  /** It counts as half-made until `finishSession`. */
   addSession(record: SessionRecord): void {
     this.#run(
       `INSERT INTO sessions VALUES (:id, :name, :secret, :browserId, :options, :contextId, :currentTab, :port,
-                                    :createdAt, :usedAt, :closedTabs, :warnings)`,
+                                    :createdAt, :usedAt, :closedTabs, :warnings, 1)`,
       rowOf(record),
     );
+  }
+
+  finishSession(id: string): void {
+    this.#run('UPDATE sessions SET half_made = 0 WHERE id = :id', { id });
+  }
+
+  halfMadeSessions(): string[] {
+    return this.#all<{ id: string }>('SELECT id FROM sessions WHERE half_made').map(({ id }) => id);
   }
 
   updateSession(record: SessionRecord): void {
@@ -151,9 +171,11 @@ export class Records {
     );
   }
 
-  /** Its browser, context and tabs change together or not at all. */
-  moveSession(record: SessionRecord, tabs: Iterable<TabRecord>): void {
+  /** Its browser, context and tabs change together or not at all, and what it leaves is then left over. */
+  moveSession(record: SessionRecord, tabs: Iterable<TabRecord>, left: LeftoverRecord): void {
     this.store.write(() => {
+      this.saveLeftover(left);
+      this.deleteLeftover({ sessionId: record.id, browserId: record.browserId });
       this.updateSession(record);
       this.#run('UPDATE sessions SET browser_id = :browserId, context_id = :contextId WHERE id = :id', rowOf(record));
       this.#run('DELETE FROM tabs WHERE session_id = :id', { id: record.id });
@@ -162,8 +184,10 @@ export class Records {
   }
 
   /** Its runs stay, and with them its id and name. */
-  deleteSession(id: string): void {
+  deleteSession(left: LeftoverRecord): void {
+    const id = left.sessionId;
     this.store.write(() => {
+      this.saveLeftover(left);
       this.#run(
         `INSERT INTO ended_sessions (id, name, ended_at) SELECT id, name, :now FROM sessions
          WHERE id = :id AND EXISTS (SELECT 1 FROM runs WHERE session_id = :id)`,
@@ -171,6 +195,23 @@ export class Records {
       );
       this.#run('DELETE FROM sessions WHERE id = :id', { id });
     });
+  }
+
+  /** Never the place where a session is stored to be. */
+  leftovers(): LeftoverRecord[] {
+    return this.#all<Row<LeftoverRecord, 'tabs', string>>(
+      `SELECT session_id AS sessionId, browser_id AS browserId, context_id AS contextId, tabs, since FROM leftovers
+       WHERE (session_id, browser_id) NOT IN (SELECT id, browser_id FROM sessions)`,
+    ).map((row) => ({ ...row, tabs: this.store.parse(row.tabs) }));
+  }
+
+  saveLeftover(left: LeftoverRecord): void {
+    const sql = 'INSERT OR REPLACE INTO leftovers VALUES (:sessionId, :browserId, :contextId, :tabs, :since)';
+    this.#run(sql, { ...left, tabs: JSON.stringify(left.tabs) });
+  }
+
+  deleteLeftover(left: Pick<LeftoverRecord, 'sessionId' | 'browserId'>): void {
+    this.#run('DELETE FROM leftovers WHERE session_id = :sessionId AND browser_id = :browserId', left);
   }
 
   /** The id of the latest ended session of that id or name that still has runs. */
@@ -181,15 +222,16 @@ export class Records {
 
   tabs(sessionId: string): TabRecord[] {
     return this.#all<Row<TabRecord, 'opened', number>>(
-      'SELECT target_id AS targetId, opened, url, title, origin FROM tabs WHERE session_id = ? ORDER BY rowid',
+      'SELECT target_id AS targetId, opened, url, title, origin, due FROM tabs WHERE session_id = ? ORDER BY rowid',
       sessionId,
     ).map((row) => ({ ...row, opened: row.opened === 1 }));
   }
 
   saveTab(sessionId: string, tab: TabRecord): void {
     this.#run(
-      `INSERT INTO tabs VALUES (:targetId, :sessionId, :opened, :url, :title, :origin)
-       ON CONFLICT DO UPDATE SET session_id = :sessionId, opened = :opened, url = :url, title = :title, origin = :origin`,
+      `INSERT INTO tabs VALUES (:targetId, :sessionId, :opened, :url, :title, :origin, :due)
+       ON CONFLICT DO UPDATE SET session_id = :sessionId, opened = :opened, url = :url, title = :title,
+                                 origin = :origin, due = :due`,
       { ...tab, sessionId, opened: Number(tab.opened) },
     );
   }

@@ -9,8 +9,12 @@ export const MoveSession = NewSession.pick({
   headers: true,
   headed: true,
   link: true,
-});
+}).extend({ force: z.boolean().optional().describe('Move it although something cannot be taken along') });
 export type MoveSession = z.infer<typeof MoveSession>;
+
+/** With `state`, the session comes back with these logins in place of its checkpoint's. */
+export const RestoreSession = NewSession.pick({ state: true });
+export type RestoreSession = z.infer<typeof RestoreSession>;
 
 /** What a restore or a move brought back. The `session.restored` event has the same fields. */
 export const Restoration = z.object({

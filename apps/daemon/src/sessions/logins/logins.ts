@@ -13,7 +13,6 @@ import { type Checkpoint, readCheckpoint } from './checkpoint.ts';
 import { Checkpointer } from './checkpointer.ts';
 import type { Covered, Source } from './coverage.ts';
 import { Given, identityOf } from './given.ts';
-import { loadTab } from './load-tab.ts';
 import { Loads } from './loads.ts';
 import { LoginFiles } from './login-files.ts';
 import { readState, sourceOf } from './read-state.ts';
@@ -34,7 +33,6 @@ const COOKIE_COMMANDS = [
 
 /** Saves and loads sessions' logins, and keeps a checkpoint for each session that has `--restore auto`. */
 export class Logins {
-  readonly loadTab = loadTab;
   readonly #sessions: Sessions;
   readonly #files: LoginFiles;
   readonly #given: Given;

@@ -14,7 +14,7 @@ export function siteOf(origin: string): string {
   return getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
 }
 
-export function hostOf({ domain }: SavedCookie): string {
+export function hostOf({ domain }: Pick<SavedCookie, 'domain'>): string {
   return domain.replace(/^\./, '');
 }
 
@@ -31,7 +31,7 @@ export class Sites {
   }
 
   /** A parent domain's cookie counts, as it is sent to these sites. A partitioned one goes with its top-level site. */
-  hasCookie(cookie: SavedCookie): boolean {
+  hasCookie(cookie: Pick<SavedCookie, 'domain' | 'partitionKey'>): boolean {
     const { domain, partitionKey } = cookie;
     const reaches = (parent: string): boolean => [...(this.#domains ?? [])].some((own) => own.endsWith(parent));
     if (partitionKey) return this.hasOrigin(partitionKey) || reaches(`.${partitionKey.replace(/^.*\/\//, '')}`);

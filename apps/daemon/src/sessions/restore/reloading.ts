@@ -1,4 +1,5 @@
 import type { TabRecord } from '../../store/records.ts';
+import type { Source } from '../../store/source.ts';
 import { MAX_STORED_TEXT } from '../session.ts';
 
 /** Why a tab's last URL is not loaded again, if it is not. */
@@ -7,6 +8,13 @@ export function whyNotReloaded({ url, origin }: Pick<TabRecord, 'url' | 'origin'
   if (url.length >= MAX_STORED_TEXT) return 'its URL was too long to keep';
   if (/^(blob|filesystem):/.test(url)) return 'its URL ended with the page that made it';
   return undefined;
+}
+
+/** A tab's URL is its browser's word, by which a far machine must not have this one's files or settings opened. */
+export function whyNotCarried(url: string, from: Source, to: Source): string | undefined {
+  const isOurs = ({ kind }: Source): boolean => kind === 'launched' || kind === 'extension';
+  if (isOurs(from) || !isOurs(to) || /^(https?:|about:blank|data:|$)/.test(url)) return undefined;
+  return "its URL names something on the other browser's machine";
 }
 
 export function isBlank(url: string): boolean {

@@ -1,0 +1,64 @@
+import { EventEmitter } from 'node:events';
+import type { TargetInfo } from '@tabhold/protocol/cdp/types';
+import type { HostedSession } from '../browsers/broker-host.ts';
+import type { Browser } from '../browsers/browser.ts';
+import type { LeftoverRecord } from '../store/records.ts';
+import { closeTabs } from './tabs.ts';
+
+/** Tabs and a context that are to be closed. To its browser it is a session, which keeps the link and gets popups. */
+export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSession {
+  readonly id: string;
+  readonly label: string;
+  readonly contextId: string | null;
+  readonly options = { allTabs: false, captureDownloads: false, pipelineInput: false };
+  readonly loader = undefined;
+  readonly tabs: Map<string, { opened: boolean }>;
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    readonly record: LeftoverRecord,
+    readonly browser: Browser,
+  ) {
+    super();
+    this.id = record.sessionId;
+    this.label = `${record.sessionId}, which has left it`;
+    this.contextId = record.contextId;
+    this.tabs = new Map(record.tabs.map((targetId) => [targetId, { opened: true }]));
+  }
+
+  /** One attempt, which all who ask meanwhile share. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close().finally(() => {
+      this.#closing = undefined;
+    });
+    return this.#closing;
+  }
+
+  bind({ targetId }: TargetInfo, opened: boolean): void {
+    if (opened) this.tabs.set(targetId, { opened });
+  }
+
+  tabGone(targetId: string): void {
+    this.tabs.delete(targetId);
+    this.emit('tabs');
+  }
+
+  tabChanged(): void {}
+
+  report(): void {}
+
+  async #close(): Promise<void> {
+    const { browser, contextId: browserContextId } = this;
+    // A keeper's engines go on until it hears that their session has ended.
+    if (!browserContextId && this.tabs.size === 0 && browser.link.mode !== 'keeper') return;
+    const broker = await browser.ready();
+    await browser.patiently(async () => {
+      await Promise.all([broker.call('Browser.getVersion'), closeTabs(this, broker, [...this.tabs.keys()])]);
+      if (!browserContextId) return;
+      await broker.call('Target.disposeBrowserContext', { browserContextId }).catch((error: Error) => {
+        // An earlier attempt may have got that far.
+        if (!/Failed to find context/i.test(error.message)) throw error;
+      });
+    });
+  }
+}
