@@ -166,13 +166,15 @@ export function createDaemon(
 
     endSessions: (cause) => endAll(sessions, cause),
 
-    async stop({ endSessions, cause }): Promise<string[]> {
+    async stop({ endSessions, holdGuards = false, cause }): Promise<string[]> {
       await Promise.allSettled(features.map((feature) => feature.stop?.({ endSessions, cause })));
       const closeReason = { code: CloseCode.daemonStopping, reason: `the daemon is stopping: ${cause}` };
+      // In one go with the next line, so that no keeper hears the guards' clients leave.
+      const unguarded = sessionSettings.leave(holdGuards);
       await sessions.close(closeReason);
       const unreleased = await browsers.close(closeReason);
       timelines.close();
-      return unreleased;
+      return [...unreleased, ...(await unguarded)];
     },
   };
   const daemon = new DaemonProcess({ lock, foreground, home, settings, log, store, api, lifecycle });

@@ -21,7 +21,7 @@ interface DaemonRouteParts {
   daemon: {
     info(): DaemonInfo;
     work(): Work;
-    stop(options: { endSessions: boolean; cause: string }): Promise<string[]>;
+    stop(options: { endSessions: boolean; holdGuards: boolean; cause: string }): Promise<string[]>;
   };
   liveSettings: LiveSettings;
   log: Logger;
@@ -42,7 +42,7 @@ export function addDaemonRoutes({ app, routes }: ApiServer, parts: DaemonRoutePa
       const work = daemon.work();
       if (ifIdle && work.clients + work.runs > 0) return { ...daemon.info(), stopped: false, work, notices: [] };
       const cause = restarting ? 'a restart was asked for' : 'a stop was asked for';
-      const notices = await daemon.stop({ endSessions, cause });
+      const notices = await daemon.stop({ endSessions, holdGuards: restarting, cause });
       return { ...daemon.info(), stopped: true, work, notices };
     },
   );

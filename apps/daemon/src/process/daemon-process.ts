@@ -17,6 +17,8 @@ const LAST_ANSWERS_TIMEOUT_MS = 1000;
 
 export interface StopOptions {
   endSessions: boolean;
+  /** Another daemon may follow, so the requests of sessions with a domain policy or exposed ports wait for it. */
+  holdGuards?: boolean;
   cause: string;
 }
 
@@ -31,7 +33,7 @@ export interface Lifecycle {
 
 /** All of the parts together. */
 export interface DaemonLifecycle extends Omit<Lifecycle, 'stop'> {
-  /** Resolves with notices of what it left undone. */
+  /** Resolves with notices of what it left undone or unguarded. */
   stop(options: StopOptions): Promise<string[]>;
   work(): Work;
   /** Resolves with notices of what it left undone. */
@@ -168,7 +170,11 @@ export class DaemonProcess {
   #handleProcessEvents(): void {
     const { log } = this.parts;
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-      process.on(signal, () => void this.stop({ endSessions: false, cause: `it received ${signal}` }));
+      // A service manager restarts it so.
+      process.on(
+        signal,
+        () => void this.stop({ endSessions: false, holdGuards: true, cause: `it received ${signal}` }),
+      );
     }
     // A rejection is only logged, as exiting would drop every bridge. After an exception no state can be trusted.
     process.on('unhandledRejection', (thrown) => log.error({ err: thrown }, 'unhandled rejection'));
