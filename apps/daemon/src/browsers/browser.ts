@@ -261,6 +261,9 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
       upgraded: (guid) => {
         if (guid === null || guid !== known?.guid) this.#restraint.upgraded();
       },
+      lost: (why) => {
+        this.#lost = lostBecause(why);
+      },
       recognise: async (guid, call) => {
         const boundTabs = [...this.sessions.values()].flatMap(({ tabs }) => [...tabs.keys()]);
         identity = await recognise(known, boundTabs, guid, call);

@@ -107,7 +107,7 @@ export class DialledLink implements Link {
   /** The rest of `connect`, once there is a socket. */
   async connectOver(wire: Wire, attempt: Attempt): Promise<Connected> {
     const { carrier, context, guards } = this;
-    const lost = (cause: string): void => void this.#lose(wire, cause);
+    const lost = (cause: string): void => (this.#wire === wire ? void this.#lose(wire, cause) : attempt.lost?.(cause));
     const replayed = await carrier?.resume(wire, lost);
     if (!replayed) {
       await attempt.recognise(wire.guid, limited(wire, context.settings).call);

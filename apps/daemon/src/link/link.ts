@@ -126,6 +126,8 @@ export interface Attempt extends DialAttempt {
    * `browser_gone` if this is not the browser that the sessions were made on.
    */
   recognise(guid: string | null, call: BrowserCall): Promise<void>;
+  /** Says why the CDP sessions that this attempt went back to are lost, if the link finds out. */
+  lost?(cause: string): void;
 }
 
 /** Runs a browser-level command outside any lane. */
