@@ -29,6 +29,7 @@ export interface Audience {
 export class Download {
   #policies: DownloadPolicy[] = [];
   #steps: Promise<unknown>;
+  #isComplete = false;
 
   constructor(
     private readonly broker: BrokerHost,
@@ -50,6 +51,9 @@ export class Download {
 
   /** Resolves when the clients have been told, and after the last event when nothing is left to do. */
   progress(event: Progress): Promise<unknown> {
+    // Chromium can say so twice, and the staged file is emptied after the first time.
+    if (this.#isComplete) return this.#steps;
+    this.#isComplete = event.state === 'completed';
     this.#steps = this.#steps.then(() => {
       if (event.state === 'completed') return this.#finish(event);
       for (const policy of this.#policies) this.#tell(policy, 'Browser.downloadProgress', event);
