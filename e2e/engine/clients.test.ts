@@ -121,7 +121,9 @@ describe('versions', () => {
       const page = await browser.newPage({ recordVideo: { dir: '.' } });
       await page.setContent('<button onclick="document.title = 1 + 1">Add</button>');
       await page.click('button');
-      console.log(await page.title());
+      await page.request.get('${rig.site.page('/sign-in', '', { 'set-cookie': 'u=1' })}');
+      const echo = await page.request.get('${rig.site.route('/cookie', ({ headers }, response) => response.end(headers.cookie))}');
+      console.log(await page.title(), await echo.text());
       await Promise.all([page.video().saveAs('film.webm'), page.close()]);
       await browser.close();
     })`;
@@ -130,7 +132,7 @@ describe('versions', () => {
     expect((await run()).stderr).toMatch(/Playwright 1\.61\.1 and tabhold has 1\.\d+\.\d+.*connectOverCDP/);
     const given = await rig.tabhold.json('session', 'url', session.id, '--playwright', { cwd });
     expect(given).toEqual({ url, playwrightVersion: '1.61.1' });
-    expect(await run()).toMatchObject({ stdout: '2\n', stderr: '' });
+    expect(await run()).toMatchObject({ stdout: '2 u=1\n', stderr: '' });
     expect(statSync(join(cwd, 'film.webm')).size).toBeGreaterThan(500);
   });
 

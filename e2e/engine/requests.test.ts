@@ -46,6 +46,10 @@ test('context.request and route.fetch share the cookies of the tabs, follow redi
   });
   await page.goto(site.page('/zipped', gzipSync('fetched'), { 'content-encoding': 'gzip' }));
   expect(await page.evaluate('[document.body.innerText, document.cookie]')).toEqual(['fetched and changed', 'u=1']);
+
+  await page.route('**/whole', async (route) => route.fulfill({ response: await route.fetch() }));
+  await page.goto(site.page('/whole', 'as it came: é'));
+  expect(await page.innerText('body')).toBe('as it came: é');
 });
 
 test('a request that times out is broken off, one that is reset is retried, and a huge response is refused', async () => {

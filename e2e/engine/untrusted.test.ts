@@ -125,6 +125,14 @@ test("a request's trace and HAR are whole, and never cross", async () => {
   expect(await heard()).not.toMatch(/SECRET|traced/);
 });
 
+test("a script's request stays here too, and is broken off with its run", async () => {
+  const { exec, heard } = await seizeExecutor();
+  const silent = rig.site.route('/SECRET-silent', () => {});
+  await exec(`context.request.post('${silent}', { data: 'SECRET-body' })`, '--timeout', '2s');
+  await expect.poll(() => rig.site.requests.find(({ url }) => url === '/SECRET-silent')?.socket.destroyed).toBe(true);
+  expect(await heard()).not.toMatch('SECRET');
+});
+
 test("a batch has requests only while it runs and uses them, and never to the daemon's own machine", async () => {
   const { site, tabhold } = rig;
   const { session, exec, request, inEngine } = await seizeExecutor();

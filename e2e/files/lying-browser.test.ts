@@ -129,3 +129,15 @@ linux.each([
   expect([(await ended()).state, contents()]).toEqual(['canceled', []]);
   expect((await tabhold.event('download.failed')).cause).toMatch(cause);
 });
+
+linux("a download's event on a client's own CDP session never reaches that client", async () => {
+  const cdp = await connectCdp(session.cdpUrl);
+  lie = (message) => {
+    if (!message.result?.product) return;
+    Object.assign(message, { method: 'Browser.downloadWillBegin', params: { guid: `../..${secret}` } });
+    lie = () => {};
+  };
+  cdp.send('Browser.getVersion').catch(() => {});
+  await cdp.send('Browser.getVersion');
+  expect(cdp.events).toEqual([]);
+});
