@@ -64,6 +64,7 @@ test.each([
     [{ partitionKey }, { partitionKey, _crHasCrossSiteAncestor }],
     [{ partitionKey: { topLevelSite: partitionKey } }, { partitionKey, _crHasCrossSiteAncestor }],
   ]),
+  [{ domain: 'localhost.local' }, { domain: 'localhost' }],
   [{ domain: '::1' }, { domain: '[::1]' }],
 ])('%j is read as %j', (written, meant) => {
   expect(read([{ ...SID, ...written }]).state.cookies).toEqual([{ ...SID, ...meant }]);

@@ -153,8 +153,10 @@ function isOfSite(domain: string, topLevelSite: string | null | undefined): bool
 
 /** As Chromium writes it. An address has no subdomains. */
 function domainOf({ domain, url, hostOnly }: z.infer<typeof AnyCookie>): string | undefined {
-  // curl writes an IPv6 address without brackets.
-  const written = (domain?.trim() ?? '').replace(/^[\da-f]*(:[\da-f]*){2,7}$/i, '[$&]');
+  // curl writes an IPv6 address without brackets, and Python adds a suffix to localhost.
+  const written = (domain?.trim() ?? '')
+    .replace(/^[\da-f]*(:[\da-f]*){2,7}$/i, '[$&]')
+    .replace(/^(\.?localhost)\.local$/, '$1');
   const origin = originOf(written ? written.replace(/^(https?:\/\/)?\.?/, 'http://') : (url ?? ''));
   if (!origin) return undefined;
   const { hostname } = new URL(origin);
