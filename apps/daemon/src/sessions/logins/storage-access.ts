@@ -172,7 +172,11 @@ export class StorageAccess {
   async withHiddenTarget<T>(work: (targetId: string) => Promise<T>): Promise<T> {
     const { broker, browser, browserContextId } = this;
     const hidden = { url: `${INTERNAL_URL}-logins`, hidden: true, background: true, browserContextId };
-    const { targetId } = await broker.call('Target.createTarget', hidden, browser);
+    const { targetId } = await broker.call('Target.createTarget', hidden, browser).catch((error: Error) => {
+      // Chromium makes no hidden page while it has no other, as just after its launch.
+      if (!error.message.startsWith('Hidden target')) throw error;
+      return broker.call('Target.createTarget', { ...hidden, hidden: false }, browser);
+    });
     try {
       return await work(targetId);
     } finally {
