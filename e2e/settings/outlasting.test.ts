@@ -143,6 +143,35 @@ test('on a direct link, no cut, unset port or restart sends a request again, and
   }
 });
 
+test('a hung tab keeps its old guard, in a keeper that has no engine or client left and holds up no other tab', async () => {
+  const { tabhold, session, link, cdp } = await attached();
+  const page = await GuardedPage.open(tabhold, session, cdp);
+  await page.pollBlocked();
+  const other = await tabhold.newSession('--attach', link.url, '--isolated', '--engine', 'browser');
+  await tabhold.text('exec', '-s', other.id, '-e', `await page.route('**/*', () => {}); 0`);
+  const engines = async () =>
+    (await cdp.targets()).filter(({ type, url }) => type === 'iframe' && url.startsWith('blob:null'));
+  const oldEngines = (await engines()).map(({ targetId }) => targetId);
+  expect(oldEngines).not.toEqual([]);
+  const hung = await cdp.attach(page.tab);
+  await cdp.send('Runtime.enable', {}, hung);
+  cdp.send('Runtime.evaluate', { expression: `console.log('hangs'); for (;;);` }, hung).catch(() => {});
+  await cdp.event('Runtime.consoleAPICalled');
+
+  await throughOutage(cdp, async () => {
+    await tabhold.killDaemon();
+    await tabhold.text('daemon', 'start');
+    await tabhold.event('link.reattached');
+    await cdp.send('Page.navigate', { url: page.url('/other') }, await cdp.attach(other.tabs[0].targetId));
+    await cdp.openTab(page.blocked.url('/stranger'));
+    // The new keeper tries an engine of its own.
+    const left = (await engines()).filter(({ targetId }) => oldEngines.includes(targetId));
+    expect([left, (await keepers(cdp)).length]).toEqual([[], 2]);
+    await cdp.send('Runtime.terminateExecution', {}, hung);
+  });
+  expect(page.leaks()).toEqual(['/stranger']);
+});
+
 test.runIf(SOAK)('a keeper whose daemon stays away leaves after `grace`, and sends nothing again', async () => {
   const { tabhold, session, cdp } = await attached({ grace: '2s' });
   const page = await GuardedPage.open(tabhold, session, cdp);

@@ -120,7 +120,7 @@ export class BrowserGuards {
     }
     // Without a keeper of our own, the enforcers still guard.
     await this.update().catch(() => {});
-    if (!this.#left) await handOver.finish();
+    if (!this.#left) await Promise.race([handOver.finish(), ended]);
   }
 
   async #unanswered(): Promise<string[]> {

@@ -23,7 +23,11 @@ export class HandOver {
     private readonly enforcerOf: (guard: Guard) => Promise<Enforcer>,
   ) {
     this.#backstop = new Backstop(keeper, guards, (...request) => this.#carry(...request));
-    this.ended = keeper.listen((event) => this.#backstop.hear(JSON.parse(event)));
+    this.ended = keeper
+      .listen((event) => this.#backstop.hear(JSON.parse(event)))
+      .then(() => {
+        for (const requests of this.#requestsByEnforcer.values()) requests.close();
+      });
   }
 
   /** A tab that now has this daemon's scripts for new documents must not run the last one's too. */

@@ -35,7 +35,8 @@ export class SideKeeper {
   async start(): Promise<void> {
     // The link beside it has just recognised the browser.
     await this.link.connect({ signal: new AbortController().signal, waiting: ignore, recognise: async () => {} });
-    this.#lane = this.link.openLane({ control: true, overflowed: this.lost });
+    // Not the control lane, whose overflow while the daemon is away would end the keeper.
+    this.#lane = this.link.openLane({ overflowed: this.lost });
     this.update();
     const { sessionId } = (await this.send('Target.attachToBrowserTarget')) as { sessionId: string };
     await this.send('Target.setAutoAttach', PAUSE_NEW_TARGETS, sessionId);
