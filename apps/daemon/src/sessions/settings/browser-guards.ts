@@ -7,6 +7,7 @@ import { HandOver } from './hand-over.ts';
 import { SideKeeper } from './side-keeper.ts';
 
 const RETRY_MS = 1000;
+const LOOK_AGAIN_MS = 250;
 
 interface Uses {
   /** Of this browser's sessions that have a domain policy or exposed ports. */
@@ -116,7 +117,7 @@ export class BrowserGuards {
       if (this.#left) return;
       handOver.dropScripts((tabId) => !unanswered.includes(tabId));
       if (unanswered.length === 0) break;
-      await sleep(RETRY_MS);
+      await sleep(LOOK_AGAIN_MS);
     }
     // Without a keeper of our own, the enforcers still guard.
     await this.update().catch(() => {});
