@@ -24,17 +24,25 @@ beforeAll(async () => {
   [link, direct] = await Promise.all([startLink(chromium), chromium.cdp()]);
 });
 
-const ENDINGS = [
-  ['daemon restart'],
-  ['session reset ID'],
-  ['session end ID --keep-tabs'],
-  ...(SOAK ? [['session end ID'], ['session end ID --keep-tabs', 'daemon restart']] : []),
+const RESTART = 'daemon restart';
+const END = 'session end ID';
+const KEEP_TABS = `${END} --keep-tabs`;
+const ENDINGS: { commands: string[]; before?: string }[] = [
+  { commands: [RESTART] },
+  { commands: ['session reset ID'] },
+  { commands: [KEEP_TABS] },
+  { commands: [END] },
+  { commands: [KEEP_TABS, RESTART] },
+  // A keeper that guards a session outlives the daemon.
+  { commands: [RESTART], before: 'session set ID --block-domain blocked.test' },
 ];
 
-test.each(ENDINGS.map((commands) => [commands.join(', then '), commands] as const))(
-  'after %s in an outage, the run says that its batch goes on, and that stops when the link is back',
-  async (_, commands) => {
+test.each(SOAK ? ENDINGS : ENDINGS.slice(0, 3))(
+  'after $commands in an outage, the run says that its batch goes on, and that stops when the link is back (%#)',
+  async ({ commands, before }) => {
     const session = await openSession(tabhold, { attach: link.url, link: 'keeper' });
+    const give = (words: string) => tabhold.text(...words.replace('ID', session.id).split(' '));
+    if (before) await give(before);
     const command = tabhold.spawn(
       'exec',
       '-s',
@@ -46,7 +54,7 @@ test.each(ENDINGS.map((commands) => [commands.join(', then '), commands] as cons
     await command.printed(/clicked/);
     link.refuse();
     await session.reaches('waiting');
-    for (const words of commands) await tabhold.text(...words.replace('ID', session.id).split(' '));
+    for (const words of commands) await give(words);
     expect((await command.done).stderr).toMatch(/may still go on .* every step of a batch\. It is stopped as soon as/);
     const since = Date.now();
     await until('another click', () => direct.evaluate(session.tab, `clickedAt > ${since}`));
@@ -54,7 +62,7 @@ test.each(ENDINGS.map((commands) => [commands.join(', then '), commands] as cons
     await link.restore();
     const isClosed = async () => (await direct.pages()).every(({ targetId }) => targetId !== session.tab);
     const isStill = () => direct.evaluate(session.tab, `Date.now() - clickedAt > ${STILL_MS}`);
-    await until('the batch to stop', commands[0] === 'session end ID' ? isClosed : isStill);
+    await until('the batch to stop', commands[0] === END ? isClosed : isStill);
     await until('its engine to go', async () => {
       const { targetInfos } = await direct.send('Target.getTargets');
       return targetInfos.every(({ type }) => type !== 'worker');
