@@ -33,7 +33,7 @@ async function beside<T>(flood: () => Promise<T>): Promise<T> {
 }
 
 test('a page is slowed to what the keeper can read of its websocket feed, and its client misses nothing', async () => {
-  const frames = SOAK ? 2000 : 600;
+  const frames = SOAK ? 4000 : 1200;
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   defer(() => server.close());
   server.on('connection', async (socket) => {
