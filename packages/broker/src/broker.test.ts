@@ -246,3 +246,25 @@ test.each([
   expect(client.send(method, { requestId: 'R' }, tab)().error.message).toContain('did not send');
   expect(rig.sent.at(-1)).toMatchObject({ ...ending, sessionId: tab });
 });
+
+test("a stranger's worker is detached only once its release is answered, and released again if it stopped meanwhile", () => {
+  const rig = twoSessions();
+  rig.connect('a').autoAttach();
+  rig.unanswered.add('Runtime.runIfWaitingForDebugger');
+  rig.appear({ targetId: 'W', type: 'service_worker', url: 'https://other.test/worker.js' });
+  const { id, method, sessionId } = rig.sent.at(-1);
+  expect([method, rig.isAttached(sessionId)]).toEqual(['Runtime.runIfWaitingForDebugger', true]);
+
+  rig.emit(sessionId, 'Inspector.targetCrashed', {});
+  rig.unanswered.clear();
+  rig.sent.length = 0;
+  rig.broker.receive(Buffer.from(JSON.stringify({ id, result: {}, sessionId })));
+  rig.flow();
+
+  expect(rig.sent.map(({ method }) => method)).toEqual([
+    'Target.detachFromTarget',
+    'Target.attachToTarget',
+    'Runtime.runIfWaitingForDebugger',
+    'Target.detachFromTarget',
+  ]);
+});

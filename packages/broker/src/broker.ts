@@ -153,6 +153,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
     if (cdp) return steps.guard(cdp.client, () => onClientEvent(cdp, message));
     if (sessionId === state.control.sessionId) return onControlEvent(message);
     if (monitors.event(message)) return effects.event(message);
+    cdpSessions.overhear(message);
     const attacher = attachers.find(sessionId);
     if (!attacher) effects.event(message);
     else if (method === 'Target.attachedToTarget') autoAttach.found(attacher, eventParams<typeof method>(message));

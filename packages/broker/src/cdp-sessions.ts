@@ -30,6 +30,9 @@ type Opened = Next<Outcome<CdpSession>>;
 
 /** Opens and ends the clients' CDP sessions, and passes on their events. */
 export class CdpSessions extends Part<Uses> {
+  /** The CDP sessions of workers that are being let go. */
+  readonly #hasStoppedById = new Map<string, boolean>();
+
   attachToBrowser(client: Client, parent: CdpSession | null, asRoot: boolean, next: Opened): void {
     this.uses.exchange.request({ ...ROOT, lane: client.lane }, 'Target.attachToBrowserTarget', undefined, (reply) => {
       if (reply.error) return next(reply);
@@ -150,16 +153,35 @@ export class CdpSessions extends Part<Uses> {
    */
   letGo({ sessionId, holder, info }: Pick<CdpSession, 'sessionId' | 'holder' | 'info'>, paused: boolean): void {
     const { exchange } = this.uses;
-    const detach = (): void => exchange.request(holder, 'Target.detachFromTarget', { sessionId });
-    const waits = paused && isSharedWorker(info);
-    if (paused)
-      exchange.request(
-        { ...ROOT, sessionId },
-        'Runtime.runIfWaitingForDebugger',
-        undefined,
-        waits ? detach : undefined,
-      );
-    if (!waits) detach();
+    const release = (next?: Next<unknown>): void =>
+      exchange.request({ ...ROOT, sessionId }, 'Runtime.runIfWaitingForDebugger', undefined, next);
+    const detach = (next?: Next<unknown>): void =>
+      exchange.request(holder, 'Target.detachFromTarget', { sessionId }, next);
+    if (!paused) return detach();
+    if (!isSharedWorker(info)) {
+      release();
+      return detach();
+    }
+    this.#hasStoppedById.set(sessionId, false);
+    release(() =>
+      detach(() => {
+        const hasStopped = this.#hasStoppedById.get(sessionId);
+        this.#hasStoppedById.delete(sessionId);
+        // It may have started again just before the detach, paused for a CDP session that is now gone.
+        if (hasStopped)
+          exchange.attach(
+            ROOT,
+            info.targetId,
+            ({ result }) => result && this.letGo({ ...result, holder: ROOT, info }, true),
+          );
+      }),
+    );
+  }
+
+  /** Takes an event of a CDP session that is no client's. */
+  overhear({ method, sessionId = '' }: BrowserMessage): void {
+    if (method === 'Inspector.targetCrashed' && this.#hasStoppedById.has(sessionId))
+      this.#hasStoppedById.set(sessionId, true);
   }
 
   /** Asks the browser to end it. */
