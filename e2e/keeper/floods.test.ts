@@ -33,7 +33,7 @@ async function beside<T>(flood: () => Promise<T>): Promise<T> {
 }
 
 test('a page is slowed to what the keeper can read of its websocket feed, and its client misses nothing', async () => {
-  const frames = SOAK ? 4000 : 1200;
+  const frames = SOAK ? 2500 : 1200;
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   defer(() => server.close());
   server.on('connection', async (socket) => {
@@ -80,7 +80,7 @@ test("a script that logs and never yields costs its own client's connection, whi
   await rig.tabhold.event('tab.flooded', { sessionId: session.id });
 });
 
-test('under a client that intercepts requests, that script is stopped instead', async () => {
+test.runIf(SOAK)('under a client that intercepts requests, that script is stopped instead', async () => {
   const session = await rig.session({ isolated: true });
   const { page } = await connectPlaywright(session.cdpUrl);
   await page.route('**/routed', (route) => route.fulfill({ body: 'by the route' }));

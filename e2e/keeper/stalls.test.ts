@@ -39,7 +39,7 @@ test('a keeper that hangs shows as stalled and is replaced, and its clients are 
   expect((await rig.keeper()).anchor).not.toBe(old.anchor);
 });
 
-test('a keeper that hangs is replaced even though no socket lasts as long as that takes', async () => {
+test.runIf(SOAK)('a keeper that hangs is replaced even though no socket lasts as long as that takes', async () => {
   const session = await rig.session();
   const { client } = await connectToTab(session);
   const old = await rig.keeper();

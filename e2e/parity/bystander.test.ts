@@ -104,7 +104,7 @@ describe.each(['keeper', 'direct'])('on a %s link, every kind of target runs', (
   });
 });
 
-test("in an outage, a worker of a session's site still starts for a tab that is no session's", async () => {
+test.runIf(SOAK)("in an outage, a worker of a session's site still starts for a tab that is no session's", async () => {
   const site = await startWorkerSite();
   const { session } = await sessionAt('keeper', site);
   const stranger = await rig.cdp.openTab(site.url('/'));

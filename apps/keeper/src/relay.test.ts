@@ -383,3 +383,14 @@ describe('a worker that other tabs can use', () => {
     expect(bench.released).toEqual(released);
   });
 });
+
+test.each([
+  ['Page.enable', 'detach', ['0 Tabhold.flooded', '0 overflowed']],
+  ['Fetch.enable', 'stopScript', ['0 Tabhold.flooded']],
+])('after %s, the remedy for a flood is %s', (method, remedy, told) => {
+  bench.command(1, method);
+  for (let line = 0; line < 100; line++) bench.event('Runtime.consoleAPICalled', { text: 'x'.repeat(100_000) }, 'M');
+
+  expect(bench.outline().filter((line) => line.startsWith('0'))).toEqual(told);
+  expect(bench.told.find(([lane]) => lane === CONTROL_LANE)[1].params).toMatchObject({ sessionId: 'M', remedy });
+});
