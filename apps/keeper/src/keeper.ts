@@ -5,6 +5,7 @@ import type { Binding } from './binding.ts';
 import { GuardSessions } from './guard-sessions.ts';
 import { Relay } from './relay.ts';
 import { Sweeper } from './sweeper.ts';
+import { Unclaimed } from './unclaimed.ts';
 
 /** Small, so that another client's call is not long behind the start of a screenshot on a slow link. */
 const INITIAL_WINDOW = 128 * 1024;
@@ -19,7 +20,9 @@ export class Keeper {
   constructor(binding: Binding, plan: KeeperPlan, self: { contextId: string; sessionId: string }) {
     this.guards = new GuardSessions(binding);
     binding.onsend = (command) => this.guards.sending(command);
+    const unclaimed = new Unclaimed(binding, (title) => Object.assign(document, { title }));
     const quit = (): void => {
+      unclaimed.undo();
       this.guards.failSent();
       // The anchor takes this page, its context and all its CDP sessions with it.
       binding.post('Target.closeTarget', { targetId: plan.anchorId });
@@ -31,7 +34,7 @@ export class Keeper {
       deliver: (lane, text) => relay.fromDaemon(lane, text),
       dropped: (message) => relay.dropped(message),
     });
-    const own = { anchorId: plan.anchorId, contextId: self.contextId };
+    const own = { anchorId: plan.anchorId, contextId: self.contextId, unclaimed };
     const relay: Relay = new Relay({ browser: binding, driver: this.#driver, ...own, clock: systemClock, quit });
     const sweeper = new Sweeper(() => binding.post('HeapProfiler.collectGarbage', {}, self.sessionId));
     binding.onmessage = (message, header) => {

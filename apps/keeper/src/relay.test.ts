@@ -24,6 +24,7 @@ class Bench {
       post: (_method, _params, sessionId) => this.released.push(sessionId),
       call: () => new Promise(() => {}),
     },
+    unclaimed: { add: () => {}, remove: () => {} },
     driver: {
       send: (lane, text, _tag, delivered) => {
         this.told.push([lane, JSON.parse(text)]);

@@ -11,6 +11,7 @@ import {
   decodeInstruction,
   encodeNote,
   LANE_LIMIT,
+  type Made,
   MESSAGE_LIMIT_MIB,
   type Note,
 } from '@tabhold/protocol/keeper/contract';
@@ -25,6 +26,7 @@ import { Lookouts } from './lookouts.ts';
 import { Ownership } from './ownership.ts';
 import { Releases } from './releases.ts';
 import { TargetNews } from './target-news.ts';
+import type { Unclaimed } from './unclaimed.ts';
 
 const MESSAGE_LIMIT = MESSAGE_LIMIT_MIB * 2 ** 20;
 const TOO_LARGE = `The command ran, but its reply is over ${MESSAGE_LIMIT_MIB} MiB, the most that a keeper link carries. Ask for it in parts.`;
@@ -37,6 +39,7 @@ export interface RelayOptions {
   /** The keeper's own, which holds its page and its engines. */
   contextId: string;
   clock: Clock;
+  unclaimed: Pick<Unclaimed, 'add' | 'remove'>;
   quit(): void;
 }
 
@@ -110,6 +113,7 @@ export class Relay {
       }
       case 'claim':
         this.#ownership.claim(instruction.added, instruction.removed);
+        for (const [id] of instruction.added) this.#options.unclaimed.remove(id);
         break;
       case 'drain':
         this.#player.drain(lane, () => this.#note({ type: 'drained', lane: laneId, ticket: instruction.ticket }));
@@ -164,9 +168,11 @@ export class Relay {
     this.#pass(lane, message);
     if (method !== 'Target.createTarget' && method !== 'Target.createBrowserContext') return;
 
-    const { result } = JSON.parse(message) as { result?: { targetId?: string; browserContextId?: string } };
-    if (result?.targetId) this.#ownership.infer(result.targetId);
-    if (result?.browserContextId) this.#ownership.infer(result.browserContextId, lane.id);
+    const { result } = JSON.parse(message) as { result?: Made };
+    if (result && 'targetId' in result) this.#ownership.infer(result.targetId);
+    else if (result) this.#ownership.infer(result.browserContextId, lane.id);
+    // What the daemon makes at the root is not meant for a session.
+    if (result && session && lane === this.#control) this.#options.unclaimed.add(result, session.id);
     this.#releases.decide();
   }
 
@@ -200,6 +206,7 @@ export class Relay {
       case 'Target.targetDestroyed': {
         const { targetId } = paramsOf<Protocol.Target.TargetDestroyedEvent>(message);
         this.#ownership.destroyed(targetId);
+        this.#options.unclaimed.remove(targetId);
         for (const news of Object.values(this.#news)) news.forget(targetId);
         this.#pass(lane, message);
         break;

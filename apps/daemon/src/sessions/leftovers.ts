@@ -3,6 +3,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import pTimeout from 'p-timeout';
 import type { Browser } from '../browsers/browser.ts';
 import type { Browsers } from '../browsers/browsers.ts';
+import { looksHosted } from '../dial/hosted.ts';
 import type { LeftoverRecord, Records } from '../store/records.ts';
 import { Leftover } from './leftover.ts';
 import type { Session } from './session.ts';
@@ -26,10 +27,12 @@ export class Leftovers {
   ) {}
 
   load(): void {
-    for (const record of this.records.leftovers()) {
-      const leftover = new Leftover(record, this.browsers.get(record.browserId) as Browser);
-      leftover.browser.addSession(leftover);
-      this.#watch(leftover);
+    for (const record of this.records.leftovers()) this.#add(record);
+    // The last daemon ended while it was connecting or letting go, and only connecting again removes its keeper.
+    for (const { id: browserId, sessions, record } of this.browsers.all()) {
+      const { source } = record;
+      if (sessions.size === 0 && source.kind === 'attached' && !source.launch && !looksHosted(source.endpoint))
+        this.#add({ sessionId: 'keeper', browserId, contextId: null, tabs: [], since: Date.now() });
     }
     for (const leftover of this.#all()) {
       const { browser } = leftover;
@@ -89,6 +92,12 @@ export class Leftovers {
     await Promise.all(unreachable.map((leftover) => this.#end(leftover)));
   }
 
+  #add(record: LeftoverRecord): void {
+    const leftover = new Leftover(record, this.browsers.get(record.browserId) as Browser);
+    leftover.browser.addSession(leftover);
+    this.#watch(leftover);
+  }
+
   #all(): Leftover[] {
     return [...this.#unwatchByLeftover.keys()];
   }
@@ -106,7 +115,8 @@ export class Leftovers {
     const { browser } = leftover;
     const look = async (): Promise<void> => {
       const failure = browser.state === 'ready' ? await this.#attempt(leftover) : 'away';
-      if (!failure || browser.state === 'ready' || browser.state === 'gone') await this.#end(leftover);
+      const wasNeverReached = browser.state === 'failed' && browser.record.identity === null;
+      if (!failure || wasNeverReached || ['ready', 'gone'].includes(browser.state)) await this.#end(leftover);
     };
     browser.on('state', look);
     this.#unwatchByLeftover.set(leftover, () => browser.off('state', look));

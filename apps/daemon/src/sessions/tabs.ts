@@ -1,6 +1,6 @@
 /** What the `tab` commands do to a session's tabs. */
 
-import type { Target } from '@tabhold/broker/state';
+import { ROOT, type Target } from '@tabhold/broker/state';
 import type { Trouble } from '@tabhold/broker/troubles';
 import type { CheckedTab, ListedTab, Tab } from '@tabhold/protocol/api/sessions';
 import { INTERNAL_URL, isTab, isWebTab } from '@tabhold/protocol/cdp/targets';
@@ -127,7 +127,7 @@ export async function closeTabs(session: TabOwner, broker: BrokerHost, targetIds
   const { targets, facts } = broker;
   const lastOnes = targets.all().every(({ info }) => !isTab(info) || targetIds.includes(info.targetId));
   if (targetIds.length > 0 && lastOnes && facts.personal) {
-    await broker.call('Target.createTarget', { url: 'about:blank', background: true });
+    await broker.call('Target.createTarget', { url: 'about:blank', background: true }, ROOT);
   }
   await Promise.all(
     targetIds.map((targetId) =>

@@ -22,6 +22,24 @@ export interface KeeperAddress {
   uniqueContextId: string;
 }
 
+/** A tab or context that the keeper has made for the daemon's own use. */
+export type Made = { targetId: string } | { browserContextId: string };
+
+/** The keeper's title lists what no session has claimed yet, so that the next daemon sees it in its first listing. */
+export function writeUnclaimed(made: Made[]): string {
+  return made.map((one) => ('targetId' in one ? `tab:${one.targetId}` : `context:${one.browserContextId}`)).join(' ');
+}
+
+export function readUnclaimed(title: string): Made[] {
+  return [...title.slice(0, 4096).matchAll(/\b(tab|context):(\w+)/g)].map(([, kind, id = '']) =>
+    kind === 'tab' ? { targetId: id } : { browserContextId: id },
+  );
+}
+
+export function methodToUndo(made: Made): string {
+  return 'targetId' in made ? 'Target.closeTarget' : 'Target.disposeBrowserContext';
+}
+
 export interface CommandHeader {
   type: 'command';
   id: number;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { INTERNAL_URL } from '@tabhold/protocol/cdp/targets';
-import type { KeeperAddress, KeeperPlan } from '@tabhold/protocol/keeper/contract';
+import { type KeeperAddress, type KeeperPlan, methodToUndo, readUnclaimed } from '@tabhold/protocol/keeper/contract';
 import { attach, type CdpCaller, evaluate, load, runInLaterDocuments } from '@tabhold/protocol/keeper/page-setup';
 import type { Protocol } from 'devtools-protocol';
 import pTimeout from 'p-timeout';
@@ -113,9 +113,13 @@ export async function reachLeftovers(
   return (await Promise.all(reaching)).flat();
 }
 
+/** It also removes what they made for a daemon that never heard of it. */
 async function listLeftovers(wire: Wire, context: InstallContext): Promise<Protocol.Target.TargetInfo[]> {
   const targets = (await listTargets(wire, context)) ?? [];
-  return targets.filter(({ url }) => url.startsWith(urlPrefix(context)) && !urlsInUse.has(url));
+  const leftovers = targets.filter(({ url }) => url.startsWith(urlPrefix(context)) && !urlsInUse.has(url));
+  for (const made of leftovers.flatMap(({ title }) => readUnclaimed(String(title))))
+    wire.call(methodToUndo(made), made).catch(() => {});
+  return leftovers;
 }
 
 /** A hidden page has another type. */
