@@ -218,11 +218,26 @@ importers:
         specifier: workspace:*
         version: link:../../packages/protocol
 
+  apps/engine:
+    dependencies:
+      '@tabhold/playwright':
+        specifier: workspace:*
+        version: link:../../packages/playwright
+      '@tabhold/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+
   apps/executor:
     dependencies:
       '@tabhold/playwright':
         specifier: workspace:*
         version: link:../../packages/playwright
+      '@tabhold/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+
+  apps/exposure:
+    dependencies:
       '@tabhold/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -244,12 +259,6 @@ importers:
       '@tabhold/channel':
         specifier: workspace:*
         version: link:../../packages/channel
-      '@tabhold/liveness':
-        specifier: workspace:*
-        version: link:../../packages/liveness
-      '@tabhold/playwright':
-        specifier: workspace:*
-        version: link:../../packages/playwright
       '@tabhold/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol

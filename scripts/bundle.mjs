@@ -48,7 +48,7 @@ async function embedded(entry) {
 }
 const scripts = {
   KEEPER_SOURCE: await embedded('apps/keeper/src/main.ts'),
-  EXPOSURE_SOURCE: await embedded('apps/keeper/src/exposure/main.ts'),
+  EXPOSURE_SOURCE: await embedded('apps/exposure/src/main.ts'),
 };
 
 /** @type {[output: string, entry: string, options: import('esbuild').BuildOptions][]} */
@@ -59,7 +59,7 @@ const bundles = [
   ['mcp.js', 'apps/cli/src/mcp/main.ts', forNode],
   ['daemon.js', 'apps/daemon/src/main.ts', { ...forNode, define: { ...shared.define, ...scripts } }],
   ['executor.js', 'apps/executor/src/main.ts', forNode],
-  ['engine/engine.js', 'apps/keeper/src/engine/main.ts', { ...forBrowser, minify: true, legalComments: 'external' }],
+  ['engine/engine.js', 'apps/engine/src/main.ts', { ...forBrowser, minify: true, legalComments: 'external' }],
   // Only the white space goes: Playwright sends the text of its own functions to pages, and goes by its classes' names.
   [
     'engine/playwright-core/lib/coreBundle.js',

@@ -6,7 +6,7 @@ import type { CdpEvent, LocalClient } from '../local-client.ts';
 import { Connections, type Realm } from './connections.ts';
 import { CarriedRequests, isUnsent } from './requests.ts';
 
-/** The bundle of `apps/keeper/src/exposure`. */
+/** The bundle of `apps/exposure`. */
 declare const EXPOSURE_SOURCE: string;
 
 export interface ExposureRules {
