@@ -42,7 +42,8 @@ import { endAll } from './sessions/end-all.ts';
 import { SessionExpiry } from './sessions/expiry.ts';
 import { noteClientRoutes } from './sessions/exposure/client-routes.ts';
 import { explainRefusals } from './sessions/exposure/refusals.ts';
-import { browserFetchRules } from './sessions/interception/browser-fetch.ts';
+import type { SessionFeature } from './sessions/feature.ts';
+import { browserFetch } from './sessions/interception/browser-fetch.ts';
 import { Logins } from './sessions/logins/logins.ts';
 import { StartingLogins } from './sessions/logins/starting-logins.ts';
 import { SessionProxies } from './sessions/proxy/session-proxies.ts';
@@ -80,20 +81,18 @@ export function createDaemon(
     logins.addRules(broker);
     addFileRules(broker, (id) => ({ folders: sessionSettings.valuesById(id).uploadDirs, stateFolder: home.dir }));
     noteClientRoutes(broker);
-    addBrowserFetch(broker);
+    interception.addRules(broker);
     explainRefusals(broker, (id) => sessionSettings.valuesById(id).expose);
   };
   const browsers = new Browsers({ features: [addRules], home, settings, log, records, events, extension });
   const sessions = new Sessions(browsers, { records, events, daemonUrl: () => api.url });
-  const proxies = new SessionProxies(sessions);
-  const addBrowserFetch = browserFetchRules(sessions);
+  const interception = browserFetch(sessions);
   const sessionSettings = new SessionSettings(sessions, store);
   const logins = new Logins(sessions, home.dir, log);
   const restorer = new Restorer(sessions, browsers, logins);
   followUsers(sessions, extension.connections);
   const engines = new Engines(home.dir, (session) => sessionSettings.valuesOf(session));
   sessions.on('created', (session) => engines.prepare(session));
-  sessions.hook({ prepare: async (session) => sessions.lookUp(session.id) && engines.prepare(session) });
   const executors = new Runs({
     notesOn: (...run) => timelines.notesOn(...run),
     sessions,
@@ -111,7 +110,7 @@ export function createDaemon(
   const doctor = new Doctor({ home, settings, log, browsers, events, executors, extension });
 
   addStatusRoutes(api.app, { status, sessions, events, metrics: createMetrics(browsers, sessions, events) });
-  addSessionRoutes(api.app, sessions, new StartingLogins(sessions, logins, sessionSettings), executors.ended);
+  addSessionRoutes(api.app, sessions, executors.ended);
   addRestoreRoutes(api.app, sessions, restorer);
   addReleaseRoutes(api.app, browsers.debts);
   addLoginRoutes(api.app, sessions, logins);
@@ -125,18 +124,29 @@ export function createDaemon(
   addDevToolsRoutes(api.app, sessions);
   addPlaywrightRoutes(api, { token: home.token, sessions, engines, settings });
 
-  // Each starts once stored sessions are loaded, and stops while their bridges are still open.
-  const features: Partial<Lifecycle>[] = [
-    new DebuggingPorts(sessions, settings),
-    new SessionExpiry({ sessions, settings, log, hasRun: (session) => executors.queueOf(session).length > 0 }),
-    { busy: () => sessions.leftovers.busy() },
+  // Each starts once stored sessions are loaded, and stops while their bridges are still open. Sessions ask them in
+  // this order.
+  const features: (Partial<Lifecycle> & SessionFeature)[] = [
+    // What must hold from a tab's first request comes before all that loads one. First the sign-in to a proxy.
+    new SessionProxies(sessions),
+    interception,
     sessionSettings,
     logins,
-    proxies,
+    // With `--reuse`, a session has a browser again before it is given logins.
+    restorer,
+    // The timeline records the loading of saved tabs.
+    timelines,
+    new StartingLogins(sessions, logins, sessionSettings),
+    // Only a session that has its logins is opened to clients.
+    new DebuggingPorts(sessions, settings),
+    new SessionExpiry({ sessions, settings, log, hasRun: (session) => executors.queueOf(session).length > 0 }),
     new PostWatch(sessions),
     new DueTabs(sessions),
     new AutoRestore(sessions, restorer, settings),
-    { start: () => engines.tidy() },
+    {
+      start: () => engines.tidy(),
+      prepare: async (session) => sessions.lookUp(session.id) && engines.prepare(session),
+    },
     executors,
     extension,
     doctor,
@@ -147,7 +157,7 @@ export function createDaemon(
   const lifecycle: DaemonLifecycle = {
     async start(): Promise<void> {
       browsers.load();
-      sessions.load();
+      sessions.load(features);
       timelines.load();
       for (const feature of features) await feature.start?.();
       browsers.wake();
@@ -155,6 +165,7 @@ export function createDaemon(
 
     busy: () =>
       browsers.debts.busy() ||
+      sessions.leftovers.busy() ||
       browsers.all().some(({ state }) => state === 'ready') ||
       sessions.all().some(({ clients }) => clients > 0) ||
       features.some((feature) => feature.busy?.()),

@@ -6,7 +6,6 @@ import { StorageError } from '../host/storage-error.ts';
 import type { EndedRuns } from '../runs/ended-runs.ts';
 import type { App } from '../server/server.ts';
 import { abortOnDisconnect } from '../server/streaming.ts';
-import type { StartingLogins } from '../sessions/logins/starting-logins.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { described } from './described.ts';
@@ -15,12 +14,7 @@ import { facadeUrlFor } from './facade-routes.ts';
 export const SessionParams = z.object({ session: z.string().describe('An id, a name, or - for the only session') });
 const EndQuery = z.object({ keepTabs: z.stringbool().default(false) });
 
-export function addSessionRoutes(
-  app: App,
-  sessions: Sessions,
-  startingLogins: StartingLogins,
-  endedRuns: EndedRuns,
-): void {
+export function addSessionRoutes(app: App, sessions: Sessions, endedRuns: EndedRuns): void {
   const viewFor = ({ raw }: FastifyRequest, session: Session): SessionView => ({
     ...session.view(),
     cdpUrl: facadeUrlFor(raw, session),
@@ -31,10 +25,9 @@ export function addSessionRoutes(
     // A state that is sent as text grows by its escapes.
     { ...described('Make a session', CreatedSession, { body: NewSession }), bodyLimit: 2 * MAX_STATE_BYTES },
     async (request, reply) => {
-      const session = await sessions.create(request.body, abortOnDisconnect(reply));
+      const { session, ...report } = await sessions.create(request.body, abortOnDisconnect(reply));
       session.touch();
-      const { loaded, notices } = startingLogins.outcomeOf(request.body);
-      return { ...viewFor(request, session), loaded, notices: [...sessions.noticesOf(session), ...notices] };
+      return { ...viewFor(request, session), ...report };
     },
   );
 

@@ -1,7 +1,9 @@
+import type { NewSession } from '@tabhold/protocol/api/sessions';
 import { formatDuration, parseDuration } from '@tabhold/protocol/duration';
 import type { Logger } from 'pino';
 import { looksHosted } from '../dial/hosted.ts';
 import type { Settings } from '../host/settings.ts';
+import type { Report } from './feature.ts';
 import type { Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -19,13 +21,16 @@ export class SessionExpiry {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly parts: ExpiryParts) {
-    parts.sessions.hook({
-      creating: async (session, { ttlMs }) => {
-        if (ttlMs !== undefined) session.update({ options: { ...session.options, ttlMs } });
-      },
-      notices: (session) => this.#notices(session),
-    });
     parts.sessions.on('created', () => this.#timer && this.#sweepAfter(0));
+  }
+
+  async creating(session: Session, { ttlMs }: NewSession): Promise<Report> {
+    if (ttlMs !== undefined) session.update({ options: { ...session.options, ttlMs } });
+    return { notices: this.#notices(session) };
+  }
+
+  async reusing(session: Session): Promise<Report> {
+    return { notices: this.#notices(session) };
   }
 
   start(): void {

@@ -11,6 +11,7 @@ import type { Witness } from '../browsers/witness.ts';
 import type { LeftoverRecord } from '../store/records.ts';
 import { shortId } from '../store/short-id.ts';
 import type { Source } from '../store/source.ts';
+import type { Report, SessionFeature } from './feature.ts';
 import { checkReusable, sessionOptionsOf } from './launch-options.ts';
 import { Leftovers } from './leftovers.ts';
 import { checkLink, checkRequest, isIsolated, sourceOf } from './new-session.ts';
@@ -20,21 +21,7 @@ import { adoptTab, openTab } from './tabs.ts';
 
 const MAX_SESSIONS = 500;
 
-/** A feature's part in the life of sessions. */
-export interface SessionHook {
-  /** Part of making a session: if it throws, there is none. */
-  creating?(session: Session, request: NewSession): Promise<void>;
-  /** `--reuse` has found this session. If it throws, the request fails and the session stays. */
-  reusing?(session: Session, request: NewSession, signal: AbortSignal): Promise<void>;
-  /** What whoever made or reused it should know. Asked once for each request. */
-  notices?(session: Session): string[];
-  /** Awaited before each bridge is let in, each tab is opened, and the tabs of a restore are loaded. */
-  prepare?(session: Session): Promise<void>;
-  /** Asked before each new tab. With a loader, the tab is made blank, and given its URL by that. */
-  loader?(session: Session): TabLoader | undefined;
-  /** Who is told what the session's clients and tabs do. */
-  witness?(session: Session): Witness | undefined;
-}
+export type Created = Report & { session: Session };
 
 /** Makes, finds and ends sessions. `ended` is emitted also for one whose making failed half-way. */
 export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session]; moved: [Session] }> {
@@ -44,33 +31,25 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   readonly #sessionsById = new Map<string, Session>();
   readonly #unfinishedIds = new Set<string>();
   readonly #creationsByName = new Map<string, Promise<unknown>>();
-  readonly #hooks: SessionHook[] = [];
+  #features: readonly SessionFeature[] = [];
 
   constructor(browsers: Browsers, parts: Omit<SessionParts, 'prepare' | 'loader' | 'witness'>) {
     super();
     this.#browsers = browsers;
     this.leftovers = new Leftovers(browsers, parts.records);
     const prepare = async (session: Session): Promise<void> => {
-      for (const hook of this.#hooks) await hook.prepare?.(session);
+      for (const feature of this.#features) await feature.prepare?.(session);
     };
     const loader = (session: Session): TabLoader | undefined =>
-      this.#hooks.map((hook) => hook.loader?.(session)).find(Boolean);
+      this.#features.map((feature) => feature.loader?.(session)).find(Boolean);
     const witness = (session: Session): Witness | undefined =>
-      this.#hooks.map((hook) => hook.witness?.(session)).find(Boolean);
+      this.#features.map((feature) => feature.witness?.(session)).find(Boolean);
     this.#parts = { ...parts, prepare, loader, witness };
   }
 
-  hook(hook: SessionHook): void {
-    this.#hooks.push(hook);
-  }
-
-  noticesOf(session: Session): string[] {
-    const { notice } = session.browser.link;
-    return [...(notice ? [notice] : []), ...this.#hooks.flatMap((hook) => hook.notices?.(session) ?? [])];
-  }
-
   /** A session that the last daemon was still making is undone. */
-  load(): void {
+  load(features: readonly SessionFeature[]): void {
+    this.#features = features;
     const { records } = this.#parts;
     const halfMade = records.halfMadeSessions();
     for (const record of records.sessions()) {
@@ -123,7 +102,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   }
 
   /** Requests for one name take turns, so that with `reuse` they all get the same session. */
-  async create(request: NewSession, signal: AbortSignal): Promise<Session> {
+  async create(request: NewSession, signal: AbortSignal): Promise<Created> {
     checkRequest(request);
     const { name } = request;
     if (name === undefined) return this.#create(request, signal);
@@ -160,7 +139,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
     await Promise.all(this.all().map((session) => session.close(closeReason)));
   }
 
-  async #createNamed(name: string, request: NewSession, signal: AbortSignal): Promise<Session> {
+  async #createNamed(name: string, request: NewSession, signal: AbortSignal): Promise<Created> {
     const existing = this.lookUp(name);
     if (!existing) return this.#create(request, signal);
     if (!request.reuse) {
@@ -169,23 +148,33 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
       });
     }
     checkReusable(request, existing.options, existing.browser.record.source);
-    for (const hook of this.#hooks) await hook.reusing?.(existing, request, signal);
-    return existing;
+    return this.#gather(existing, (feature) => feature.reusing?.(existing, request, signal));
   }
 
-  async #create(request: NewSession, signal: AbortSignal): Promise<Session> {
+  async #gather(
+    session: Session,
+    ask: (feature: SessionFeature) => ReturnType<NonNullable<SessionFeature['creating']>> | undefined,
+  ): Promise<Created> {
+    const reports: Report[] = [];
+    for (const feature of this.#features) reports.push((await ask(feature)) ?? { notices: [] });
+    const notices = [session.browser.link.notice ?? [], ...reports.map((report) => report.notices)].flat();
+    return { session, loaded: reports.find(({ loaded }) => loaded)?.loaded, notices };
+  }
+
+  async #create(request: NewSession, signal: AbortSignal): Promise<Created> {
     // A clone is signed in, so it must not be seen at another address than its original.
     if (request.from !== undefined) request.proxy ??= this.find(request.from).options.proxy;
     const source = await this.sourceFor(request, signal);
     return this.#browsers.hold(source, signal, async (browser, broker) => {
       checkLink(request, browser.link);
       const session = await this.#begin(request, browser, broker);
+      let created: Created;
       try {
         await browser.patiently(async () => {
           await (request.tab === undefined ? openTab(session) : adoptTab(session, request.tab));
           await broker.warm();
         });
-        for (const hook of this.#hooks) await hook.creating?.(session, request);
+        created = await this.#gather(session, (feature) => feature.creating?.(session, request));
         signal.throwIfAborted();
         this.#parts.records.finishSession(session.id);
       } catch (error) {
@@ -196,7 +185,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
       this.#sessionsById.set(session.id, session);
       session.report('session.created', { name: session.name });
       this.emit('created', session);
-      return session;
+      return created;
     });
   }
 

@@ -1,4 +1,5 @@
 import type { StoredEvent } from '@tabhold/protocol/api/events';
+import type { NewSession } from '@tabhold/protocol/api/sessions';
 import type { TimelineEntry, Why } from '@tabhold/protocol/api/timeline';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Outcome } from '@tabhold/protocol/executor/control';
@@ -46,18 +47,20 @@ export class Timelines {
   #sweeper: NodeJS.Timeout | undefined;
 
   constructor(private readonly parts: TimelinesParts) {
-    const { sessions, events, store } = parts;
+    const { events, store } = parts;
     this.#shelves = new Shelves(store);
-    sessions.hook({
-      witness: ({ id }) => this.living(id),
-      creating: async (session, { timeline }) => {
-        // A new session may have the id of one that has ended.
-        this.#shelves.forget(session.id);
-        this.#begin(session, { ...blankMemory(), recording: timeline !== 'off' });
-        session.browser.broker?.review(session);
-      },
-    });
     events.on('event', (event) => this.#hear(event));
+  }
+
+  async creating(session: Session, { timeline }: NewSession): Promise<void> {
+    // A new session may have the id of one that has ended.
+    this.#shelves.forget(session.id);
+    this.#begin(session, { ...blankMemory(), recording: timeline !== 'off' });
+    session.browser.broker?.review(session);
+  }
+
+  witness({ id }: Session): Timeline | undefined {
+    return this.living(id);
   }
 
   /** Once the stored sessions are loaded, and before their browsers are woken. */

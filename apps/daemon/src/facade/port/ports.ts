@@ -1,3 +1,4 @@
+import type { NewSession } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Session } from '../../sessions/session.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -12,13 +13,14 @@ export class DebuggingPorts {
     private readonly sessions: Sessions,
     private readonly settings: BridgeSettings,
   ) {
-    sessions.hook({
-      creating: async (session, { port }) => (port === undefined ? undefined : this.#open(session, port)),
-    });
     sessions.on('ended', (session) => {
       this.#portsBySession.get(session)?.close();
       this.#portsBySession.delete(session);
     });
+  }
+
+  async creating(session: Session, { port }: NewSession): Promise<void> {
+    if (port !== undefined) await this.#open(session, port);
   }
 
   async start(): Promise<void> {

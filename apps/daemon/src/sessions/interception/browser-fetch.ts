@@ -2,6 +2,8 @@ import { answer, forward, LATER, type Rule, reply, type Verdict } from '@tabhold
 import type { CdpSession, Command } from '@tabhold/broker/state';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import type { BrokerHost, TabLoader } from '../../browsers/broker-host.ts';
+import type { SessionFeature } from '../feature.ts';
+import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
 import { Interception } from './interception.ts';
 
@@ -11,13 +13,12 @@ const NOT_ENABLED = { code: CdpErrorCode.failed, message: 'Fetch domain is not e
  * The `Fetch` domain at browser level. Chromium's own would pause the requests of every session and of the browser's
  * user, so each CDP session that enables it gets an `Interception` of the tabs that its client sees.
  */
-export function browserFetchRules(sessions: Sessions): (broker: BrokerHost) => void {
+export function browserFetch(sessions: Sessions): SessionFeature & { addRules(broker: BrokerHost): void } {
   const byCdpSession = new Map<CdpSession, Interception>();
-  sessions.hook({
-    loader: (session) => loaderFor([...byCdpSession.values()].filter((one) => one.session === session)),
-  });
+  const loader = (session: Session): TabLoader | undefined =>
+    loaderFor([...byCdpSession.values()].filter((one) => one.session === session));
 
-  return (broker) => {
+  const addRules = (broker: BrokerHost): void => {
     const { commands, rules } = broker.core;
     const later = (command: Command, work: Promise<unknown>): Verdict => {
       work.then(
@@ -62,6 +63,7 @@ export function browserFetchRules(sessions: Sessions): (broker: BrokerHost) => v
       byCdpSession.delete(cdp);
     });
   };
+  return { loader, addRules };
 }
 
 /** The first request of a tab that is made with a URL would not wait for us. */

@@ -49,7 +49,6 @@ export class Logins {
     this.#given = new Given(this.#files);
     this.#loads = new Loads(this.#files, (session, state) => this.apply(session, state));
     this.#log = log;
-    sessions.hook({ prepare: (session) => this.#loads.written(session) });
     sessions.on('created', (session) => this.follow(session));
     sessions.on('ended', ({ id }) => this.#forget(id));
   }
@@ -57,6 +56,10 @@ export class Logins {
   async start(): Promise<void> {
     for (const id of this.#files.sessionIds()) if (this.#sessions.lookUp(id)?.id !== id) this.#forget(id);
     for (const session of this.#sessions.all()) this.follow(session);
+  }
+
+  prepare(session: Session): Promise<void> {
+    return this.#loads.written(session);
   }
 
   async stop(): Promise<void> {

@@ -1,5 +1,5 @@
-import type { LoadOutcome } from '@tabhold/protocol/api/logins';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
+import type { Report } from '../feature.ts';
 import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
 import type { SessionSettings } from '../settings/session-settings.ts';
@@ -8,33 +8,15 @@ import { checkLoadable } from './loads.ts';
 import type { Logins } from './logins.ts';
 import { loadTabs, outcomeOf, placeTabs } from './saved-tabs.ts';
 
-export type Start = Partial<LoadOutcome> & Pick<LoadOutcome, 'notices'>;
-
 /** Gives a session what `--state` or `--from` asks for, as a part of its making or of `--reuse`. */
 export class StartingLogins {
-  readonly #startsByRequest = new WeakMap<NewSession, Start | undefined>();
-
   constructor(
     private readonly sessions: Sessions,
     private readonly logins: Logins,
     private readonly settings: SessionSettings,
-  ) {
-    sessions.hook({
-      creating: async (session, request) => {
-        this.#startsByRequest.set(request, await this.#start(session, request));
-      },
-      reusing: async (session, request) => {
-        this.#startsByRequest.set(request, await this.#reuse(session, request));
-      },
-    });
-  }
+  ) {}
 
-  /** What became of a request that has been given its session. */
-  outcomeOf(request: NewSession): Start {
-    return this.#startsByRequest.get(request) ?? { notices: [] };
-  }
-
-  async #start(session: Session, request: NewSession): Promise<Start | undefined> {
+  async creating(session: Session, request: NewSession): Promise<Report | undefined> {
     const source = await this.logins.requested(request);
     if (!source) return undefined;
     await this.#copySettings(session, request);
@@ -44,7 +26,7 @@ export class StartingLogins {
     return outcomeOf(source, applied, { count: placed.length, notices: await loadTabs(session, placed) });
   }
 
-  async #reuse(session: Session, request: NewSession): Promise<Start | undefined> {
+  async reusing(session: Session, request: NewSession): Promise<Report | undefined> {
     const { logins } = this;
     if ((request.state ?? request.from) === undefined) return undefined;
     checkLoadable(session);

@@ -31,14 +31,16 @@ export class SessionProxies {
 
   constructor(sessions: Sessions) {
     sessions.on('ended', (session) => this.#entriesBySession.delete(session));
-    sessions.hook({
-      // A proxy that fails later must not keep clients from the tabs, so only a new session is refused for it.
-      prepare: async (session) => void (await this.#prepare(session)),
-      creating: async (session) => {
-        const failure = await this.#prepare(session);
-        if (failure) throw failure;
-      },
-    });
+  }
+
+  async creating(session: Session): Promise<void> {
+    const failure = await this.#prepare(session);
+    if (failure) throw failure;
+  }
+
+  /** A proxy that fails later must not keep clients from the tabs, so only a new session is refused for it. */
+  async prepare(session: Session): Promise<void> {
+    await this.#prepare(session);
   }
 
   stop(): void {

@@ -21,7 +21,7 @@ function follow(
     comeback: null as Session['comeback'],
     report: (type: string, { cause }: { cause: string }) => events.push(`${type}: ${cause}`),
   });
-  const sessions = Object.assign(new EventEmitter(), { hook: () => {}, all: () => [session], lookUp: () => session });
+  const sessions = Object.assign(new EventEmitter(), { all: () => [session], lookUp: () => session });
   const restore = vi.fn(async () => attempt(session));
   const settings = { waitForBrowser: 10_000 };
   new AutoRestore(sessions as unknown as Sessions, { restore } as unknown as Restorer, settings).start();

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { NewSession } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
 import pTimeout from 'p-timeout';
 import { unavailableError } from '../../browsers/verdicts.ts';
@@ -19,11 +20,12 @@ export class AutoRestore {
     private readonly restorer: Restorer,
     private readonly settings: Pick<Settings, 'waitForBrowser'>,
   ) {
-    sessions.hook({
-      reusing: async (session, { restore }) => restore && session.update({ options: { ...session.options, restore } }),
-    });
     sessions.on('created', (session) => this.#follow(session));
     sessions.on('ended', (session) => this.#underWayBySession.get(session)?.abort());
+  }
+
+  async reusing(session: Session, { restore }: NewSession): Promise<void> {
+    if (restore) session.update({ options: { ...session.options, restore } });
   }
 
   start(): void {

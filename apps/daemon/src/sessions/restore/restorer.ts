@@ -29,20 +29,15 @@ interface Journey extends Plan {
 /** Restores and moves sessions. Those of one session take turns. */
 export class Restorer {
   readonly #turnsBySession = new WeakMap<Session, Promise<unknown>>();
-  readonly #noticesBySession = new WeakMap<Session, string[]>();
 
   constructor(
     private readonly sessions: Sessions,
     private readonly browsers: Browsers,
     private readonly logins: Logins,
-  ) {
-    sessions.hook({
-      reusing: async (session, request, signal) => {
-        const { notices } = await this.#inTurn(session, () => this.#reuse(session, request, signal));
-        this.#noticesBySession.set(session, notices);
-      },
-      notices: (session) => this.#noticesBySession.get(session)?.splice(0) ?? [],
-    });
+  ) {}
+
+  reusing(session: Session, request: NewSession, signal: AbortSignal): Promise<Outcome> {
+    return this.#inTurn(session, () => this.#reuse(session, request, signal));
   }
 
   /** Harmless on a session whose browser is still there. A `state` takes the place of its checkpoint. */

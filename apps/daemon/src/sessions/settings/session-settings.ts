@@ -1,5 +1,6 @@
 import type { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
 import { TabholdError } from '@tabhold/protocol/errors';
+import type { TabLoader } from '../../browsers/broker-host.ts';
 import type { Browser } from '../../browsers/browser.ts';
 import type { Store } from '../../store/store.ts';
 import type { Session } from '../session.ts';
@@ -32,16 +33,16 @@ export class SessionSettings {
     this.#sessions = sessions;
     this.#store = store;
     sessions.on('ended', (session) => this.#drop(session));
-    sessions.hook({
-      prepare: async (session) => {
-        const entry = this.#entriesById.get(session.id);
-        if (entry) await inForce(entry);
-      },
-      loader: (session) => {
-        const entry = this.#entriesById.get(session.id);
-        return entry && ((targetId, url) => load(entry, targetId, url));
-      },
-    });
+  }
+
+  async prepare({ id }: Session): Promise<void> {
+    const entry = this.#entriesById.get(id);
+    if (entry) await inForce(entry);
+  }
+
+  loader({ id }: Session): TabLoader | undefined {
+    const entry = this.#entriesById.get(id);
+    return entry && ((targetId, url) => load(entry, targetId, url));
   }
 
   /** Picks up the stored settings, once the sessions are loaded. */

@@ -1,0 +1,21 @@
+import type { CreatedSession, NewSession } from '@tabhold/protocol/api/sessions';
+import type { TabLoader } from '../browsers/broker-host.ts';
+import type { Witness } from '../browsers/witness.ts';
+import type { Session } from './session.ts';
+
+/** What whoever made or reused a session is told. */
+export type Report = Pick<CreatedSession, 'loaded' | 'notices'>;
+
+/** A feature's part in the life of sessions. Features are asked in the order of the list in `daemon.ts`. */
+export interface SessionFeature {
+  /** Part of making a session: if it throws, there is none. */
+  creating?(session: Session, request: NewSession): Promise<Report | undefined> | Promise<void>;
+  /** `--reuse` has found this session. If it throws, the request fails and the session stays. */
+  reusing?(session: Session, request: NewSession, signal: AbortSignal): Promise<Report | undefined> | Promise<void>;
+  /** Awaited before each bridge is let in, each tab is opened, and the tabs of a restore are loaded. */
+  prepare?(session: Session): Promise<void>;
+  /** Asked before each new tab. With a loader, the tab is made blank, and given its URL by that. */
+  loader?(session: Session): TabLoader | undefined;
+  /** Who is told what the session's clients and tabs do. */
+  witness?(session: Session): Witness | undefined;
+}
