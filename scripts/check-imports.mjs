@@ -23,7 +23,7 @@ const MAY_IMPORT = {
 };
 /** The daemon's folders, from top to bottom. */
 const DAEMON_ORDER =
-  'process http dashboard metrics doctor timeline runs facade engines extension sessions files browsers link dial server websocket store host'.split(
+  'process http dashboard metrics doctor timeline runs facade engines extension restore logins raw proxy interception settings exposure attached sessions files browsers link dial server websocket store host'.split(
     ' ',
   );
 

@@ -1,7 +1,7 @@
 import { RawCommand, RawReply } from '@tabhold/protocol/api/cdp';
+import type { RawCdp } from '../raw/raw-cdp.ts';
 import type { App } from '../server/server.ts';
 import { abortOnDisconnect } from '../server/streaming.ts';
-import type { RawCdp } from '../sessions/raw/raw-cdp.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { described } from './described.ts';
 import { SessionParams } from './session-routes.ts';

@@ -1,8 +1,8 @@
 import { CapturedState, LoadOutcome, LoadRequest, SaveRequest } from '@tabhold/protocol/api/logins';
 import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
+import type { Logins } from '../logins/logins.ts';
+import { sourceOf } from '../logins/read-state.ts';
 import type { App } from '../server/server.ts';
-import type { Logins } from '../sessions/logins/logins.ts';
-import { sourceOf } from '../sessions/logins/read-state.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { described } from './described.ts';
 import { SessionParams } from './session-routes.ts';

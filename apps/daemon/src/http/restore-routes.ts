@@ -1,9 +1,9 @@
 import { MoveSession, RestoredSession, RestoreSession } from '@tabhold/protocol/api/restore';
 import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
 import type { FastifyRequest } from 'fastify';
+import type { Outcome, Restorer } from '../restore/restorer.ts';
 import type { App } from '../server/server.ts';
 import { abortOnDisconnect } from '../server/streaming.ts';
-import type { Outcome, Restorer } from '../sessions/restore/restorer.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { described } from './described.ts';

@@ -1,7 +1,7 @@
 import { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
 import type { App } from '../server/server.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import type { SessionSettings } from '../sessions/settings/session-settings.ts';
+import type { SessionSettings } from '../settings/session-settings.ts';
 import type { Timelines } from '../timeline/timelines.ts';
 import { described } from './described.ts';
 import { SessionParams } from './session-routes.ts';

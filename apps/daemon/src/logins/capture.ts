@@ -1,0 +1,66 @@
+/** Reads a session's logins and tabs out of its browser. */
+
+import type { CapturedState, SavedTab, SaveRequest } from '@tabhold/protocol/api/logins';
+import type { Session } from '../sessions/session.ts';
+import { readDomain } from '../settings/domains.ts';
+import { readCookies } from './cookies.ts';
+import { type Covered, ownProfileOf } from './coverage.ts';
+import { Reading } from './reading.ts';
+import { holdsSomething, withStorage } from './saved-state.ts';
+import { hostOf, originOf, Sites, siteOf } from './sites.ts';
+import { ownTabs, StorageAccess } from './storage-access.ts';
+
+export type Captured = CapturedState & { state: Covered };
+
+/** By default all of a context of the session's own, and of a shared profile the sites that it has visited. */
+export function sitesOf(session: Session, visited: string[], { domains = [], allSites }: SaveRequest = {}): Sites {
+  if (domains.length > 0) return new Sites(domains.map(readDomain));
+  return new Sites(session.contextId || allSites ? undefined : visited.map(siteOf));
+}
+
+export async function capture(session: Session, visited: string[], request: SaveRequest): Promise<Captured> {
+  const sites = sitesOf(session, visited, request);
+  const work = async (access: StorageAccess): Promise<Captured> => {
+    const reading = new Reading(access);
+    const tabs = tabsOf(session).filter(({ url }) => !request.domains?.length || sites.hasOrigin(url));
+    const targetIds = tabs.map(({ targetId }) => targetId);
+    // An extension has no hidden pages, and no `DOMStorage`.
+    const needsScripts = session.browser.record.source.kind === 'extension';
+    const [allCookies, storages] = await Promise.all([
+      readCookies(access),
+      needsScripts ? reading.tabs(targetIds) : reading.stillTabs(targetIds),
+    ]);
+    const cookies = allCookies.filter((cookie) => sites.hasCookie(cookie));
+    const candidates = [...visited, ...reading.frames];
+    // Chromium has no list of the origins that store something. Where the session has not been, these are the likely ones.
+    const named = request.domains?.length ? [...request.domains.map(readDomain), ...cookies.map(hostOf)] : [];
+    if (!session.contextId) {
+      const context = access.broker.facts.defaultContext;
+      const open = access.broker.targets.all().filter(({ info }) => info.browserContextId === context);
+      candidates.push(...open.map(({ info }) => info.url), ...named.map((host) => `https://${host}`));
+    }
+    const wanted = candidates.flatMap((url) => originOf(url) ?? []).filter((origin) => sites.hasOrigin(origin));
+    const origins = await reading.origins(new Map(wanted.map((origin) => [origin, { databases: true }])));
+    const items = origins.map(({ origin }) => origin);
+    const databases = items.filter((origin) => !reading.partial.has(origin));
+    const state = {
+      coverage: { sites: visited.map(siteOf), items, databases, profile: ownProfileOf(session) },
+      cookies,
+      origins: origins.filter(holdsSomething),
+      tabs: tabs.map((tab) => withStorage(tab, storages.get(tab.targetId))),
+    };
+    return { state, notices: reading.notices, lost: reading.lost };
+  };
+  return StorageAccess.during(session, work);
+}
+
+/** As the daemon knows them, which is without their sessionStorage. */
+export function tabsOf(session: Session): (SavedTab & { targetId: string })[] {
+  return ownTabs(session).map(({ info: { targetId, url } }) => ({
+    url,
+    current: targetId === session.record.currentTab,
+    sessionStorage: [],
+    targetId,
+    posted: session.tabs.get(targetId)?.origin === 'post' || undefined,
+  }));
+}

@@ -1,0 +1,50 @@
+import type { NewSession } from '@tabhold/protocol/api/sessions';
+import type { Report } from '../sessions/feature.ts';
+import type { Session } from '../sessions/session.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { SessionSettings } from '../settings/session-settings.ts';
+import { lacking } from './given.ts';
+import { checkLoadable } from './loads.ts';
+import type { Logins } from './logins.ts';
+import { loadTabs, outcomeOf, placeTabs } from './saved-tabs.ts';
+
+/** Gives a session what `--state` or `--from` asks for, as a part of its making or of `--reuse`. */
+export class StartingLogins {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly logins: Logins,
+    private readonly settings: SessionSettings,
+  ) {}
+
+  async creating(session: Session, request: NewSession): Promise<Report | undefined> {
+    const source = await this.logins.requested(request);
+    if (!source) return undefined;
+    await this.#copySettings(session, request);
+    const applied = await this.logins.apply(session, source.state);
+    // A tab that was adopted is the one that the caller wants.
+    const placed = request.tab === undefined ? await placeTabs(session, source.state.tabs) : [];
+    return outcomeOf(source, applied, { count: placed.length, notices: await loadTabs(session, placed) });
+  }
+
+  async reusing(session: Session, request: NewSession): Promise<Report | undefined> {
+    const { logins } = this;
+    if ((request.state ?? request.from) === undefined) return undefined;
+    checkLoadable(session);
+    const source = await logins.requested(request);
+    if (!source) return undefined;
+    if (!logins.wasGiven(session, source.state)) {
+      await this.#copySettings(session, request);
+      return logins.load(session, source);
+    }
+    const had = 'The session has had these logins before, and keeps the values that it has now';
+    if (session.browser.state !== 'ready') return { notices: [`${had}.`] };
+    const { state: held } = await logins.capture(session, { allSites: true });
+    const notices = [`${had}. Only what it lacked was added. \`tabhold session load\` puts the old values back.`];
+    return logins.load(session, { state: lacking(source.state, held), invalid: 0, notices });
+  }
+
+  /** A clone's tabs load under the original's domain policy and headers. */
+  async #copySettings(session: Session, { from }: NewSession): Promise<void> {
+    if (from !== undefined) await this.settings.change(session, this.settings.valuesOf(this.sessions.find(from)));
+  }
+}
