@@ -95,12 +95,21 @@ export interface InheritedGuards {
 export interface BrowserEngines extends EngineHost<EngineClient> {
   /** Of the code given to `prepare`. `none`: this browser cannot host an engine. */
   readonly state: 'none' | 'crossing' | 'ready';
+  /** Of the code given to `prepare`, while it is crossing. */
+  readonly progress: CodeProgress | null;
   /** Says so if an engine has stopped answering. */
   readonly stall: string | null;
   /** Tries the least engine, once. Rejects with the reason if this browser cannot host one. */
   check(): Promise<void>;
   /** Checks, then sends the code behind all other traffic. `start` sends what is left of it at full speed. */
   prepare(code: EngineCode): Promise<void>;
+}
+
+/** In bytes. The time is null until the link's speed is known. */
+export interface CodeProgress {
+  sent: number;
+  total: number;
+  leftMs: number | null;
 }
 
 /** What an engine in the browser needs of its broker client. */

@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { EngineCode } from '@tabhold/protocol/engine/host';
 import type { Instruction } from '@tabhold/protocol/keeper/contract';
+import type { CodeProgress } from '../link.ts';
 
 /** A keeper holds this many scripts, of about 3 MB each. */
 const MOST_CODES = 5;
@@ -20,6 +21,7 @@ interface Transfer {
   hash: string;
   packed: string;
   sent: number;
+  begunAt: number;
   stored: boolean;
   /** An engine waits for it, so it takes a full share of the link like any client's message. */
   urgent: boolean;
@@ -67,6 +69,14 @@ export class CodeSender {
     this.#pump();
   }
 
+  progress({ hash }: EngineCode): CodeProgress | null {
+    const transfer = this.#transferByHash.get(hash);
+    if (!transfer?.packed || transfer.stored) return null;
+    const total = transfer.packed.length;
+    const sent = Math.max(0, transfer.sent - this.#underWay.reduce((sum, { length }) => sum + length, 0));
+    return { sent, total, leftMs: sent ? ((performance.now() - transfer.begunAt) * (total - sent)) / sent : null };
+  }
+
   /** A client is using the link. */
   noteUse(): void {
     this.#usedAt = performance.now();
@@ -92,7 +102,16 @@ export class CodeSender {
     const done = new Promise<void>((resolve) => {
       finish = resolve;
     });
-    const transfer = { hash: code.hash, packed: '', sent: 0, stored: false, urgent: false, done, finish };
+    const transfer = {
+      hash: code.hash,
+      packed: '',
+      sent: 0,
+      begunAt: performance.now(),
+      stored: false,
+      urgent: false,
+      done,
+      finish,
+    };
     const packing = packedByCode.get(code) ?? promisify(gzip)(code.text).then((bytes) => bytes.toString('base64'));
     packedByCode.set(code, packing);
     void packing.then((packed) => {

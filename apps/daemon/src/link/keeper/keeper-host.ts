@@ -5,7 +5,7 @@ import { type EngineCode, EngineFailure, type EngineLaunch, type RunningEngine }
 import { HUNG_AFTER_MS, Kind } from '@tabhold/protocol/engine/messages';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { EngineState, Instruction, Note } from '@tabhold/protocol/keeper/contract';
-import type { BrowserEngines, EngineClient, Lane } from '../link.ts';
+import type { BrowserEngines, CodeProgress, EngineClient, Lane } from '../link.ts';
 import { CodeSender } from './code-sender.ts';
 import type { KeeperLane } from './keeper-lane.ts';
 import { SHORTEST_SILENCE_MS } from './watch.ts';
@@ -32,6 +32,7 @@ export class KeeperHost implements BrowserEngines {
   readonly #watcherByEngine = new Map<number, Watcher>();
   readonly #stalled = new Set<number>();
   readonly #hungAfterMs: number;
+  #prepared: EngineCode | undefined;
   #lastEngine = 0;
   #trial: Promise<void> | undefined;
   #ended = false;
@@ -39,6 +40,10 @@ export class KeeperHost implements BrowserEngines {
   constructor(private readonly parts: KeeperHostParts) {
     this.codes = new CodeSender(parts.sendCode);
     this.#hungAfterMs = Math.min(Math.max(3 * parts.deadAfter, SHORTEST_SILENCE_MS), HUNG_AFTER_MS);
+  }
+
+  get progress(): CodeProgress | null {
+    return this.#prepared ? this.codes.progress(this.#prepared) : null;
   }
 
   get stall(): string | null {
@@ -60,6 +65,7 @@ export class KeeperHost implements BrowserEngines {
   }
 
   async prepare(code: EngineCode): Promise<void> {
+    this.#prepared = code;
     await this.check();
     if (!this.#ended) await this.codes.send(code, { urgent: false });
     if (this.#ended) throw keeperLost();
