@@ -92,7 +92,7 @@ async function* measure(wire: SocketWire, route: Route, context: Context, signal
 
   signal.throwIfAborted();
   const { keeper, hindrance } = route.prefersKeeper
-    ? await checkKeeper(wire, route, context)
+    ? await checkKeeper(wire, context)
     : { keeper: skipped('keeper', 'A local browser needs none.') };
   yield keeper;
   if (keeper.status === 'fail') return sweep(route, context);
@@ -113,13 +113,9 @@ async function sweep(route: Route, context: Context): Promise<void> {
 }
 
 /** With a keeper, `hindrance` says why it can host no engine, or is null. */
-async function checkKeeper(
-  wire: SocketWire,
-  route: Route,
-  context: Context,
-): Promise<{ keeper: Check; hindrance?: string | null }> {
+async function checkKeeper(wire: SocketWire, context: Context): Promise<{ keeper: Check; hindrance?: string | null }> {
   try {
-    const hindrance = await tryKeeper(wire, route, context);
+    const hindrance = await tryKeeper(wire, context);
     return { keeper: ok('keeper', 'A keeper runs here, so a dropped link loses nothing.'), hindrance };
   } catch (thrown) {
     if (!wire.open) return { keeper: brokeDuring('keeper', thrown) };

@@ -1,13 +1,18 @@
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventParams } from '@tabhold/broker/exchange';
-import type { Address } from '@tabhold/broker/state';
+import type { Address, Target } from '@tabhold/broker/state';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
+import type { Step } from '@tabhold/protocol/cdp/state-commands';
 import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import type { Method, Params } from '@tabhold/protocol/cdp/types';
+import type { AttachedTarget } from '../attached/attached-target.ts';
+import { TargetTree } from '../attached/target-tree.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
 import { attachTo, onOwnLane } from '../browsers/own-lane.ts';
 import { originOf, Sites, siteOf } from '../logins/sites.ts';
 import { ownTabs } from '../logins/storage-access.ts';
+import type { CdpEvent } from '../sessions/local-client.ts';
 import type { Session } from '../sessions/session.ts';
 
 /** A tab that takes longer is hung, or shows a dialog. */
@@ -16,26 +21,20 @@ const TAB_PATIENCE_MS = 2500;
 const ANSWERS_MS = 5000;
 const POLL_MS = 25;
 const CHILDREN = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true };
-
-/** A tab, or a frame or worker of one. */
-interface Part {
-  address: Address;
-  kind: 'tab' | 'child' | 'shared worker';
-  /** It ends when the session leaves. An adopted tab does not, nor a worker that other tabs may use. */
-  isOwn: boolean;
-  onPaused?(): void;
-  heldIds: string[];
-}
+const HEARD = /^(Target\.(attachedTo|detachedFrom)Target|Debugger\.paused|Fetch\.requestPaused)$/;
 
 /**
  * Keeps a session's pages from changing its logins while they are copied. Their new requests wait and their scripts
  * are paused, all of which ends unnoticed with `release`, or with the link.
  */
 export class StillPages {
-  readonly #partsBySessionId = new Map<string | undefined, Part>();
-  readonly #heldRequests = new Set<string | undefined>();
-  readonly #joinings = new Set<Promise<unknown>>();
-  readonly #tabIds = new Set<string>();
+  readonly #tree: TargetTree;
+  /** By their ids in `Fetch`, with the target that each waits in. */
+  readonly #held = new Map<string, AttachedTarget>();
+  readonly #heldNetworkIds = new Set<string | undefined>();
+  readonly #pauses = new EventEmitter();
+  /** Says of each tab whether it ends when the session leaves. An adopted one does not. */
+  readonly #isOwnByTabId = new Map<string, boolean>();
   readonly #contextId: string | undefined;
   #isRetired = false;
 
@@ -55,20 +54,28 @@ export class StillPages {
     private readonly end: () => void,
   ) {
     this.#contextId = session.contextId ?? undefined;
+    const send = (method: string, params?: object, sessionId?: string): Promise<unknown> =>
+      broker.call(method as Method, params as never, { lane: browser.lane, sessionId });
+    this.#tree = new TargetTree({ send }, { attached: (target) => target.apply(stepsFor(target), [], false) });
     broker.on('event', this.#event);
   }
 
   /** A site may answer a request with a new token, and forget the old one. So those under way are waited for. */
   async holdRequests(): Promise<void> {
-    for (const { info } of ownTabs(this.session)) this.#joinTab(info.targetId);
-    for (const joining of this.#joinings) await this.broker.answeredWithin(joining, TAB_PATIENCE_MS, this.browser);
-    this.#joinings.clear();
+    const join = async ({ info }: Target): Promise<void> => {
+      if (this.#isOwnByTabId.has(info.targetId)) return;
+      this.#isOwnByTabId.set(info.targetId, this.session.tabs.get(info.targetId)?.opened === true);
+      const { sessionId } = await attachTo(this.broker, this.browser, info.targetId);
+      this.#tree.add(sessionId as string, info);
+    };
+    await Promise.allSettled(ownTabs(this.session).map(join));
+    await this.#tree.answered(this.broker);
     await this.#awaitAnswers();
   }
 
   async pauseScripts(): Promise<void> {
-    const pause = async (part: Part): Promise<void> => {
-      const paused = new Promise<void>((resolve) => Object.assign(part, { onPaused: resolve }));
+    const pause = async (part: AttachedTarget): Promise<void> => {
+      const paused = once(this.#pauses, part.sessionId);
       void this.#send(part, 'Debugger.enable');
       // `Debugger.pause` would wait for the next script, which may be the one that reads the storage.
       const over = this.#send(part, 'Runtime.evaluate', { expression: 'debugger' });
@@ -99,7 +106,7 @@ export class StillPages {
 
   /** The tabs that `retire` will freeze. */
   ownTabIds(): string[] {
-    return [...this.#tabIds].filter((tabId) => this.session.tabs.get(tabId)?.opened);
+    return [...this.#isOwnByTabId].filter(([, isOwn]) => isOwn).map(([tabId]) => tabId);
   }
 
   /**
@@ -108,37 +115,42 @@ export class StillPages {
    */
   async retire(): Promise<void> {
     this.#isRetired = true;
-    const own = [...this.#partsBySessionId.values()].filter(({ isOwn }) => isOwn);
-    for (const part of own) for (const requestId of part.heldIds.splice(0)) this.#fail(part, requestId);
+    this.#failHeld();
     // Chromium does not freeze a page while a client emulates its focus. This comes after their detaching.
     await this.broker.call('Browser.getVersion');
-    const freeze = (part: Part): Promise<unknown> =>
+    const freeze = (part: AttachedTarget): Promise<unknown> =>
       Promise.all([
         // A page that is closed would still send its last beacons.
-        part.kind !== 'shared worker' && this.#send(part, 'Emulation.setScriptExecutionDisabled', { value: true }),
+        this.#send(part, 'Emulation.setScriptExecutionDisabled', { value: true }),
         this.#send(part, 'Debugger.disable'),
-        part.kind === 'tab' && this.#send(part, 'Page.setWebLifecycleState', { state: 'frozen' }),
+        !part.parent && this.#send(part, 'Page.setWebLifecycleState', { state: 'frozen' }),
       ]);
+    const own = this.#scripted().filter((part) => this.#isOwn(part));
     await this.broker.answeredWithin(Promise.all(own.map(freeze)), TAB_PATIENCE_MS, this.browser);
   }
 
   release(): void {
     this.broker.off('event', this.#event);
     this.resumeScripts();
-    this.#partsBySessionId.clear();
+    for (const { sessionId } of this.#tree.all()) this.#tree.remove(sessionId);
     this.end();
   }
 
-  #scripted(): Part[] {
-    return [...this.#partsBySessionId.values()].filter(({ kind }) => kind !== 'shared worker');
+  /** A service or shared worker only acts for pages, and may serve other tabs too. */
+  #scripted(): AttachedTarget[] {
+    return this.#tree.all().filter(({ info }) => !isSharedWorker(info));
+  }
+
+  #isOwn({ info, top }: AttachedTarget): boolean {
+    return isSharedWorker(info) ? this.#contextId !== undefined : this.#isOwnByTabId.get(top.info.targetId) === true;
   }
 
   async #awaitAnswers(): Promise<void> {
     const deadline = performance.now() + ANSWERS_MS;
     const isAwaiting = async (tabId: string): Promise<boolean> =>
-      (await this.broker.unansweredRequests(tabId)).some((id) => !this.#heldRequests.has(id));
+      (await this.broker.unansweredRequests(tabId)).some((id) => !this.#heldNetworkIds.has(id));
     for (let waited = false; performance.now() < deadline; waited = true) {
-      const isQuiet = !(await Promise.all([...this.#tabIds].map(isAwaiting))).includes(true);
+      const isQuiet = !(await Promise.all([...this.#isOwnByTabId.keys()].map(isAwaiting))).includes(true);
       if (isQuiet && !waited) return;
       // Also after the last answer, which its page has yet to take in.
       await sleep(POLL_MS);
@@ -146,52 +158,38 @@ export class StillPages {
     }
   }
 
-  #joinTab(tabId: string): void {
-    if (this.#tabIds.has(tabId)) return;
-    this.#tabIds.add(tabId);
-    const isOwn = this.session.tabs.get(tabId)?.opened === true;
-    const attached = attachTo(this.broker, this.browser, tabId);
-    this.#joinings.add(attached.then((address) => this.#join({ address, kind: 'tab', isOwn, heldIds: [] })));
-  }
-
-  #join(part: Part): Promise<unknown> {
-    this.#partsBySessionId.set(part.address.sessionId, part);
-    return Promise.all([
-      this.#send(part, 'Fetch.enable'),
-      part.kind !== 'shared worker' && this.#send(part, 'Target.setAutoAttach', CHILDREN),
-    ]);
-  }
-
-  #fail(part: Part, requestId: string): void {
-    void this.#send(part, 'Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+  /** Chromium would send them when our CDP session ends. */
+  #failHeld(): void {
+    for (const [requestId, part] of this.#held) {
+      if (this.#isOwn(part)) void this.#send(part, 'Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    }
+    this.#held.clear();
   }
 
   /** A part may go at any time, and not every kind has every domain. */
-  #send<M extends Method>({ address }: Part, method: M, params?: Params<M>): Promise<unknown> {
-    return this.broker.call(method, params, address).catch(() => {});
+  #send<M extends Method>({ sessionId }: AttachedTarget, method: M, params?: Params<M>): Promise<unknown> {
+    return this.broker.call(method, params, { lane: this.browser.lane, sessionId }).catch(() => {});
   }
 
-  readonly #event = (event: BrowserMessage): void => {
-    const part = this.#partsBySessionId.get(event.sessionId);
-    const { method } = event;
-    if (!part) return;
-    if (method === 'Debugger.paused') part.onPaused?.();
-    else if (method === 'Fetch.requestPaused') {
-      const { requestId, networkId } = eventParams<typeof method>(event);
-      this.#heldRequests.add(networkId);
-      if (this.#isRetired && part.isOwn) queueMicrotask(() => this.#fail(part, requestId));
-      else part.heldIds.push(requestId);
-    } else if (method === 'Target.attachedToTarget') {
-      const { sessionId, targetInfo } = eventParams<typeof method>(event);
-      const isShared = isSharedWorker(targetInfo);
-      const child: Part = {
-        address: { lane: this.browser.lane, sessionId },
-        kind: isShared ? 'shared worker' : 'child',
-        isOwn: isShared ? this.#contextId !== undefined : part.isOwn,
-        heldIds: [],
-      };
-      // No command may be sent in the middle of the broker's own step.
-      this.#joinings.add(Promise.resolve().then(() => this.#join(child)));
-    }
+  readonly #event = (message: BrowserMessage): void => {
+    const { method = '', sessionId } = message;
+    if (!this.#tree.get(sessionId) || !HEARD.test(method)) return;
+    const event = { method, sessionId, params: eventParams(message) } as CdpEvent;
+    // No command may be sent in the middle of the broker's own step.
+    queueMicrotask(() => this.#hear(event));
   };
+
+  #hear(event: CdpEvent): void {
+    const part = this.#tree.hear(event);
+    if (part && event.method === 'Debugger.paused') this.#pauses.emit(part.sessionId);
+    if (!part || event.method !== 'Fetch.requestPaused') return;
+    this.#held.set(event.params.requestId, part);
+    this.#heldNetworkIds.add(event.params.networkId);
+    if (this.#isRetired) this.#failHeld();
+  }
+}
+
+function stepsFor({ info }: AttachedTarget): Step[] {
+  const holding: Step = { method: 'Fetch.enable', params: {} };
+  return isSharedWorker(info) ? [holding] : [holding, { method: 'Target.setAutoAttach', params: CHILDREN }];
 }

@@ -1,5 +1,5 @@
 import { TabholdError } from '@tabhold/protocol/errors';
-import type { Route, Wire } from '../../dial/route.ts';
+import type { Wire } from '../../dial/route.ts';
 import type { LinkListener } from '../link.ts';
 import { KeeperCarrier, type KeeperContext } from './keeper-carrier.ts';
 
@@ -7,11 +7,7 @@ const PROBE = { id: 1, method: 'Target.attachToBrowserTarget' };
 const ignore = (): void => {};
 
 /** Starts a keeper, passes one command through it and removes it. Resolves to why it can host no engine, or to null. */
-export async function tryKeeper(
-  wire: Wire,
-  _route: Route,
-  context: Omit<KeeperContext, 'listener'>,
-): Promise<string | null> {
+export async function tryKeeper(wire: Wire, context: Omit<KeeperContext, 'listener'>): Promise<string | null> {
   const listener: LinkListener = { message: ignore, dropped: ignore, retryNow: ignore };
   const carrier = new KeeperCarrier({ ...context, listener }, { fallback: false });
   try {
