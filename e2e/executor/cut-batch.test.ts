@@ -54,7 +54,11 @@ test.each(SOAK ? ENDINGS : ENDINGS.slice(0, 3))(
     await command.printed(/clicked/);
     link.refuse();
     await session.reaches('waiting');
-    for (const words of commands) await give(words);
+    for (const words of commands) {
+      const { code, stderr } = await tabhold.run(...words.replace('ID', session.id).split(' '));
+      expect(code).toBe(0);
+      if (words !== RESTART) expect(stderr).toContain('may still go on');
+    }
     expect((await command.done).stderr).toMatch(/may still go on .* every step of a batch\. It is stopped as soon as/);
     const since = Date.now();
     await until('another click', () => direct.evaluate(session.tab, `clickedAt > ${since}`));

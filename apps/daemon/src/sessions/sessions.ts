@@ -4,6 +4,7 @@ import type { EndedSession, NewSession } from '@tabhold/protocol/api/sessions';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { ENGINE_GOES_ON } from '@tabhold/protocol/executor/control';
 import type { BrokerHost, TabLoader } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { Browsers } from '../browsers/browsers.ts';
@@ -122,12 +123,17 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
     if (this.#unfinishedIds.delete(id)) records.attempt(() => records.deleteSession(left()));
     else records.deleteSession(left());
     this.#sessionsById.delete(id);
+    const hasEngineAtWork = [...session.bridges].some(
+      (bridge) => bridge.protocol === 'playwright' && bridge.pending() > 0,
+    );
     const closing = session.close({ code: CloseCode.sessionEnded, reason: `the session was ended: ${cause}` });
     this.emit('ended', session);
     await Promise.all([closing, session.relocation]);
 
     const fate = await this.leftovers.clear(session, left(), { wait: !keepTabs });
     const notices = fate ? [`Its tabs ${fate}`] : [];
+    if (hasEngineAtWork && session.browser.link.engines && session.browser.state !== 'ready')
+      notices.push(ENGINE_GOES_ON);
     session.report('session.ended', { name, cause, keepTabs, notices });
     return { id, name, notices: [...notices, ...(await this.#browsers.releaseIfUnused(session.browser))] };
   }
