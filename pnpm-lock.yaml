@@ -83,6 +83,9 @@ importers:
       p-event:
         specifier: ^8.0.2
         version: 8.0.2
+      p-map:
+        specifier: ^7.1.2
+        version: 7.1.2
       p-timeout:
         specifier: ^8.1.0
         version: 8.1.0
@@ -1910,6 +1913,10 @@ packages:
   p-event@8.0.2:
     resolution: {integrity: sha512-Pw3vXLa+0Gp43DyxuB/P+nWP+jJptOO0pA8Tltl9q3il1PbVn2DoB/VZoEnqV1XMdYDrANL99lIWx+6/rR3b0g==}
     engines: {node: '>=22'}
+
+  p-map@7.1.2:
+    resolution: {integrity: sha512-pwkZBFsy3HUZPeQjWLqYeSxW7tZS+3sCitdRIaEgnib19IJOsZIlNfsKr7yHr9pYpJQTbTkzboRLvngjgjv7ag==}
+    engines: {node: '>=18'}
 
   p-timeout@8.1.0:
     resolution: {integrity: sha512-vajKtRMD6MqeaVhwkUVwoFTBEXwxn4MDUV9M1A8FNG5KS7Tg3nN0a9RrKjGYI8LApm0zHHcGSo6JTFD+2jzrmA==}
@@ -3987,6 +3994,8 @@ snapshots:
   p-event@8.0.2:
     dependencies:
       p-timeout: 8.1.0
+
+  p-map@7.1.2: {}
 
   p-timeout@8.1.0: {}
 
