@@ -7,7 +7,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const readJson = async (/** @type {string} */ file) => JSON.parse(await readFile(join(root, file), 'utf8'));
@@ -60,12 +60,6 @@ const bundles = [
   ['daemon.js', 'apps/daemon/src/main.ts', { ...forNode, define: { ...shared.define, ...scripts } }],
   ['executor.js', 'apps/executor/src/main.ts', forNode],
   ['engine/engine.js', 'apps/engine/src/main.ts', { ...forBrowser, minify: true, legalComments: 'external' }],
-  // Only the white space goes: Playwright sends the text of its own functions to pages, and goes by its classes' names.
-  [
-    'engine/playwright-core/lib/coreBundle.js',
-    join(playwright, 'lib/coreBundle.js'),
-    { bundle: false, alias: {}, platform: 'node', minifyWhitespace: true, tsconfig: undefined, tsconfigRaw: {} },
-  ],
   ['dashboard/app.js', 'apps/dashboard/src/main.tsx', { ...forBrowser, minify: true }],
   ['extension/worker.js', 'apps/extension/src/worker.ts', forBrowser],
   ['extension/popup.js', 'apps/extension/src/popup.ts', forBrowser],
@@ -92,10 +86,32 @@ try {
     ),
   );
   for (const outcome of builds) if (outcome.status === 'rejected') throw outcome.reason;
+  await writeEngineCore();
   await writeCliImage();
   await publish();
 } finally {
   await rm(draft, { recursive: true, force: true });
+}
+
+/**
+ * Playwright as an engine runs it. This crosses the link before a first run, so the modules for other jobs go. Each name
+ * that the rest takes from them is left to the engine's `require`, whose stand-ins throw when used. A browser type's own
+ * module stays, as every server makes one of each.
+ */
+async function writeEngineCore() {
+  const unused =
+    /^\/\/ packages\/playwright-core\/src\/(tools\/|cli\/|remote\/|server\/(registry\/nativeDeps|(webkit|firefox|bidi)\/(?!(webkit|firefox|bidiChromium|bidiFirefox)\.ts)))/;
+  const modules = (await readFile(join(playwright, 'lib/coreBundle.js'), 'utf8')).split(/^(?=\/\/ packages\/)/m);
+  const standInsFor = (/** @type {string} */ text) =>
+    [...text.matchAll(/^(?:var ([\w$, ]+)|(?:async )?function\*? ([\w$]+))/gm)]
+      .flatMap(([, variables, name]) => (variables ?? name)?.match(/[\w$]+/g) ?? [])
+      .map((name) => `var ${name} = /* @__PURE__ */ require("Playwright's ${name}");\n`)
+      .join('');
+  const source = modules.map((text) => (unused.test(text) ? standInsFor(text) : text)).join('');
+  // Only the white space goes: Playwright sends the text of its own functions to pages, and goes by its classes' names.
+  const { code } = await transform(source, { minifyWhitespace: true, treeShaking: true, legalComments: 'eof' });
+  await mkdir(join(draft, 'engine/playwright-core/lib'));
+  await writeFile(join(draft, 'engine/playwright-core/lib/coreBundle.js'), code);
 }
 
 /** Of what is published, so that a checkout and an installed copy agree. */
