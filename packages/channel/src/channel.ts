@@ -11,6 +11,7 @@ import { SendWindow } from './window.ts';
 
 /** Of all the lanes' unfinished messages together, in characters. */
 const MAX_HELD_PIECES = 2 ** 30;
+const WINDOW = { smallest: 4 * FRAME_SIZE, largest: 256 * FRAME_SIZE, targetDelayMs: 200 };
 
 export interface ChannelOptions<Tag> {
   /** How many characters a burst may send before it has measured the link. */
@@ -51,7 +52,7 @@ export class Channel<Tag> {
 
   constructor(options: ChannelOptions<Tag>) {
     this.#options = options;
-    this.#window = new SendWindow(options.initialWindow);
+    this.#window = new SendWindow({ ...WINDOW, initial: options.initialWindow });
   }
 
   /** The size of what has arrived since the last ack was sent. */
@@ -127,7 +128,8 @@ export class Channel<Tag> {
 
   #fillPacket(socket: Socket, now: number): Frame[] {
     const frames: Frame[] = [];
-    const full = socket.inFlight + this.#window.packetSize(socket.inFlight);
+    // A burst opens with small packets, so that some of it gets across however soon the socket is cut.
+    const full = socket.inFlight + Math.max(FRAME_SIZE, Math.min(socket.inFlight, this.#window.size / 8));
     while (socket.inFlight < full) {
       const next = this.#unacked[socket.sent] ?? this.#cut();
       if (!next || (next.withdrawn && !socket.heard)) break;

@@ -101,7 +101,7 @@ export interface BrowserEngines extends EngineHost<EngineClient> {
   readonly stall: string | null;
   /** Tries the least engine, once. Rejects with the reason if this browser cannot host one. */
   check(): Promise<void>;
-  /** Checks, then sends the code behind all other traffic. `start` sends what is left of it at full speed. */
+  /** Checks, and sends the code behind all other traffic. `start` sends what is left of it at full speed. */
   prepare(code: EngineCode): Promise<void>;
 }
 

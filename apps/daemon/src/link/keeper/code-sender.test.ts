@@ -24,8 +24,10 @@ async function cross(perSecond: number, rttMs: number, { urgent = false, busyMs 
     });
   });
   for (let at = 0; at < busyMs; at += 500) setTimeout(() => sender.noteUse(), at);
+  await vi.advanceTimersByTimeAsync(5000);
+  const progress = sender.progress(code);
   await vi.runAllTimersAsync();
-  return { longestWaitMs, doneAt };
+  return { longestWaitMs, doneAt, progress, progressAtEnd: sender.progress(code) };
 }
 
 test.each([
@@ -48,6 +50,15 @@ test('it stands aside for a busy client on a narrow link, and not on a wide one'
 
 test('code that an engine waits for is sent in one go', async () => {
   expect((await cross(10_000_000, 300, { urgent: true })).doneAt).toBeLessThan(450);
+});
+
+test('its progress tells the bytes that have crossed, and about how long the rest will take', async () => {
+  const { progress, progressAtEnd, doneAt } = await cross(40_000, 300, { urgent: true });
+
+  expect(progress.total / 700_000).toBeCloseTo(1, 1);
+  expect(progress.sent / (4.7 * 30_000)).toBeCloseTo(0.95, 1);
+  expect(progress.leftMs / (doneAt - 5000)).toBeCloseTo(1.05, 1);
+  expect(progressAtEnd).toBeNull();
 });
 
 test('a keeper is told to forget the code that was used least recently, beyond five', async () => {

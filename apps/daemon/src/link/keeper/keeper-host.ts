@@ -58,6 +58,7 @@ export class KeeperHost implements BrowserEngines {
         if (state === 'lost') return reject(keeperLost());
         if (state === 'up') return resolve();
         this.state = 'none';
+        this.codes.end();
         reject(new TabholdError('unsupported', `This browser cannot host an engine: ${this.#failure(state).reason}.`));
       });
     });
@@ -66,8 +67,7 @@ export class KeeperHost implements BrowserEngines {
 
   async prepare(code: EngineCode): Promise<void> {
     this.#prepared = code;
-    await this.check();
-    if (!this.#ended) await this.codes.send(code, { urgent: false });
+    if (!this.#ended) await Promise.all([this.check(), this.codes.send(code, { urgent: false })]);
     if (this.#ended) throw keeperLost();
     this.state = 'ready';
   }
