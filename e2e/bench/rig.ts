@@ -40,7 +40,7 @@ export async function tabholdRig(mode: Mode, { linked = false, pipelineInput = f
   const session = await newSession();
   // The engine's code crosses once, in the background, and is no part of what a row measures.
   const view = () => tabhold.api('GET', `/v1/sessions/${session.id}`);
-  if (mode === 'keeper') await until('the engine', async () => (await view()).engine.inUse === 'browser');
+  if (mode === 'keeper') await until('the engine', async () => (await view()).engine.why === 'the link has a keeper');
   return { ...browser, tabhold, newSession, session, cdpUrl: session.cdpUrl };
 }
 

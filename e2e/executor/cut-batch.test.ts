@@ -40,7 +40,7 @@ const ENDINGS: { commands: string[]; before?: string }[] = [
 test.each(SOAK ? ENDINGS : ENDINGS.slice(0, 3))(
   'after $commands in an outage, the run says that its batch goes on, and that stops when the link is back (%#)',
   async ({ commands, before }) => {
-    const session = await openSession(tabhold, { attach: link.url, link: 'keeper' });
+    const session = await openSession(tabhold, { attach: link.url });
     const give = (words: string) => tabhold.text(...words.replace('ID', session.id).split(' '));
     if (before) await give(before);
     const command = tabhold.spawn(

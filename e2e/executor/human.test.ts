@@ -4,7 +4,7 @@ import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { ENGINE, openSession, type ScriptedSession } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 const FORM = `<input id=name value=old> <input id=mail type=email value=a@b> <div id=note contenteditable>x</div>
   <div style="height: 2000px"></div><button id=send>Send</button>
@@ -88,7 +88,7 @@ test('keys keep going out while no answer comes back', async () => {
 });
 
 test('with pipelined input, a run ends only when its keys have been pressed', async () => {
-  const piped = await openSession(tabhold, { attach: link.url, pipelineInput: true, engine: ENGINE ?? 'local' });
+  const piped = await openSession(tabhold, { attach: link.url, pipelineInput: true, engine: 'local' });
   await piped.value(`await page.goto('${site.url('/form')}'); await page.focus('#note')`);
   link.shape({ delayMs: 150 });
   await piped.value("await page.keyboard.type('pipelined')");

@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
-import { repoPath } from '../support/repo.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
-import { ENGINE, openSession, type ScriptedSession } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 /** Counts, says so, and answers only when the test lets it. */
 const SLOW_CALL = `const answer = page.evaluate(() => {
@@ -17,14 +16,8 @@ const SLOW_CALL = `const answer = page.evaluate(() => {
   await page.waitForFunction('window.finish');
   console.log('asked');`;
 
-/** Only the client that has a CDP session can end it, so these speak in its name. */
-const DETACH_LOCALLY = `const { prototype } = require('${repoPath('node_modules/playwright-core/lib/coreBundle.js')}').server.Page;
-  prototype.bringToFront = async function () {
-    const { _browserContext, _mainFrameSession } = this.delegate;
-    _browserContext._browser._session.send('Target.detachFromTarget', { sessionId: _mainFrameSession._client._sessionId });
-  };
-  await page.bringToFront();`;
-const DETACH_IN_ENGINE = `const worlds = require('path').join(JSON.parse(process.argv[2]).folder, 'worlds.json');
+/** Only the client that has a CDP session can end it, so this speaks in its name. */
+const DETACH = `const worlds = require('path').join(JSON.parse(process.argv[2]).folder, 'worlds.json');
   const { sessionId } = JSON.parse(require('fs').readFileSync(worlds)).at(-1);
   const command = { id: 2 ** 31 - 2, method: 'Target.detachFromTarget', params: { sessionId } };
   await batch((_, text) => void postMessage(text), 'c' + JSON.stringify(command));`;
@@ -230,7 +223,7 @@ describe('on a direct link', () => {
     });
 
     test("is put back when only the tab's CDP session goes", async () => {
-      const run = await session.run(`${ENGINE === 'browser' ? DETACH_IN_ENGINE : DETACH_LOCALLY}
+      const run = await session.run(`${DETACH}
         await page.waitForTimeout(5000)`);
       expect(run.error?.code).toBe('outcome_unknown');
       const next = await session.run("page.evaluate('inits')");

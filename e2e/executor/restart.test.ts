@@ -100,7 +100,7 @@ test('an executor that nobody adopts within grace leaves its data to the next, a
 test("a job's rows can be read after its browser has died, the daemon has exited as idle and its executor has ended", async () => {
   const [night, doomed] = await Promise.all([createTabhold({ grace: '1s', idleExit: '1s' }), startChromium()]);
   await night.text('daemon', 'start');
-  const job = await openSession(night, { attach: doomed.url, link: 'direct' });
+  const job = await openSession(night, { attach: doomed.url });
   await job.value('state.rows = [{ id: 1 }]; state.tab = page; 0');
   await doomed.restart();
   const allHasEnded = () => until('the daemon and the executor to exit', () => night.processes().length === 0);

@@ -3,13 +3,7 @@ import { defer } from '../support/cleanup.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 
-/** `E2E_ENGINE=browser` or `local` runs a suite with that engine throughout. Otherwise each session has the one that suits its link. */
-export const ENGINE = process.env.E2E_ENGINE;
-/** For a suite that needs no particular link. */
-export const ANY_LINK = ENGINE === 'browser' ? 'keeper' : 'direct';
-
-export async function openSession(tabhold: Tabhold, given: Record<string, unknown>): Promise<ScriptedSession> {
-  const request = { engine: ENGINE ?? (given.link === 'direct' ? 'local' : 'browser'), ...given };
+export async function openSession(tabhold: Tabhold, request: Record<string, unknown>): Promise<ScriptedSession> {
   const { id, cdpUrl, tabs } = await tabhold.api('POST', '/v1/sessions', request);
   // A test may have left its daemon stopped.
   defer(() => tabhold.fetch('DELETE', `/v1/sessions/${id}`).catch(() => {}));

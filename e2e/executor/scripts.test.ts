@@ -5,7 +5,7 @@ import { type Chromium, startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
-import { ANY_LINK, openSession, type ScriptedSession } from './scripted-session.ts';
+import { openSession, type ScriptedSession } from './scripted-session.ts';
 
 let chromium: Chromium;
 let site: Site;
@@ -16,7 +16,7 @@ beforeAll(async () => {
   // A small heap, so that filling it is quick.
   tabhold = await createTabhold({}, { NODE_OPTIONS: '--max-old-space-size=256' });
   [chromium, site] = await Promise.all([startChromium(), startSite(), tabhold.text('daemon', 'start')]);
-  session = await openSession(tabhold, { attach: chromium.url, link: ANY_LINK });
+  session = await openSession(tabhold, { attach: chromium.url });
 });
 
 const show = (html: string) => session.value(`await page.goto(${JSON.stringify(site.page('/shown', html))})`);

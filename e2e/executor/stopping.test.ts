@@ -4,7 +4,7 @@ import { connectPlaywright } from '../support/clients.ts';
 import { isAlive } from '../support/program.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
-import { ANY_LINK, eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
+import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
 
 const COUNT = "await page.evaluate('++count')";
 
@@ -17,7 +17,7 @@ beforeAll(async () => {
   const [chromium] = await Promise.all([startChromium(), tabhold.text('daemon', 'start')]);
   site = await startSite();
   site.page('/counter', '<script>count = 0</script><button hidden onclick="count++">Add</button>');
-  session = await openSession(tabhold, { attach: chromium.url, link: ANY_LINK });
+  session = await openSession(tabhold, { attach: chromium.url });
 });
 
 beforeEach(() => session.value(`await page.goto('${site.url('/counter')}'); state.kept = 'kept'`));

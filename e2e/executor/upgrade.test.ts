@@ -39,7 +39,7 @@ beforeAll(async () => {
   tabhold = await createTabhold();
   tabhold.command = [process.execPath, join(installed, 'bin/tabhold.js')];
   const [chromium] = await Promise.all([startChromium(), tabhold.text('daemon', 'start')]);
-  session = await openSession(tabhold, { attach: chromium.url, link: 'direct' });
+  session = await openSession(tabhold, { attach: chromium.url });
 });
 
 /** Changes an installed file under the running daemon, until the test ends, and asks for a new executor. */
@@ -128,7 +128,7 @@ test.runIf(SOAK)("the last release's executor is replaced unasked, also when its
   const { command } = upgraded;
   upgraded.command = [process.execPath, join(release, 'bin/tabhold.js')];
   await upgraded.text('daemon', 'start');
-  const old = await openSession(upgraded, { attach: chromium.url, link: 'direct' });
+  const old = await openSession(upgraded, { attach: chromium.url });
   const pid = await old.value(KEEP);
   await chromium.restart();
   await old.reaches('browser_gone');

@@ -45,7 +45,7 @@ beforeEach(() => {
 const visit = (path: string) => `await page.goto('${site}${path}'); return page.title()`;
 
 test('a launched session signs in to its proxy for every client, and leaves their interception alone', async () => {
-  const session = await openSession(tabhold, { proxy: proxyUrl, args: NO_NAMES, engine: 'local', name: 'p' });
+  const session = await openSession(tabhold, { proxy: proxyUrl, args: NO_NAMES, name: 'p' });
   expect(await session.value(visit('/script'))).toBe('/script');
   expect(await session.value(`(await context.request.get('${site}/node')).text()`)).toBe('<title>/node</title>');
   expect(proxy.passed).toEqual(expect.arrayContaining(['/script', '/CONNECT']));
@@ -95,7 +95,7 @@ test('on an attached browser only the isolated session uses the proxy, also in e
   const { url: attach } = await startChromium();
   const refusal = async (options: object) =>
     (await (await tabhold.fetch('POST', '/v1/sessions', { attach, link: 'keeper', ...options })).json()).error;
-  const neighbour = await openSession(tabhold, { attach, link: 'keeper', isolated: true, engine: 'local' });
+  const neighbour = await openSession(tabhold, { attach, link: 'keeper', isolated: true });
   expect(await refusal({ proxy: proxyUrl })).toMatchObject({ message: expect.stringContaining('--isolated') });
   const failures = [
     await refusal({ isolated: true, proxy: `MARKER:wrong@127.0.0.1:${proxy.port}` }),
@@ -110,7 +110,6 @@ test('on an attached browser only the isolated session uses the proxy, also in e
     link: 'keeper',
     isolated: true,
     proxy: proxyUrl,
-    engine: 'local',
   });
   const { browser, context, page } = await connectToEngine(await playwrightUrl(tabhold, session));
   await page.goto(`${site}/engine`);
@@ -131,7 +130,7 @@ const browserPid = () =>
 
 test('a restored tab in a kept profile loads through the proxy at its first try', async () => {
   const profile = join(tabhold.folder, 'kept');
-  const session = await openSession(tabhold, { proxy: proxyUrl, args: NO_NAMES, profile, engine: 'local' });
+  const session = await openSession(tabhold, { proxy: proxyUrl, args: NO_NAMES, profile });
   expect(await session.value(visit('/kept'))).toBe('/kept');
   process.kill(-browserPid(), 'SIGKILL');
   await tabhold.event('browser.gone');
@@ -144,7 +143,7 @@ test.runIf(SOAK)(
   'the proxy goes with a session to a window, through a restart, and to an attached browser',
   async () => {
     const desktop = await startDaemon({}, { DISPLAY: await startDisplay() });
-    const session = await openSession(desktop, { proxy: proxyUrl, args: NO_NAMES, engine: 'local' });
+    const session = await openSession(desktop, { proxy: proxyUrl, args: NO_NAMES });
     const steps = [
       ['session', 'move', '--headed'],
       ['daemon', 'restart'],
@@ -165,7 +164,6 @@ test.runIf(SOAK)('a SOCKS proxy is given names to look up, by pages, scripts and
   const session = await openSession(tabhold, {
     proxy: `socks5://127.0.0.1:${socks.port}`,
     args: NO_NAMES,
-    engine: 'local',
   });
   const { context } = await connectToEngine(await playwrightUrl(tabhold, session));
   for (const use of [

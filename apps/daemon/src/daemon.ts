@@ -91,14 +91,14 @@ export function createDaemon(
   const logins = new Logins(sessions, home.dir, log);
   const restorer = new Restorer(sessions, browsers, logins);
   followUsers(sessions, extension.connections);
-  const engines = new Engines(home.dir, (session) => sessionSettings.valuesOf(session));
-  sessions.on('created', (session) => engines.prepare(session));
+  const engines = new Engines(sessions, home.dir, (session) => sessionSettings.valuesOf(session));
   const executors = new Runs({
     notesOn: (...run) => timelines.notesOn(...run),
     sessions,
     store,
     settings,
     log,
+    engines,
     stateFolder: home.dir,
     token: home.token,
   });
@@ -143,10 +143,7 @@ export function createDaemon(
     new PostWatch(sessions),
     new DueTabs(sessions),
     new AutoRestore(sessions, restorer, settings),
-    {
-      start: () => engines.tidy(),
-      prepare: async (session) => sessions.lookUp(session.id) && engines.prepare(session),
-    },
+    engines,
     executors,
     extension,
     doctor,

@@ -1,13 +1,13 @@
 // An engine: Playwright's server half in a worker, between one client and one session.
 
 import './node/globals.ts';
-import { type DispatcherConnection, type Message, serveClient } from '@tabhold/playwright/internals';
-import { serveExecutor } from '@tabhold/playwright/script-server';
+import type { DispatcherConnection, Message } from '@tabhold/playwright/internals';
 import { type EngineStart, Kind } from '@tabhold/protocol/engine/messages';
 import { cdp } from './cdp.ts';
-import { InferredOrigins } from './executor/origins.ts';
+import { serveExecutor } from './executor/script-server.ts';
 import { handOverStreams } from './file-streams.ts';
 import { narrowCookies } from './host-cookies.ts';
+import { serveClient } from './internals.ts';
 import { limitKeptResponses } from './kept-responses.ts';
 import { core } from './playwright.ts';
 import { post, receive } from './port.ts';
@@ -23,7 +23,7 @@ function serve(start: EngineStart): void {
   const connection = new core.server.DispatcherConnection();
   const cookies = narrowCookies((message) => post(Kind.playwright, JSON.stringify(message)));
   const send = handOverStreams(connection, cookies.send);
-  const take = { client: forClient, executor: forExecutor, requests: serveRequests }[start.role](
+  const take = { client: forClient, executor: serveExecutor, requests: serveRequests }[start.role](
     start,
     connection,
     send,
@@ -54,16 +54,4 @@ function forClient(start: EngineStart, connection: DispatcherConnection, send: D
     if (message.method === 'close') void answerBeforeEnding(message);
     void connection.dispatch(message);
   };
-}
-
-function forExecutor(start: EngineStart, connection: DispatcherConnection, send: Deliver): Deliver {
-  return serveExecutor({
-    core,
-    cdp,
-    connection,
-    send,
-    folder: start.folder,
-    origins: new InferredOrigins(),
-    connect: (watched, options) => connectServer(start, watched, options),
-  });
 }

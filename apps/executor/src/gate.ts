@@ -23,7 +23,7 @@ export function createGate(
         waitsById.delete(waitId);
       }
     }
-    if (call.method === '__waitInfo__' || call.method === 'updateSubscription') return outsideRuns(() => send(call));
+    if (isHousekeeping(call)) return outsideRuns(() => send(call));
     if (!run) return forward(call, send, run);
 
     const name = nameOf(call, run);
@@ -40,6 +40,11 @@ export function createGate(
     const end = run.begin({ ...name, abort });
     return answer.finally(() => (run.silenced ? never() : end()));
   };
+}
+
+/** Playwright makes these by itself, and awaits none. */
+function isHousekeeping({ type, method }: PlaywrightCall): boolean {
+  return method === '__waitInfo__' || method === 'updateSubscription' || (type === 'Stream' && method === 'close');
 }
 
 function nameOf({ apiName, frames }: PlaywrightCall, run: ActiveRun): Pick<Step, 'name' | 'at'> {

@@ -1,5 +1,3 @@
-import { mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { inspect } from 'node:util';
 import type { Worker } from 'node:worker_threads';
 import { type Intercept, identify, interceptOwnCalls } from '@tabhold/playwright/internals';
@@ -42,12 +40,8 @@ export class Runner {
     private readonly launch: Launch,
     private readonly watchdog: Worker,
   ) {
-    const artifacts = join(launch.folder, 'artifacts');
-    rmSync(artifacts, { recursive: true, force: true });
-    mkdirSync(artifacts, { recursive: true, mode: 0o700 });
     this.#connection = new BrowserConnection({
       state: this.#state,
-      artifactsFolder: artifacts,
       notes: new ServerNotes(launch.folder),
       gate: this.#gate,
       currentRun: () => (this.#execution?.run.going ? this.#execution.run : null),

@@ -1,5 +1,6 @@
-// All that the executor uses of Playwright beyond its public API, in either half. package.json pins the version for the
-// sake of this file. It is handed Playwright's code, as `Core`, because the engine loads that in a way of its own.
+// What tabhold uses of Playwright beyond its public API: the client half, and the shape of the server half, whose uses are
+// in apps/engine/src/internals.ts. package.json pins the version for their sake. This file is handed Playwright's code, as
+// `Core`, because the engine loads that in a way of its own.
 
 import type { Browser, BrowserContext, BrowserType, ElementHandle, Frame, Locator, Page } from 'playwright-core';
 
@@ -11,7 +12,7 @@ export const INTERNALS = `sendMessageToServer( initializePlaywright( markAsRemot
   onApiCallBegin( this._objects _parentOfType( _FrameLocator asLocator selectorForQuery( this._routes this._webSocketRoutes
   this._harRouters this._times this.handledCount savedZone.run __waitInfo__ __create__ createPlaywright nullProgress
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
-  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument _isBrowserCollocatedWithServer maxPageAttachTime
+  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument maxPageAttachTime
   utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()`.split(
   /\s+/,
 );
@@ -66,9 +67,8 @@ export interface Core {
 export interface Server {
   playwright: { chromium: { connectOverCDP(progress: unknown, options: object): Promise<Server['browser']> } };
   browser: {
-    options: { sdkLanguage?: string; proxy?: { server: string; bypass: string } };
+    options: { sdkLanguage?: string };
     _defaultContext: { guid: string };
-    _isBrowserCollocatedWithServer?: boolean;
   };
 }
 
@@ -81,100 +81,6 @@ export interface DispatcherConnection {
 interface RootDispatcher {
   stopPendingOperations(error: Error): Promise<void>;
   _dispose(): void;
-}
-
-/**
- * Sends `context.request` and `route.fetch` through the proxy that the browser uses. Its credentials stay in the URL:
- * given apart, they would have Playwright intercept every request of each new context.
- */
-export function proxyRequests({ browser }: Server, url: string): void {
-  browser.options.proxy = { server: url, bypass: 'localhost,127.0.0.1,[::1]' };
-}
-
-export interface ServerPage {
-  isClosed(): boolean;
-  delegate: { _targetId: string };
-  frames(): { seq: number; _currentDocument: object }[];
-  performActionPreChecks(progress: { race(work: Promise<void>): Promise<void> }): Promise<void>;
-}
-
-/** Has each attempt at an action on this page wait first, if `wait` gives a reason to. Later calls change nothing. */
-export function holdAttempts(page: ServerPage, wait: () => Promise<void> | undefined): void {
-  if (Object.hasOwn(page, 'performActionPreChecks')) return;
-  const check = page.performActionPreChecks.bind(page);
-  page.performActionPreChecks = async (progress): Promise<void> => {
-    await check(progress);
-    for (let over = wait(); over; over = wait()) await progress.race(over);
-  };
-}
-
-/** A tab that takes longer than `waitForTabMs` to answer is left out for now, instead of failing the connect. */
-export function connectOptions(waitForTabMs: number, selectors: object): object {
-  return { ...selectors, noDefaults: true, maxPageAttachTime: waitForTabMs };
-}
-
-/** Serves one client half. Several can share a server. Returns the function that ends this one's calls and objects. */
-export function serveClient(
-  core: Core,
-  connection: DispatcherConnection,
-  server: Promise<Server>,
-): () => Promise<void> {
-  const root = new core.server.RootDispatcher(connection, async (scope, { sdkLanguage }) => {
-    const { playwright, browser } = await server;
-    browser.options.sdkLanguage = sdkLanguage;
-    const options = { preLaunchedBrowser: browser, sharedBrowser: true, denyLaunch: true };
-    return new core.server.PlaywrightDispatcher(scope, playwright, options);
-  });
-  return () => root.stopPendingOperations(new Error('The client has ended.')).then(() => root._dispose());
-}
-
-/** What a message is addressed to: its type, such as `Frame`, and the page that it is part of. */
-export function addresseeOf(connection: DispatcherConnection, guid = ''): { type?: string; page?: ServerPage } {
-  const dispatcher = connection._dispatcherByGuid.get(guid);
-  const object = dispatcher?._object as { attribution?: { page?: ServerPage } } | undefined;
-  return { type: dispatcher?._type, page: object?.attribution?.page };
-}
-
-/** If a message announces a page, its target id. That of its main frame differs once a prerender was shown. */
-export function announcedTarget(connection: DispatcherConnection, { method, params }: Message): string | undefined {
-  if (method !== '__create__' || params.type !== 'Page') return undefined;
-  return addresseeOf(connection, params.guid).page?.delegate._targetId;
-}
-
-/** A token for the document in each frame, by the prefix that Playwright gives that frame's refs. */
-export function documentsOf(page: ServerPage): Map<string, object> {
-  const frames = page.isClosed() ? [] : page.frames();
-  return new Map(frames.map((frame) => [frame.seq === 0 ? '' : `f${frame.seq}`, frame._currentDocument]));
-}
-
-/** Whether Playwright names an upload to the browser by its path, or sends its bytes. */
-export function uploadByPath({ browser }: Server, byPath: boolean): void {
-  browser._isBrowserCollocatedWithServer = byPath;
-}
-
-/** Whether a command is Playwright undoing what it did to a page for the sake of a click, a drag or a screenshot. */
-export function isTidyingUp({ params }: CdpMessage): boolean {
-  const undoing = /\(h\) => h\.(stop|abort)\(\)|window\.__cleanupDrag\?\.\(\)|__pwCleanupScreenshot\(\)/;
-  return undoing.test(JSON.stringify(params ?? ''));
-}
-
-/** The code or markup that a call has a page run, if it is that kind of call. */
-export function textToRun({ method = '', params }: Message): string | undefined {
-  if (!/^(eval|add(Script|Style)Tag$|setContent$)/.test(method)) return undefined;
-  return params.expression ?? params.content ?? params.html ?? params.url;
-}
-
-/** Whether a command is the one that takes this text to the page. */
-export function carriesText({ method, params }: CdpMessage, text: string): boolean {
-  if (method !== 'Runtime.callFunctionOn') return false;
-  return [text, text.trim(), `(${text.trim()})`].some((form) =>
-    params?.functionDeclaration?.includes(JSON.stringify(form)),
-  );
-}
-
-/** Whether an init script is the one by which Playwright provides exposed functions. */
-export function providesExposedFunctions(source: string): boolean {
-  return source.includes('__playwright__binding__');
 }
 
 // The client half.

@@ -14,6 +14,9 @@ export interface World {
   name: string;
 }
 
+/** How many worlds are kept in mind. */
+export const REMEMBERED_WORLDS = 500;
+
 export interface Greeting {
   waitForTabMs: number;
   selectors: object;
@@ -40,7 +43,6 @@ export interface Requests {
   enableDownloads(params: object): void;
   /** With `attach`, a tab whose CDP session has gone is given a new one. */
   findTab(params: { targetId: string; attach: boolean }): 'attached' | 'detached' | 'gone';
-  holdsRefs(params: object): boolean;
   setPerson(params: { person?: PersonRole }): void;
   /** Nothing more is sent for that run. Gives the methods of its CDP commands that are unanswered. */
   stop(params: { run: string }): string[];

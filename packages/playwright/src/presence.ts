@@ -4,7 +4,7 @@ import { Pause } from './pause.ts';
 /** The objects by which a page waits for a script. */
 const ANSWERS_PAGE = /^(Route|BindingCall|WebSocketRoute|Request|Response|APIRequestContext)$/;
 
-/** What a person at the dashboard keeps scripts from doing. The executor has one, and tells that of its server half. */
+/** What a person at the dashboard keeps scripts from doing. The executor has one, and tells that of its engine. */
 export class Presence {
   /** While they have taken over, nothing acts. */
   readonly takeOver = new Pause();

@@ -1,18 +1,20 @@
 import { createRequire } from 'node:module';
 import { endpointFor } from '@tabhold/client/paths';
 import { readStateFile } from '@tabhold/client/state-file';
+import type { EngineChoice } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type Command, Option } from 'commander';
 import { timeout } from '../option-values.ts';
 import { SKILL } from '../skill.ts';
 import { print } from '../terminal/output.ts';
-import { action, command, type Invocation, sessionOption } from './define.ts';
+import { action, command, engineOption, type Invocation, sessionOption } from './define.ts';
 
 interface McpFlags {
   attach?: string;
   headed?: boolean;
   backend?: 'cdp' | 'extension';
   state?: string;
+  engine?: EngineChoice;
   answerWithin?: number;
 }
 
@@ -30,6 +32,7 @@ export function addAgentCommands(program: Command): void {
     .option('--headed', 'make it in a Chromium with a window')
     .addOption(new Option('--backend <backend>', 'how to reach the browser').choices(['cdp', 'extension']))
     .option('--state <file>', 'start it with the logins in this file')
+    .addOption(engineOption())
     .option('--answer-within <duration>', "less than the client's timeout for a call (default: 50s)", timeout)
     .action(action(mcp));
   command(program, 'skill', 'print a one-page guide for agents', [
@@ -40,12 +43,12 @@ export function addAgentCommands(program: Command): void {
 
 async function mcp(call: Invocation<McpFlags>): Promise<void> {
   const { api, options } = call;
-  const { attach, headed, backend, state: file } = options;
+  const { attach, headed, backend, engine, state: file } = options;
   const given = call.session();
-  if (given !== undefined && (attach ?? headed ?? backend ?? file) !== undefined) {
+  if (given !== undefined && (attach ?? headed ?? backend ?? engine ?? file) !== undefined) {
     throw new TabholdError(
       'usage',
-      `--attach, --headed, --backend and --state make a session, but ${given} was given.`,
+      `--attach, --headed, --backend, --engine and --state make a session, but ${given} was given.`,
       {
         fix: 'Leave them out, or leave out -s and TABHOLD_SESSION.',
       },
@@ -56,6 +59,6 @@ async function mcp(call: Invocation<McpFlags>): Promise<void> {
   await serveMcp({
     daemon: options.daemon,
     answerWithinMs: options.answerWithin ?? ANSWER_WITHIN_MS,
-    session: given ?? { attach: attach && endpointFor(api, attach), headed, backend, state },
+    session: given ?? { attach: attach && endpointFor(api, attach), headed, backend, engine, state },
   });
 }

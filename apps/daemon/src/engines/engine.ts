@@ -24,6 +24,7 @@ export class Engine implements ClientHandle {
   readonly #tasks: Tasks;
   readonly #calls = new ClientCalls();
   #running: RunningEngine | undefined;
+  #brokerClient: ClientHandle | undefined;
   #leave: (clean: boolean) => void = () => {};
 
   private constructor({ receiver, tasks }: EngineInit) {
@@ -43,7 +44,10 @@ export class Engine implements ClientHandle {
     const { host, code, signal, start, receiver, tasks } = init;
     const engine = new Engine(init);
     const mayName = (path: string): boolean => tasks.files.holds(path) || engine.#calls.names(path);
-    const connect = (cdpReceiver: Receiver): Promise<ClientHandle> => init.connect(cdpReceiver, mayName);
+    const connect = async (cdpReceiver: Receiver): Promise<ClientHandle> => {
+      engine.#brokerClient = await init.connect(cdpReceiver, mayName);
+      return engine.#brokerClient;
+    };
     try {
       const message = (text: string): void => engine.#hear(text);
       engine.#running = await host.start({ code, connect, signal, message, ended: (why) => receiver.close(why) });
@@ -74,11 +78,14 @@ export class Engine implements ClientHandle {
     return this.#calls.size;
   }
 
-  /** A call is the engine's once it is sent. Its client stops it with Playwright's own `__abort__`. */
-  withdraw(): void {}
+  /** Only its CDP commands. A call is the engine's once it is sent, and its client stops it with `__abort__`. */
+  withdraw(): void {
+    this.#brokerClient?.withdraw();
+  }
 
-  /** An engine answers a call only when its input has been sent. */
-  async drain(): Promise<void> {}
+  async drain(): Promise<void> {
+    await this.#brokerClient?.drain();
+  }
 
   leave(clean: boolean): Promise<void> {
     this.#leave(clean);

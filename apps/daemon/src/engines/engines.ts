@@ -8,14 +8,15 @@ import { isExposed } from '@tabhold/protocol/exposure';
 import type { ClientHandle } from '../browsers/broker-host.ts';
 import { forNode } from '../dial/launch/proxy-url.ts';
 import type { Session } from '../sessions/session.ts';
+import type { Sessions } from '../sessions/sessions.ts';
 import { forbiddenHost } from '../settings/domains.ts';
 import type { PageSettings } from '../settings/values.ts';
 import { Engine, type EngineInit } from './engine.ts';
 import { findFfmpeg } from './find-ffmpeg.ts';
 import { GuardedEngine } from './guard/guarded-engine.ts';
+import { localHost } from './local-host.ts';
 import { PlaywrightVersions } from './playwright-versions.ts';
 import type { RequestRules } from './tasks/requests.ts';
-import { threadHost } from './thread-host.ts';
 
 /** Each takes tens of megabytes. Executors are not counted, as a session has only one. */
 const MAX_CLIENT_ENGINES = 64;
@@ -39,26 +40,44 @@ export class Engines {
   readonly #policyOf: (session: Session) => PageSettings;
   #clients = 0;
 
-  constructor(stateFolder: string, policyOf: (session: Session) => PageSettings) {
+  constructor(
+    private readonly sessions: Sessions,
+    stateFolder: string,
+    policyOf: (session: Session) => PageSettings,
+  ) {
     this.versions = new PlaywrightVersions(join(stateFolder, 'playwright'));
     this.#folder = join(stateFolder, 'engines');
     this.#policyOf = policyOf;
   }
 
-  /** Removes the files of the engines that a daemon was killed with. */
-  tidy(): Promise<void> {
-    return rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+  async start(): Promise<void> {
+    this.sessions.on('created', this.#follow).all().forEach(this.#follow);
+    // The files of the engines that a daemon was killed with.
+    await rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
   async ownCode(): Promise<EngineCode> {
     return (await this.versions.hosting()).code;
   }
 
-  /** Has our own code sent to the session's browser in the background, so that no client has to wait for it. */
-  prepare({ browser, options }: Session): void {
+  /** Resolves when it is known where the session's executor gets its engine. A local one loads while the executor does. */
+  async expectExecutor(session: Session): Promise<void> {
+    if ([...session.bridges].some(({ role }) => role === 'executor')) return;
+    this.#sendCode(session);
+    if ((await hostFor(session, 'executor')) === localHost) localHost.warm(await this.ownCode());
+  }
+
+  /** Each keeper is sent our code from its start, so that a run seldom has to wait for it. */
+  readonly #follow = (session: Session): void => {
+    const send = (): void => this.#sendCode(session);
+    session.on('state', send).on('options', send);
+    send();
+  };
+
+  #sendCode({ browser, engine }: Session): void {
     const { engines } = browser.link;
-    // A failure shows in `engines.state`, and a lost keeper's successor is prepared when it is first used.
-    if (engines?.state === 'crossing' && options.engine !== 'local')
+    // A failure shows in `engines.state`.
+    if (engines?.state === 'crossing' && engine.inUse === 'browser')
       this.ownCode()
         .then((code) => engines.prepare(code))
         .catch(() => {});
@@ -85,7 +104,7 @@ export class Engines {
     const { code, ffmpegRevision } = await this.versions.hosting(version);
     // Only now is it known what kind of link there is.
     const { userAgent } = (await session.ready(signal)).facts;
-    const host = await hostFor(session);
+    const host = await hostFor(session, role);
     const { Tasks } = await import('./tasks/tasks.ts');
     const ffmpeg = findFfmpeg(ffmpegRevision);
     const rules = this.#rulesOf(session);
@@ -106,12 +125,12 @@ export class Engines {
     };
 
     const client = isRemote ? 'client' : undefined;
-    if (host === threadHost) return Engine.start(await main(client));
+    if (host === localHost) return Engine.start(await main(client));
     const isOurBrowser = session.browser.record.source.kind === 'launched';
     return GuardedEngine.start(await main(client ?? (isOurBrowser ? undefined : 'batch')), {
       userAgent,
       startRequestEngine: async (ends) =>
-        Engine.start({ ...(await equip('requests', client)), ...ends, host: threadHost }),
+        Engine.start({ ...(await equip('requests', client)), ...ends, host: localHost }),
     });
   }
 
@@ -139,13 +158,14 @@ export class Engines {
   }
 }
 
-/** In the browser wherever that can be, and else beside the daemon. */
-async function hostFor({ browser }: Session): Promise<EngineHost<ClientHandle>> {
+/** In the browser wherever that can be, and else beside the daemon. A session's `engine` is a choice for its scripts only. */
+async function hostFor({ browser, options }: Session, role: EngineRequest['role']): Promise<EngineHost<ClientHandle>> {
+  if (role === 'executor' && options.engine === 'local') return localHost;
   const { engines } = browser.link;
   return (
     engines?.check().then(
       () => engines,
-      () => threadHost,
-    ) ?? threadHost
+      () => localHost,
+    ) ?? localHost
   );
 }

@@ -3,7 +3,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from 'node:fs
 import { dirname, join } from 'node:path';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type HostedPlaywright, PACKAGE_FILES, readPlaywright } from './engine-code.ts';
-import { tryLoading } from './engine-thread.ts';
+import { tryLoading } from './engine-process.ts';
 
 const VERSION = /^\d+\.\d+\.\d+[\w.-]{0,40}$/;
 /** The first whose `connectOverCDP` takes a transport. */
@@ -25,6 +25,7 @@ const WAYS_TO_CORE = [
 export class PlaywrightVersions {
   readonly #own = join(__dirname, 'engine/playwright-core');
   readonly #copies: string;
+  #ownRead: Promise<HostedPlaywright> | undefined;
 
   /** Copies are kept there, so that a URL outlives the daemon and the project's `node_modules`. */
   constructor(copiesFolder: string) {
@@ -62,7 +63,12 @@ export class PlaywrightVersions {
     const wanted = clientVersion ?? own;
     const fitting = [own, ...(await this.#copied())].filter((version) => minorOf(version) === minorOf(wanted));
     const chosen = fitting.includes(wanted) ? wanted : fitting[0];
-    if (chosen) return readPlaywright(chosen === own ? this.#own : join(this.#copies, chosen));
+    if (chosen === own) {
+      this.#ownRead ??= readPlaywright(this.#own);
+      this.#ownRead.catch(() => (this.#ownRead = undefined));
+      return this.#ownRead;
+    }
+    if (chosen) return readPlaywright(join(this.#copies, chosen));
     const isHostable = byAge(wanted, OLDEST) >= 0;
     throw new TabholdError(
       'version_mismatch',

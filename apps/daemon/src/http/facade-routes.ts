@@ -30,8 +30,7 @@ export function addFacadeRoutes(api: ApiServer, sessions: Sessions, settings: Br
     const query = new URLSearchParams(search);
     const secret = inPath ?? query.get('secret');
     if (secret === null && request.url?.startsWith('/devtools/')) throw pathWasDropped();
-    const role = query.get('role') === 'executor' ? 'executor' : 'client';
-    return openBridge(sessionWith(secret ?? ''), { request, socket, head }, { role, settings, rootTargetId });
+    return openBridge(sessionWith(secret ?? ''), { request, socket, head }, { role: 'client', settings, rootTargetId });
   };
   api.upgrade('/cdp/', open, { origin: (origin, isOwn) => isOwn || origin === DEVTOOLS_ORIGIN });
   api.upgrade('/devtools/', open);

@@ -1,5 +1,6 @@
 import type { Outcome } from '@tabhold/protocol/executor/control';
 import type { Logger } from 'pino';
+import type { Engines } from '../engines/engines.ts';
 import type { Settings } from '../host/settings.ts';
 import type { Session } from '../sessions/session.ts';
 import type { ExecutorCode } from './executor-process.ts';
@@ -13,6 +14,7 @@ export interface ExecutorParts {
   code: ExecutorCode;
   /** Where on the daemon its executor gets an engine. It holds a secret. */
   enginePath: string;
+  engines: Pick<Engines, 'expectExecutor'>;
   liveViewUrl(): string;
   notesOn(sessionId: string, since: number, outcome: Outcome): string[];
   settings: Settings;

@@ -7,6 +7,7 @@ import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { ENGINE_GOES_ON, failure, type Outcome, WORK_FOLDER } from '@tabhold/protocol/executor/control';
 import { MAX_QUEUED_RUNS } from '@tabhold/protocol/executor/limits';
+import pTimeout from 'p-timeout';
 import { replaceFile } from '../host/replace-file.ts';
 import { onDisk } from '../host/storage-error.ts';
 import { warningsAbout, withTrouble } from '../sessions/trouble.ts';
@@ -145,7 +146,7 @@ export class RunQueue {
       if (early) return early;
       run.notify(session.state === 'waiting' ? 'Waiting for the browser.' : null);
       // Side by side, since either may take a while. A browser that has gone needs no executor.
-      const ready = session.browser.patiently(() => session.prepared(run.ended)).catch(asUnavailable);
+      const ready = session.browser.patiently(() => this.#prepare(run)).catch(asUnavailable);
       try {
         await Promise.all([ready, session.state === 'browser_gone' || executor.start()]);
       } catch (thrown) {
@@ -168,6 +169,12 @@ export class RunQueue {
       });
     }
     throw new TabholdError('executor_crashed', 'The executor keeps ending. The script did not run.');
+  }
+
+  async #prepare({ ended: signal }: LiveRun): Promise<void> {
+    const { session, engines } = this.parts;
+    await session.prepared(signal);
+    await pTimeout(engines.expectExecutor(session), { milliseconds: Infinity, signal });
   }
 
   async #replaceOutdated(): Promise<void> {

@@ -23,6 +23,7 @@ export interface RunsParts extends Pick<ExecutorParts, 'settings' | 'log' | 'not
   store: Store;
   stateFolder: string;
   token: string;
+  engines: ExecutorParts['engines'];
 }
 
 /** Every session's runs, live or stored. This is where a request that was made before is recognised. */
@@ -72,7 +73,7 @@ export class Runs {
   }
 
   queueOf(session: Session): RunQueue {
-    const { settings, log, stateFolder, token, notesOn } = this.parts;
+    const { settings, log, stateFolder, token, notesOn, engines } = this.parts;
     const folder = join(stateFolder, 'runs', session.id);
     const enginePath = playwrightPathFor(token, session, 'executor');
     const liveViewUrl = (): string => liveViewUrlOf(token, session);
@@ -82,6 +83,7 @@ export class Runs {
       log,
       folder,
       enginePath,
+      engines,
       liveViewUrl,
       notesOn,
       records: this.#records,

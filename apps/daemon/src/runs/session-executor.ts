@@ -1,9 +1,8 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { type FromExecutor, failure, type Outcome, WAITING_FOR_PERSON } from '@tabhold/protocol/executor/control';
-import { hostingOf } from '../sessions/engine-choice.ts';
+import { type FromExecutor, failure, type Outcome } from '@tabhold/protocol/executor/control';
 import type { OpenBridge } from '../sessions/session.ts';
 import type { ExecutorParts } from './executor-parts.ts';
 import { type ExecutorListener, ExecutorProcess } from './executor-process.ts';
@@ -91,7 +90,7 @@ export class SessionExecutor {
     const isNew = stored?.socket !== process.socketPath;
     records.markRunning(run.id, session.id, isNew && process.socketPath);
     if (isNew && stored) spec.lastEnding = stored.lostCause ?? 'ended';
-    run.hasFarEngine = !stateOnly && spec.engine.url !== null && hostingOf(session.browser.link) !== 'none';
+    run.hasFarEngine = !stateOnly && spec.engine.place === 'browser';
     run.status = 'running';
     const held = this.#hold(run);
     const { warnings: news } = session.record;
@@ -99,11 +98,7 @@ export class SessionExecutor {
     process.send({ type: 'start', order: spec });
     const outcome = await held;
     if (outcome?.started && news.length > 0) this.#tell(run, news);
-    if (outcome?.status === 'timeout' || outcome?.status === 'cancelled') {
-      // The script's last commands come by another socket, which may not have been read yet.
-      await nextTurn();
-      this.#withdraw();
-    }
+    if (outcome?.status === 'timeout' || outcome?.status === 'cancelled') this.#withdraw();
     return outcome;
   }
 
@@ -243,10 +238,9 @@ export class SessionExecutor {
     void this.#keepPinging(process, run);
     // No outage stops the clock of a run that needs no browser.
     if (stateOnly) return this.#tellOfPerson();
-    this.#stopLinkNews = watchLink(this.parts.session, this.parts.settings, (news) => {
+    this.#stopLinkNews = watchLink(this.parts.session, this.parts.settings, (news, notice) => {
       process.send({ type: 'link', ...news });
-      if (!news.up) run.notify("The link to the browser is down. The run's clock stands still until it is back.");
-      else run.notify(news.person ? WAITING_FOR_PERSON : null);
+      run.notify(notice);
     });
   }
 

@@ -22,7 +22,7 @@ import type { Witness } from '../browsers/witness.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { LeftoverRecord, Records, SessionOptions, SessionRecord, TabRecord } from '../store/records.ts';
 import { closedByQuitting, withClosed } from './closed-tabs.ts';
-import { engineView, hostingOf } from './engine-choice.ts';
+import { engineView } from './engine-choice.ts';
 import { LocalClient } from './local-client.ts';
 import { Person } from './person.ts';
 import { isPlaceholder } from './placeholder.ts';
@@ -156,8 +156,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   }
 
   get engine(): EngineView {
-    const executor = [...this.bridges].find(({ role }) => role === 'executor');
-    return engineView(this.options.engine ?? 'auto', hostingOf(this.browser.link), executor?.protocol);
+    return engineView(this.options.engine ?? 'auto', this.browser.link);
   }
 
   view(): SessionView {

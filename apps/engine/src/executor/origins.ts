@@ -1,6 +1,6 @@
-import type { CommandOrigin } from '@tabhold/playwright/cdp-watch';
-import { type CdpMessage, carriesText, type Message, textToRun } from '@tabhold/playwright/internals';
-import type { Origins } from '@tabhold/playwright/script-server';
+import type { CdpMessage, Message } from '@tabhold/playwright/internals';
+import { carriesText, textToRun } from '../internals.ts';
+import type { CommandOrigin } from './cdp-watch.ts';
 
 interface ServedCall {
   origin: CommandOrigin | undefined;
@@ -9,13 +9,14 @@ interface ServedCall {
 }
 
 /**
- * A worker has no asynchronous context, so a command is put down to the run that has a call under way. That is enough
- * to say what is unanswered. An aborted `evaluate` still sends its command once the page is ready, long after its call
- * has ended, so that command is known by its text.
+ * Traces a CDP command back to the call that caused it. A worker has no asynchronous context, so a command is put down to
+ * the run that has a call under way. That is enough to say what is unanswered. An aborted `evaluate` still sends its
+ * command once the page is ready, long after its call has ended, so that command is known by its text.
  */
-export class InferredOrigins implements Origins {
+export class Origins {
   readonly #calls = new Set<ServedCall>();
 
+  /** `dispatch` resolves when the call has been answered. */
   async serve(message: Message, origin: CommandOrigin | undefined, dispatch: () => Promise<void>): Promise<void> {
     const call = { origin, text: textToRun(message) };
     // The next command with this text may be this call's, and must not be held back.

@@ -14,29 +14,26 @@ import { Pause } from '@tabhold/playwright/pause';
 import { Presence } from '@tabhold/playwright/presence';
 import { decodeValue } from '@tabhold/playwright/value';
 import { TabholdError } from '@tabhold/protocol/errors';
-import type { LinkNews, RunSpec } from '@tabhold/protocol/executor/control';
+import type { LinkNews, Place, RunSpec } from '@tabhold/protocol/executor/control';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { type ActiveRun, callingRun, outsideRuns } from '../active-run.ts';
 import { core } from '../playwright.ts';
 import { Dialogs } from './dialogs.ts';
-import { BridgeDropped, type Closure, EngineClient, type Place } from './engine-client.ts';
-import { holdsOnlyData, renewKeptObjects } from './kept-objects.ts';
+import { BridgeDropped, type Closure, EngineClient } from './engine-client.ts';
+import { renewKeptObjects } from './kept-objects.ts';
 import { disownListeners, isFromScript, listen } from './listeners.ts';
 import { adaptNewContexts } from './new-contexts.ts';
-import { recoveryNotes } from './recovery-notes.ts';
+import { recoveryNotes, unrestorableOf } from './recovery-notes.ts';
 import type { ServerNotes } from './server-notes.ts';
 import { Setup } from './setup.ts';
-import { Ties } from './ties.ts';
 
-/** The cause of a gap that loses nothing, and so needs no warning. */
-const UNNOTICED = 'moved to the engine in the browser';
+const ENGINE_CHANGED = "had to reconnect, as the session's engine was changed";
 const NOTICE_AFTER_MS = 1000;
 const LOOK_FOR_TAB_EVERY_MS = 10;
 
 export interface ConnectionParts {
   /** What scripts keep from run to run. */
   state: object;
-  artifactsFolder: string;
   notes: ServerNotes;
   gate: Intercept;
   currentRun(): ActiveRun | null;
@@ -59,10 +56,10 @@ export class BrowserConnection {
   /** By every page and context that a setup has been on. */
   readonly #setupsByOwner = new WeakMap<object, Setup>();
   readonly #dialogs: Dialogs;
-  #ties = new Ties();
+  readonly #unrestorable = new Set<string>();
   #connecting: Promise<Connected> | null = null;
-  /** Gives up the connect that is under way. */
-  #giveUp: AbortController | null = null;
+  /** The connect that is under way. */
+  #attempt: { place: Place; giveUp: AbortController } | null = null;
   #latest: Connected | null = null;
   #restoring: Promise<unknown>[] = [];
   /** Why the next run needs a new bridge. Like a gap's `cause`, it completes "The executor …". */
@@ -73,6 +70,7 @@ export class BrowserConnection {
   readonly #outage = new Pause();
   readonly #presence = new Presence();
   #person: LinkNews['person'];
+  #awaitsCode = false;
 
   constructor(private readonly parts: ConnectionParts) {
     this.#dialogs = new Dialogs(() => (this.#person ? null : parts.currentRun()), parts.warn);
@@ -95,23 +93,31 @@ export class BrowserConnection {
   async prepare(run: ActiveRun, waiting: (message: string) => void): Promise<void> {
     const { spec } = run;
     if (!spec.bridged) await this.#latest?.engine.closing();
-    this.#unfit ??= await this.#reasonToMove(spec);
+    const open = this.#connecting && this.#latest?.engine;
+    if (open && !open.closed && open.place !== spec.engine.place) this.#unfit ??= ENGINE_CHANGED;
     if (this.#unfit) this.replace(this.#unfit);
+    // A cancelled run may have left a connect that waits for the code, which is what `--engine local` is there to spare.
+    if (this.#attempt && this.#attempt.place !== spec.engine.place) {
+      this.#attempt.giveUp.abort();
+      await this.#connecting?.catch(() => {});
+    }
     this.#connecting ??= this.#connect(spec);
     const restoring: Promise<unknown>[] = [];
     // A cancelled run leaves its waits to the next one. After a timeout something is hung, and no later run should wait.
     void run.halted.then((halt) => {
       if (halt.kind !== 'stopped') return;
       if (halt.reason === 'cancelled') this.#restoring.push(...restoring);
-      else this.#giveUp?.abort();
+      else this.#attempt?.giveUp.abort();
     });
     const visibly = <T>(what: string, work: Promise<T>): Promise<T> => {
-      // During a take-over it is the person that the run waits for, as the daemon has said.
-      const timer = setTimeout(() => this.#presence.takeOver.over || waiting(what), NOTICE_AFTER_MS);
+      // The daemon has said so if it is a person or the engine's code that the run waits for.
+      const timer = setTimeout(
+        () => this.#presence.takeOver.over || this.#awaitsCode || waiting(what),
+        NOTICE_AFTER_MS,
+      );
       return work.finally(() => clearTimeout(timer));
     };
-    const target = spec.engine.url ? 'the engine in the browser, once its code is there' : 'the browser';
-    const { engine, context } = await visibly(`Connecting to ${target}.`, this.#connecting);
+    const { engine, context } = await visibly('Connecting to the browser.', this.#connecting);
     this.#forgetClosedTabs(spec.tabs);
     // A script may have called `removeAllListeners`.
     this.#watchContext(context);
@@ -121,14 +127,15 @@ export class BrowserConnection {
     if (engine.closed) throw new BridgeDropped();
   }
 
-  /** Closes the bridge, and with it any engine. The next run is told `why`, which completes "The executor …". */
+  /** Closes the bridge, and with it the engine. The next run is told `why`, which completes "The executor …". */
   replace(why: string): void {
     this.#unfit = why;
     this.#latest?.engine.close();
     this.#unfit = null;
   }
 
-  setLink({ up, person }: LinkNews): void {
+  setLink({ up, person, awaitsCode = false }: LinkNews): void {
+    this.#awaitsCode = awaitsCode;
     this.#outage.set(!up);
     if (person !== this.#person) this.#latest?.engine.request('setPerson', { person }).catch(() => {});
     this.#person = person;
@@ -141,7 +148,7 @@ export class BrowserConnection {
     const restored = [this.#contextSetup, ...this.#setupsByTarget.values()].map((setup) => setup.takeRestored());
     const gap = this.#gap;
     this.#gap = null;
-    if (!gap || gap.cause === UNNOTICED) return [];
+    if (!gap) return [];
     const dead = renewKeptObjects(this.parts.state, (object) => this.#successorOf(object));
     const sameTabs = gap.tabs?.some((targetId) => this.#setupsByTarget.has(targetId)) ?? true;
     return recoveryNotes(gap.cause, restored, [...dead, ...gap.lost], sameTabs);
@@ -151,56 +158,31 @@ export class BrowserConnection {
   beforeCall(call: PlaywrightCall, run: ActiveRun | undefined): Promise<unknown> | undefined {
     const held = this.#presence.holds(call.type);
     if (held) return held.then(() => this.beforeCall(call, run));
-    this.#ties.called(call);
+    const unrestorable = unrestorableOf(call.method);
+    if (unrestorable) this.#unrestorable.add(unrestorable);
     if (call.page && run?.going && call.type !== 'Dialog' && !this.#person) {
       run.touchedPages.add(call.page);
       outsideRuns(() => call.page && this.#dialogs.clearFrom(call.page));
     }
-    // What an engine has been sent cannot be taken back in an outage. So until it ends, calls wait here instead.
+    // What an engine in the browser was sent cannot be taken back in an outage. So until that ends, calls wait here.
     return this.#latest?.engine.place === 'browser' ? this.#outage.over : undefined;
   }
 
-  /** By itself the executor moves only when no script could tell. */
-  async #reasonToMove({ engine: wanted }: RunSpec): Promise<string | null> {
-    const engine = this.#latest?.engine;
-    if (!engine || engine.closed || engine.place === (wanted.url ? 'browser' : 'local')) return null;
-    if (wanted.required) return "had to reconnect, as the session's engine was changed";
-    const isTied = this.#ties.any || engine.busy || this.#dialogs.anyOpen || !holdsOnlyData(this.parts.state);
-    if (isTied || !wanted.url) return null;
-    return (await engine.request('holdsRefs', {})) ? null : UNNOTICED;
-  }
-
   async #connect(spec: RunSpec): Promise<Connected> {
-    const { url, required } = spec.engine;
-    this.#giveUp = new AbortController();
-    const { signal } = this.#giveUp;
+    this.#attempt = { place: spec.engine.place, giveUp: new AbortController() };
     try {
-      if (!url) return await this.#connectTo(spec.cdpUrl, 'local', spec, signal);
-      return await this.#connectTo(url, 'browser', spec, signal).catch(async (thrown: Error) => {
-        if (required || signal.aborted) throw thrown;
-        const connected = await this.#connectTo(spec.cdpUrl, 'local', spec, signal);
-        this.parts.warn(`The engine in the browser did not start (${thrown.message}), so scripts use the local one.`);
-        this.#ties.add();
-        return connected;
-      });
+      return await this.#open(spec, this.#attempt.giveUp.signal);
     } catch (thrown) {
       this.#connecting = null;
       throw thrown;
     } finally {
-      this.#giveUp = null;
+      this.#attempt = null;
     }
   }
 
-  async #connectTo(
-    url: string,
-    place: Place,
-    { waitForTabMs, tabs, proxy }: RunSpec,
-    signal: AbortSignal,
-  ): Promise<Connected> {
-    const { artifactsFolder: folder, gate: intercept, notes } = this.parts;
-    const engine: EngineClient = await EngineClient.open(url, place, {
-      folder,
-      proxy,
+  async #open({ engine: where, waitForTabMs, tabs }: RunSpec, signal: AbortSignal): Promise<Connected> {
+    const { gate: intercept, notes } = this.parts;
+    const engine: EngineClient = await EngineClient.open(where, {
       intercept,
       signal,
       note: this.#hear,
@@ -211,7 +193,7 @@ export class BrowserConnection {
       const { browser, context } = await engine.connect(greeting);
       this.#latest = { engine, browser, context };
       context.setDefaultTimeout(0);
-      adaptNewContexts(browser, place);
+      adaptNewContexts(browser);
       this.#adopt(context, this.#contextSetup);
       this.#watchContext(context);
       for (const page of context.pages()) this.#adoptPage(page);
@@ -236,11 +218,11 @@ export class BrowserConnection {
       const byScript = 'was disconnected by a script that closed `browser` or `context`';
       const dropped = `lost its connection to the browser (${closure.reason || 'the daemon went away'})`;
       const cause = closure.deliberate ? (this.#unfit ?? byScript) : dropped;
-      const lost = [...new Set([...(this.#gap?.lost ?? []), ...this.#ties.unrestorable])];
+      const lost = [...new Set([...(this.#gap?.lost ?? []), ...this.#unrestorable])];
       this.#gap = { cause, lost, tabs: this.#gap?.tabs ?? [...this.#setupsByTarget.keys()] };
     }
     for (const setup of [this.#contextSetup, ...this.#setupsByTarget.values()]) setup.takeOff(true);
-    this.#ties = new Ties();
+    this.#unrestorable.clear();
     this.takesDownloads = false;
     this.#connecting = null;
     this.#restoring = [];
@@ -275,7 +257,6 @@ export class BrowserConnection {
 
   #listenerAdded(owner: Owner, event: string, listener: Listener): void {
     if (!isFromScript(listener)) return;
-    if (!isWaiter(listener)) this.#ties.add();
     this.takesDownloads ||= event === 'download';
     if (event === 'download') outsideRuns(() => this.#latest?.engine.request('enableDownloads', {}).catch(() => {}));
     if (event === 'dialog') this.#dialogs.offer(owner, listener);

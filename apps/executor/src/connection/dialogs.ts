@@ -16,10 +16,6 @@ export class Dialogs {
     private readonly warn: (message: string) => void,
   ) {}
 
-  get anyOpen(): boolean {
-    return this.#leftOpen.size > 0;
-  }
-
   readonly opened = (dialog: Dialog): void => {
     const page = dialog.page();
     if (!page || scriptHandlesDialogs(page)) return;

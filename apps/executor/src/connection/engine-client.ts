@@ -1,12 +1,5 @@
 import { once } from 'node:events';
-import {
-  type CdpTransport,
-  ClientHalf,
-  guidOf,
-  type Intercept,
-  type Message,
-  PLAYWRIGHT_VERSION,
-} from '@tabhold/playwright/internals';
+import { ClientHalf, guidOf, type Intercept, type Message, PLAYWRIGHT_VERSION } from '@tabhold/playwright/internals';
 import {
   type FromServer,
   type Greeting,
@@ -17,17 +10,17 @@ import {
 } from '@tabhold/playwright/messages';
 import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
 import type { Outcome } from '@tabhold/protocol/cdp/types';
+import type { Place, RunSpec } from '@tabhold/protocol/executor/control';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { WebSocket } from 'ws';
 import { type ActiveRun, callingRun, outsideRuns } from '../active-run.ts';
 import { core } from '../playwright.ts';
-import { startLocalServer } from './local-server.ts';
 
 /** As Playwright says it. */
 const CLOSED = 'Target page, context or browser has been closed';
 
-/** Where Playwright's server half runs: in this process, or in an engine at the other end of the bridge. */
-export type Place = 'local' | 'browser';
+/** The calls that may send input to a page. */
+const INPUT = /^(mouse|keyboard|touchscreen|click|dblclick|tap|hover|fill|type|press|(un)?check|drag|drop|send|batch)/;
 
 export interface Closure {
   code: number;
@@ -37,10 +30,6 @@ export interface Closure {
 }
 
 export interface EngineParts {
-  /** For the downloads and traces of a local server half. */
-  folder: string;
-  /** For the requests of a local server half. */
-  proxy: string | undefined;
   intercept: Intercept;
   /** Cuts the bridge. */
   signal: AbortSignal;
@@ -52,7 +41,7 @@ export interface EngineParts {
 /** The bridge closed before the script could start. */
 export class BridgeDropped extends Error {}
 
-/** One bridge, and the client half that lives as long. The bridge carries CDP, or for an engine Playwright's protocol. */
+/** One bridge to an engine, and the client half that lives as long. */
 export class EngineClient {
   closed = false;
   /** Whether the bridge has carried input since this was last cleared. */
@@ -61,11 +50,9 @@ export class EngineClient {
   readonly #requests = new PendingCalls();
   readonly #unansweredById = new Map<Message['id'], ToServer>();
   readonly #targetsByPage = new WeakMap<object, string>();
-  readonly #cdp: CdpTransport;
-  readonly #toServer: (message: ToServer) => void;
   #contextGuid: string | undefined;
 
-  static async open(url: string, place: Place, parts: EngineParts): Promise<EngineClient> {
+  static async open({ url, place }: RunSpec['engine'], parts: EngineParts): Promise<EngineClient> {
     // Playwright expects the promises that one message settles to have run before the next message comes.
     const options = { perMessageDeflate: false, maxPayload: 0, allowSynchronousEvents: false };
     const socket = new WebSocket(url, { ...options, headers: { 'user-agent': `Playwright/${PLAYWRIGHT_VERSION}` } });
@@ -82,37 +69,14 @@ export class EngineClient {
     readonly place: Place,
     private readonly parts: EngineParts,
   ) {
-    const write = (message: Message): void => socket.send(JSON.stringify(message));
-    this.#cdp = {
-      send: (command) => {
-        if (command.method?.startsWith('Input.')) this.sentInput = true;
-        write(command);
-      },
-      close: () => this.close(),
-    };
-    // In one process, too, each message has a turn of its own, and what it sets off is no run's doing.
-    const later =
-      <T>(take: (value: T) => void) =>
-      (value: T) =>
-        void outsideRuns(() => setImmediate(take, value));
-    const receive = (message: FromServer): void => this.#receive(message);
-    this.#toServer = place === 'browser' ? write : later(startLocalServer(this.#cdp, parts, later(receive)));
-    socket.on('message', (data) => {
-      if (this.closed) return;
-      (place === 'browser' ? receive : this.#cdp.onmessage)?.(JSON.parse(data.toString()));
-    });
+    socket.on('message', (data) => this.#receive(JSON.parse(data.toString())));
     socket.on('close', (code, reason) => {
       setImmediate(() => this.#end({ code, reason: reason.toString(), deliberate: false }));
     });
 
-    this.#client = new ClientHalf(core, place === 'browser', (message) => this.#send(message));
+    this.#client = new ClientHalf(core, true, (message) => this.#send(message));
     this.#client.intercept(parts.intercept);
     this.#client.onClose(() => this.close());
-  }
-
-  /** Whether any call is unanswered. */
-  get busy(): boolean {
-    return this.#unansweredById.size > 0;
   }
 
   async connect(greeting: Greeting): Promise<{ browser: Browser; context: BrowserContext }> {
@@ -169,7 +133,8 @@ export class EngineClient {
     const run = callingRun();
     const tagged = { ...message, run: run?.going ? run.spec.runId : undefined };
     if (id !== undefined && !method.startsWith('__')) this.#unansweredById.set(id, { method, run: tagged.run });
-    this.#toServer(tagged);
+    this.sentInput ||= INPUT.test(method);
+    this.socket.send(JSON.stringify(tagged));
   }
 
   #receive(message: FromServer): void {
@@ -189,6 +154,5 @@ export class EngineClient {
     this.parts.closed(closure);
     this.#requests.abandon(new BridgeDropped(closure.reason || CLOSED));
     this.#client.close(closure.reason);
-    this.#cdp.onclose?.(closure.reason);
   }
 }

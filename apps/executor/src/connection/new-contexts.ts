@@ -2,17 +2,16 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Browser, BrowserContext } from 'playwright-core';
 import { outsideRuns } from '../active-run.ts';
-import type { Place } from './engine-client.ts';
 import { listen } from './listeners.ts';
 
-/** Makes a script's own contexts behave alike in either place. The run's deadline is the only one, unless it sets another. */
-export function adaptNewContexts(browser: Browser, place: Place): void {
+/** In a script's own contexts, too, the run's deadline is the only one, unless it sets another. */
+export function adaptNewContexts(browser: Browser): void {
   const newContext = browser.newContext.bind(browser);
   browser.newContext = async (options) => {
     const context = await newContext(options);
     context.setDefaultTimeout(0);
     const folder = options?.recordVideo?.dir;
-    if (place === 'browser' && folder !== undefined) saveVideos(context, resolve(folder));
+    if (folder !== undefined) saveVideos(context, resolve(folder));
     return context;
   };
 }

@@ -2,6 +2,22 @@ import type { Inventory } from './setup.ts';
 
 const MOST_NAMED = 20;
 
+/** What ends with a connection and cannot be made again behind a script's back, by the call that starts it. */
+const UNRESTORABLE: [method: RegExp, what: string][] = [
+  [/^newContext$/, 'contexts made with browser.newContext(), and their pages'],
+  [/^new(Browser)?CDPSession$/, 'CDP sessions'],
+  [/^registerLocatorHandler$/, 'locator handlers'],
+  [/^clock/, 'the fake clock'],
+  [/^(tracingStart|harStart|startTracing)$/, 'trace and HAR recordings'],
+  [/^start(JS|CSS)Coverage$/, 'coverage'],
+  [/^screencastStart$/, 'the screencast'],
+];
+
+/** What a call starts that the next connection will lack, if anything. */
+export function unrestorableOf(method: string): string | undefined {
+  return UNRESTORABLE.find(([pattern]) => pattern.test(method))?.[1];
+}
+
 /** The warnings of the first run after a gap. `cause` completes "The executor …". */
 export function recoveryNotes(cause: string, restored: Inventory[], lost: string[], sameTabs: boolean): string[] {
   const counted = restored.flatMap((inventory) => inventory.counted);

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { REMEMBERED_WORLDS } from '@tabhold/playwright/leftovers';
-import type { Greeting, Note, World } from '@tabhold/playwright/messages';
+import { type Greeting, type Note, REMEMBERED_WORLDS, type World } from '@tabhold/playwright/messages';
 import { Memo } from './memo.ts';
 
-/** What each server half must know of the session's earlier ones, also those of earlier executors. */
+/** What each engine must know of the session's earlier ones, also those of earlier executors. */
 export class ServerNotes {
   readonly #worlds: Memo<World[]>;
   readonly #refCount: Memo<number>;

@@ -106,7 +106,7 @@ export class Watchdog {
         this.#ask(message);
         break;
       case 'link':
-        this.#setLink(message.up && !message.person, message.silentMs);
+        this.#setLink(message.up && !message.person && !message.awaitsCode, message.silentMs);
         this.#ask(message);
         break;
       case 'ping':

@@ -3,7 +3,7 @@
 // it. That is how a result survives the daemon that asked for it.
 
 import type { RunFile, RunStatus } from '../api/runs.ts';
-import type { PersonRole } from '../api/sessions.ts';
+import type { EngineView, PersonRole } from '../api/sessions.ts';
 import type { ErrorBody, TabholdError } from '../errors.ts';
 import { LineSplitter } from '../lines.ts';
 
@@ -50,14 +50,16 @@ export interface Script {
   findTimeoutMs?: number;
 }
 
+/** Where an engine runs: in the browser, or beside the daemon. */
+export type Place = EngineView['inUse'];
+
 /** All that an executor needs for one run. */
 export interface RunSpec extends Script {
   runId: string;
-  cdpUrl: string;
   /** The dashboard, opened on the run's tab. */
   liveViewUrl: string;
-  /** `url` is that of an engine, or null to run Playwright's server half locally. Unless that is `required`, the executor moves only when no script could tell. */
-  engine: { url: string | null; required: boolean };
+  /** An executor whose engine is in another place connects again. */
+  engine: { url: string; place: Place };
   /** There is no tab to run on, so only a script that uses nothing but `state` may start. */
   stateOnly?: boolean;
   /** The target ids of the current tab and of all the session's tabs. */
@@ -65,8 +67,6 @@ export interface RunSpec extends Script {
   tabs: string[];
   waitForTabMs: number;
   pipelinedInput: boolean;
-  /** The session's, with its credentials. */
-  proxy?: string;
   /** False if the daemon has no bridge to this executor, which may not have heard yet. */
   bridged: boolean;
   /** With an executor's first run, unless that is a fresh start: how the last one ended. It completes "The executor …". */
@@ -100,6 +100,8 @@ export interface LinkNews {
   silentMs: number;
   /** Set while a person is awaited, or has the session. */
   person?: PersonRole;
+  /** Set while the engine's code is on its way to the browser. */
+  awaitsCode?: boolean;
 }
 
 export type ToExecutor =

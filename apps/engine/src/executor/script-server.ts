@@ -1,42 +1,25 @@
-import { runBatch } from './batch.ts';
-import { type CdpListener, CdpWatch, type CommandOrigin, type ServedRun } from './cdp-watch.ts';
+import type { DispatcherConnection, Message, Server } from '@tabhold/playwright/internals';
 import {
-  addresseeOf,
-  announcedTarget,
-  type CdpMessage,
-  type CdpTransport,
-  type Core,
-  connectOptions,
-  type DispatcherConnection,
-  holdAttempts,
-  type Message,
-  type Server,
-  serveClient,
-} from './internals.ts';
+  type FromServer,
+  type Greeting,
+  type Note,
+  OWN_GUID,
+  type Requests,
+  type ToServer,
+} from '@tabhold/playwright/messages';
+import { Presence } from '@tabhold/playwright/presence';
+import type { EngineStart } from '@tabhold/protocol/engine/messages';
+import { cdp } from '../cdp.ts';
+import { addresseeOf, announcedTarget, connectOptions, holdAttempts, serveClient } from '../internals.ts';
+import { core } from '../playwright.ts';
+import { connectServer } from '../server.ts';
+import { runBatch } from './batch.ts';
+import { type CdpListener, CdpWatch, type ServedRun } from './cdp-watch.ts';
 import { Leftovers } from './leftovers.ts';
-import { type FromServer, type Greeting, type Note, OWN_GUID, type Requests, type ToServer } from './messages.ts';
-import { Presence } from './presence.ts';
+import { Origins } from './origins.ts';
 import { Refs } from './refs.ts';
 
-/** Traces a CDP command back to the call that caused it. */
-export interface Origins {
-  /** `dispatch` resolves when the call has been answered. */
-  serve(call: Message, origin: CommandOrigin | undefined, dispatch: () => Promise<void>): Promise<void>;
-  of(command: CdpMessage): CommandOrigin | undefined;
-}
-
-/** What differs between the executor's own process and an engine. */
-export interface ServerHost {
-  core: Core;
-  cdp: CdpTransport;
-  connect(cdp: CdpTransport, options: object): Promise<Server>;
-  /** The executor's connection to the server half, and the way back to the executor. */
-  connection: DispatcherConnection;
-  send(message: FromServer): void;
-  /** Where downloads go. */
-  folder: string;
-  origins: Origins;
-}
+type Send = (message: FromServer) => void;
 
 type Handlers = {
   [Method in keyof Requests]: (
@@ -50,18 +33,23 @@ interface StoppableRun extends ServedRun {
 }
 
 /** Returns the function that takes the executor's messages, of which the first must be `connect`. */
-export function serveExecutor(host: ServerHost): (message: ToServer) => void {
+export function serveExecutor(
+  start: EngineStart,
+  connection: DispatcherConnection,
+  send: Send,
+): (message: ToServer) => void {
   let server: ScriptServer | undefined;
   return (message) => {
-    server ??= new ScriptServer(host, message.params);
+    server ??= new ScriptServer(start, connection, send, message.params);
     server.receive(message);
   };
 }
 
-/** Playwright's server half, with all that an executor needs done beside it. It is the same wherever that runs. */
+/** Playwright's server half, with all that an executor needs done beside it. */
 class ScriptServer {
   readonly #cdp: CdpWatch;
   readonly #refs: Refs;
+  readonly #origins = new Origins();
   readonly #presence = new Presence();
   readonly #server: Promise<Server>;
   readonly #dispatch: (message: Message, run: ServedRun | undefined) => void;
@@ -69,23 +57,24 @@ class ScriptServer {
   #downloads: 'off' | Promise<void> | 'on' = 'off';
 
   constructor(
-    private readonly host: ServerHost,
+    private readonly start: EngineStart,
+    connection: DispatcherConnection,
+    private readonly send: Send,
     { waitForTabMs, selectors, worlds, refCount }: Greeting,
   ) {
-    const { core, connection } = host;
     const leftovers = new Leftovers(worlds, (world) => this.#note({ type: 'world', world }));
     this.#refs = new Refs(refCount, (count) => this.#note({ type: 'refCount', count }));
     const listener: CdpListener = {
-      originOf: (command) => host.origins.of(command),
+      originOf: (command) => this.#origins.of(command),
       sending: (command, targetId) => leftovers.sending(command, targetId),
       event: (event, targetId) => leftovers.event(event, targetId, this.#cdp),
       detached: (targetId) => this.#note({ type: 'detached', targetId }),
     };
-    this.#cdp = new CdpWatch(host.cdp, listener, this.#presence.takeOver);
-    this.#server = host.connect(this.#cdp, connectOptions(waitForTabMs, selectors));
+    this.#cdp = new CdpWatch(cdp, listener, this.#presence.takeOver);
+    this.#server = connectServer(start, this.#cdp, connectOptions(waitForTabMs, selectors));
     this.#dispatch = this.#wire(connection, (message) => {
       const targetId = announcedTarget(connection, message);
-      host.send(targetId ? { ...message, targetId } : message);
+      send(targetId ? { ...message, targetId } : message);
     });
     serveClient(core, connection, this.#server);
   }
@@ -98,16 +87,15 @@ class ScriptServer {
 
   async #answer({ id, method, params }: Message, run: StoppableRun | undefined): Promise<void> {
     try {
-      this.host.send({ id, result: await this.#handlers[method as keyof Requests](params as never, run) });
+      this.send({ id, result: await this.#handlers[method as keyof Requests](params as never, run) });
     } catch (thrown) {
-      this.host.send({ id, error: { code: 0, message: (thrown as Error).message } });
+      this.send({ id, error: { code: 0, message: (thrown as Error).message } });
     }
   }
 
   readonly #handlers: Handlers = {
     connect: async () => void (await this.#server),
     enableDownloads: () => this.#enableDownloads(),
-    holdsRefs: () => this.#refs.held,
     setPerson: ({ person }) => this.#presence.set(person),
     findTab: async ({ targetId, attach }) => {
       if (this.#cdp.isAttached(targetId)) return 'attached';
@@ -122,9 +110,7 @@ class ScriptServer {
       return this.#cdp.unansweredOf(run);
     },
     batch: (batch, run) => {
-      const { core } = this.host;
       return runBatch(batch, {
-        core,
         presence: this.#presence,
         serve: (deliver) => {
           const connection = new core.server.DispatcherConnection(true);
@@ -154,7 +140,7 @@ class ScriptServer {
     const dispatch = (message: Message, run: ServedRun | undefined): Promise<void> => {
       const { type, page } = addresseeOf(connection, message.guid);
       if (page) holdAttempts(page, () => this.#presence.takeOver.over);
-      return this.host.origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
+      return this.#origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
         const call = page && { message, type, page };
         if (call && this.#refs.concerns(call)) deliver(await this.#refs.answer(call, ask));
         else await connection.dispatch(message);
@@ -170,7 +156,7 @@ class ScriptServer {
   /** `noDefaults` leaves downloads where the browser puts them, which is right until a script asks for one. */
   #enableDownloads(): void {
     if (this.#downloads !== 'off') return;
-    const behavior = { behavior: 'allowAndName', downloadPath: this.host.folder, eventsEnabled: true };
+    const behavior = { behavior: 'allowAndName', downloadPath: this.start.folder, eventsEnabled: true };
     this.#downloads = this.#cdp.attempt('Browser.setDownloadBehavior', behavior).then(() => {
       this.#downloads = 'on';
     });
@@ -183,6 +169,6 @@ class ScriptServer {
   }
 
   #note(note: Note): void {
-    this.host.send({ guid: OWN_GUID, note });
+    this.send({ guid: OWN_GUID, note });
   }
 }

@@ -1,22 +1,22 @@
 // A batch is a script's function, run beside Playwright's server half with a client half of its own. All that it sets
 // up belongs to that client, and ends with it.
 
+import { dismiss } from '@tabhold/playwright/dismissal';
+import { ClientHalf, emitterOf, type Message } from '@tabhold/playwright/internals';
+import type { Batch, BatchOutcome, Note } from '@tabhold/playwright/messages';
+import type { Presence } from '@tabhold/playwright/presence';
+import { decodeValue, encodeValue } from '@tabhold/playwright/value';
 import { MAX_BATCH_CHARS } from '@tabhold/protocol/executor/limits';
 import type { Dialog, Page } from 'playwright-core';
-import { dismiss } from './dismissal.ts';
-import { ClientHalf, type Core, emitterOf, type Message } from './internals.ts';
-import type { Batch, BatchOutcome, Note } from './messages.ts';
-import type { Presence } from './presence.ts';
-import { decodeValue, encodeValue } from './value.ts';
+import { core } from '../playwright.ts';
 
-/** An engine has none of these, or only a stand-in, so a batch has them nowhere. */
+/** An engine has none of these, or only a stand-in. */
 const HIDDEN_GLOBALS = ['process', 'global', 'fetch', 'WebSocket', 'require', 'module', '__dirname', '__filename'];
 const NO_VARIABLES =
   "A batch runs beside the browser, and cannot see the script's variables or Node's. Pass what it needs: batch(async ({ page }, arg) => …, arg).";
 const NO_FILES = 'A batch has no disk. Return the bytes, or give a path outside the batch.';
 
 export interface BatchHost {
-  core: Core;
   presence: Presence;
   /** Serves one more client half, until `end`. */
   serve(deliver: (message: Message) => void): { send(message: Message): void; end(): Promise<void> };
@@ -30,7 +30,7 @@ export interface BatchHost {
 export async function runBatch(batch: Batch, host: BatchHost): Promise<BatchOutcome> {
   let ended = false;
   const whileGoing = (work: () => void): void => void setImmediate(() => ended || work());
-  const client = new ClientHalf(host.core, false, (message) => whileGoing(() => server.send(message)));
+  const client = new ClientHalf(core, false, (message) => whileGoing(() => server.send(message)));
   const server = host.serve((message) => whileGoing(() => client.receive(message)));
   client.checkOptions(refuseFiles);
   client.intercept((call, send) => host.presence.holds(call.type)?.then(() => send(call)) ?? send(call));

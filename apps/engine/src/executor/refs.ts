@@ -1,5 +1,6 @@
-import { renameRefs } from './aria-tree.ts';
-import { documentsOf, type Message, type ServerPage } from './internals.ts';
+import { renameRefs } from '@tabhold/playwright/aria-tree';
+import type { Message } from '@tabhold/playwright/internals';
+import { documentsOf, type ServerPage } from '../internals.ts';
 
 const REF_IN_SELECTOR = /(?<=aria-ref=)\w+/g;
 const SELECTOR_PARAMS = ['selector', 'source', 'target'];
@@ -32,12 +33,6 @@ export class Refs {
     private count: number,
     private readonly counted: (count: number) => void,
   ) {}
-
-  /** Whether any ref that was given out could still name an element. */
-  get held(): boolean {
-    this.#forgetOldDocuments();
-    return this.#byDocument.size > 0;
-  }
 
   concerns(call: PageCall): boolean {
     return isSnapshot(call.message) || namesRefs(call);

@@ -1,7 +1,8 @@
+import type { CdpMessage, CdpTransport } from '@tabhold/playwright/internals';
+import type { Pause } from '@tabhold/playwright/pause';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
-import { type CdpMessage, type CdpTransport, isTidyingUp } from './internals.ts';
-import type { Pause } from './pause.ts';
+import { isTidyingUp } from '../internals.ts';
 
 /** Playwright counts up from 1. */
 const FIRST_OWN_ID = 2 ** 30;

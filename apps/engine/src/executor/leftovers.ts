@@ -1,12 +1,10 @@
+import type { CdpMessage } from '@tabhold/playwright/internals';
+import { REMEMBERED_WORLDS, type World } from '@tabhold/playwright/messages';
+import { providesExposedFunctions } from '../internals.ts';
 import type { CdpWatch } from './cdp-watch.ts';
-import { type CdpMessage, providesExposedFunctions } from './internals.ts';
-import type { World } from './messages.ts';
 
 const REMOVE_LISTENERS = `for (const [type, all] of Object.entries(getEventListeners(window)))
   for (const { listener, useCapture } of all) removeEventListener(type, listener, useCapture)`;
-
-/** How many worlds are kept in mind. */
-export const REMEMBERED_WORLDS = 500;
 
 /** Keeps what an earlier CDP session left in a tab's document from spoiling the next one's work. */
 export class Leftovers {
