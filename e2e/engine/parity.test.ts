@@ -11,9 +11,13 @@ beforeAll(async () => {
 });
 
 describe.each([
-  { name: 'beside the daemon', options: { link: 'direct' }, seed: null },
   { name: 'in the browser', options: {}, seed: null },
-  ...(SOAK ? [{ name: 'on a keeper link that is cut at random', options: { isolated: true }, seed: 1 }] : []),
+  ...(SOAK
+    ? [
+        { name: 'beside the daemon', options: { link: 'direct' }, seed: null },
+        { name: 'on a keeper link that is cut at random', options: { isolated: true }, seed: 1 },
+      ]
+    : []),
 ])('by connect, $name', ({ options, seed }) => {
   let url: string;
   let session;

@@ -13,7 +13,7 @@ import { createTabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { connectToTab, Rig } from './rig.ts';
 
-const CLICKS = SOAK ? 1000 : 100;
+const CLICKS = SOAK ? 1000 : 30;
 const COUNTER = '<button onclick="console.log(++clicks)">Count</button><script>clicks = 0</script>';
 
 let rig: Rig;
@@ -47,7 +47,7 @@ async function connect(options: object = {}) {
 }
 
 test(`${CLICKS} clicks, cut in mid-message, each land once and log once, in order`, {
-  timeout: CLICKS * 800,
+  timeout: Math.max(CLICKS, 100) * 800,
 }, async () => {
   const { page } = await connect();
   const logged: string[] = [];
@@ -144,7 +144,7 @@ describe('an engine that', () => {
   test.each([
     ['crashed', 'throw new Error()'],
     ['ran out of memory', 'for (const all = []; ; ) all.push(new Array(1e5).fill(0.5))'],
-    ['did not answer for 6s', 'for (;;);'],
+    ...(SOAK ? [['did not answer for 6s', 'for (;;);']] : []),
   ])('%s ends only its own client, with that cause', async (cause, script) => {
     await expect.poll(engineFrames).toEqual([]);
     const session = await rig.session();
