@@ -10,6 +10,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { type Rig, startRig } from '../keeper/rig.ts';
 import { defer, scratchFolder } from '../support/cleanup.ts';
 import { listen } from '../support/ports.ts';
+import { SOAK } from '../support/soak.ts';
 import { connectToEngine, playwrightUrl } from './connect.ts';
 
 let rig: Rig;
@@ -52,7 +53,7 @@ test('context.request and route.fetch share the cookies of the tabs, follow redi
   expect(await page.innerText('body')).toBe('as it came: é');
 });
 
-test('a request that times out is broken off, one that is reset is retried, and a huge response is refused', async () => {
+test('a request that times out is broken off, and one that is reset is retried', async () => {
   const { site } = rig;
   const { request } = (await connectToEngine(url)).context;
   const silent = site.route('/silent', () => {});
@@ -61,9 +62,6 @@ test('a request that times out is broken off, one that is reset is retried, and 
 
   site.route('/shaky', ({ socket }, response) => (reached('/shaky') > 1 ? response.end('ok') : socket.destroy()));
   expect(await (await request.get(site.url('/shaky'), { maxRetries: 1 })).text()).toBe('ok');
-
-  const huge = site.page('/huge', gzipSync(Buffer.alloc(65 * 2 ** 20)), { 'content-encoding': 'gzip' });
-  await expect(request.get(huge)).rejects.toThrow('its response is over 64 MiB');
 });
 
 test('a request checks certificates unless told not to, and goes through the proxy of its context', async () => {
@@ -128,4 +126,11 @@ test("the session's settings hold for an engine's tabs, and its domain policy fo
   expect(await page.evaluate('seeded')).toBe(1);
   await expect(page.goto(blocked)).rejects.toThrow('ERR_BLOCKED_BY_CLIENT');
   expect(reached('/blocked')).toBe(0);
+});
+
+test.runIf(SOAK)('a response that is too large for one message is fetched, and its body refused', async () => {
+  const { request } = (await connectToEngine(url)).context;
+  const huge = rig.site.page('/huge', gzipSync(Buffer.alloc(129 * 2 ** 20)), { 'content-encoding': 'gzip' });
+  await expect((await request.get(huge)).body()).rejects.toThrow('The body is over 128 MiB');
+  expect((await request.get(rig.site.url('/after'))).ok()).toBe(true);
 });

@@ -7,7 +7,6 @@ import { beforeAll, expect, test } from 'vitest';
 import { type Rig, startRig } from '../keeper/rig.ts';
 import { scratchFolder } from '../support/cleanup.ts';
 import { ownDisk } from '../support/own-disk.ts';
-import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 import { connectToEngine, playwrightUrl } from './connect.ts';
 
@@ -215,13 +214,4 @@ test("a HAR's archive with other files in it is not unpacked", async () => {
   }`);
   expect(await record('lied.har')).toMatch('gave a HAR with other files in it');
   expect(readdirSync(folder)).not.toContain('planted.js');
-});
-
-test.runIf(SOAK)('a request and its response may have 64 MiB each', async () => {
-  const { context } = await seizeClient();
-  const data = Buffer.alloc(64 * 2 ** 20, 'tabhold');
-  const echo = rig.site.route('/echo', async (incoming, response) =>
-    response.end(Buffer.concat(await incoming.toArray())),
-  );
-  expect((await (await context.request.post(echo, { data })).body()).equals(data)).toBe(true);
 });

@@ -1,5 +1,6 @@
 import type { CdpTransport, Server } from '@tabhold/playwright/internals';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
+import { lendCertificates } from './certificates.ts';
 import { FFMPEG } from './node/ffmpeg.ts';
 import { core } from './playwright.ts';
 import { explainRefusals } from './refusals.ts';
@@ -21,5 +22,6 @@ export async function connectServer(start: EngineStart, cdp: CdpTransport, optio
     transport: carryUploads(explainRefusals(cdp), start),
     artifactsDir: start.folder,
   });
+  lendCertificates(browser);
   return { playwright, browser };
 }

@@ -1,20 +1,23 @@
 // The parts of `http` and `https` behind `context.request` and `route.fetch`. The daemon makes each request.
 
-import { MAX_BODY_BYTES } from '@tabhold/protocol/engine/limits';
+import { BODY_PIECE_BYTES } from '@tabhold/protocol/engine/limits';
 import type { HttpReply, TaskParams } from '@tabhold/protocol/engine/tasks';
 import EventEmitter from 'events/';
 import { Readable } from 'readable-stream';
 import { ask, tell } from '../tasks.ts';
 import { partly } from './absent.ts';
 
+/** A request engine has them as the client sent them, in base64. */
+type Bytes = Buffer | string;
+
 interface RequestOptions {
   method: string;
   headers: Record<string, string>;
   agent?: Agent;
   rejectUnauthorized?: boolean;
-  cert?: Buffer[];
-  key?: { pem: Buffer; passphrase?: string }[];
-  pfx?: { buf: Buffer; passphrase?: string }[];
+  cert?: Bytes[];
+  key?: { pem: Bytes; passphrase?: string }[];
+  pfx?: { buf: Bytes; passphrase?: string }[];
 }
 
 class Agent {
@@ -65,42 +68,57 @@ class ClientRequest extends EventEmitter {
 
   end(): void {
     this.#exchange()
-      .catch((error) => this.emit('error', error))
+      .catch((error) => {
+        if (this.#underWay) this.emit('error', error);
+        this.destroy();
+      })
       .finally(() => this.emit('close'));
   }
 
   destroy(): void {
     if (this.#underWay) tell('abortRequest', { key: this.#key });
+    this.#underWay = false;
   }
 
   async #exchange(): Promise<void> {
     const { method, headers, agent, rejectUnauthorized } = this.#options;
     const sent = Buffer.concat(this.#body.splice(0));
-    if (sent.length > MAX_BODY_BYTES) throw new Error('tabhold did not send the request: its body is over 64 MiB.');
+    const key = this.#key;
     this.#underWay = true;
+    let at = 0;
+    for (; sent.length - at > BODY_PIECE_BYTES && this.#underWay; at += BODY_PIECE_BYTES) {
+      await ask('sendBody', { key, body: sent.toString('base64', at, at + BODY_PIECE_BYTES) });
+    }
+    if (!this.#underWay) return;
     this.emit('finish');
-    const { body, tls, remoteAddress, remotePort, ...head } = await ask('request', {
-      key: this.#key,
+    const { body, more, tls, remoteAddress, remotePort, ...head } = await ask('request', {
+      key,
       url: this.#url.href,
       method,
       headers,
-      body: sent.toString('base64'),
+      body: sent.toString('base64', at),
       proxy: agent instanceof ProxyAgent ? agent.proxy.href : undefined,
       rejectUnauthorized,
       certificates: certificatesOf(this.#options),
-    }).finally(() => {
-      this.#underWay = false;
     });
+    const response = Object.assign(new Readable({ read(): void {} }), head);
     this.emit('socket', Object.assign(tls ? new TLSSocket(tls) : new EventEmitter(), { remoteAddress, remotePort }));
-    this.emit('response', Object.assign(Readable.from([Buffer.from(body, 'base64')], { objectMode: false }), head));
+    this.emit('response', response);
+    for (let piece = { body, more }; ; piece = await ask('readBody', { key })) {
+      response.push(Buffer.from(piece.body, 'base64'));
+      if (!piece.more) break;
+    }
+    this.#underWay = false;
+    response.push(null);
   }
 }
 
 function certificatesOf({ cert = [], key = [], pfx = [] }: RequestOptions): TaskParams<'request'>['certificates'] {
+  const base64 = (bytes: Bytes): string => (typeof bytes === 'string' ? bytes : bytes.toString('base64'));
   return [
-    ...cert.map((bytes) => ({ cert: bytes.toString('base64') })),
-    ...key.map(({ pem, passphrase }) => ({ key: pem.toString('base64'), passphrase })),
-    ...pfx.map(({ buf, passphrase }) => ({ pfx: buf.toString('base64'), passphrase })),
+    ...cert.map((bytes) => ({ cert: base64(bytes) })),
+    ...key.map(({ pem, passphrase }) => ({ key: base64(pem), passphrase })),
+    ...pfx.map(({ buf, passphrase }) => ({ pfx: base64(buf), passphrase })),
   ];
 }
 

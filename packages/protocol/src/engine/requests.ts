@@ -21,3 +21,19 @@ export interface RequestContext {
   /** Those of the browser context's options that requests follow, as the client gave them. */
   options: Record<string, unknown>;
 }
+
+/**
+ * Pages get client certificates from a proxy on the client's machine. An executor names it as one more certificate, whose
+ * origin starts with this: Playwright would drop a parameter of our own.
+ */
+export const CERTIFICATE_PROXY = 'socks5://';
+
+/** The params of a `fetchResponseBody` by which an executor moves a large body in pieces. */
+export interface BodyPieceCall {
+  /** With `append`, a name of the executor's own, which a later `fetch` has in place of the bytes. */
+  fetchUid: string;
+  /** In base64. */
+  append?: string;
+  /** Asks for the piece that starts here. */
+  from?: number;
+}

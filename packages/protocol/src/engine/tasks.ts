@@ -24,6 +24,8 @@ export const TaskParams = {
   acceptStream: z.object({ guid, path, modifiedAt: z.number().optional() }),
   forgetStream: z.object({ guid }),
 
+  /** A piece of a large body, ahead of the `request` with that key, which has the last. */
+  sendBody: z.object({ key: z.int(), body: base64 }),
   /** One HTTP exchange. Redirects and cookies are Playwright's business. */
   request: z.object({
     key: z.int(),
@@ -35,6 +37,8 @@ export const TaskParams = {
     rejectUnauthorized: z.boolean().optional(),
     certificates: z.array(z.object({ cert: base64, key: base64, pfx: base64, passphrase: z.string() }).partial()),
   }),
+  /** The next piece of a response that has `more`. */
+  readBody: z.object({ key: z.int() }),
   abortRequest: z.object({ key: z.int() }),
 
   startVideo: z.object({ path, options: z.array(z.string().max(200)).max(100) }),
@@ -52,14 +56,18 @@ export interface ListedFile {
   modifiedAt: number;
 }
 
-export interface HttpReply {
+export interface BodyPiece {
+  /** In base64, and already decompressed. */
+  body: string;
+  more: boolean;
+}
+
+export interface HttpReply extends BodyPiece {
   statusCode: number;
   statusMessage: string;
   httpVersion: string;
   headers: Record<string, string | string[] | undefined>;
   rawHeaders: string[];
-  /** In base64, and already decompressed. */
-  body: string;
   remoteAddress?: string;
   remotePort?: number;
   tls?: { protocol: string | null; certificate: object };
@@ -70,6 +78,7 @@ interface Results {
   /** In base64. */
   read: string;
   request: HttpReply;
+  readBody: BodyPiece;
 }
 
 export type TaskResult<Name extends TaskName> = Name extends keyof Results ? Results[Name] : unknown;

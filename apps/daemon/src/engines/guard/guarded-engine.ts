@@ -2,17 +2,15 @@ import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { DESCRIBE_CONTEXT, END_CONTEXT, ONWARD_ID } from '@tabhold/protocol/engine/requests';
 import type { ClientHandle } from '../../browsers/broker-host.ts';
-import { type CallHead, errorReply, type Message, parseMessage, readCallHead } from '../client-calls.ts';
+import { type CallHead, type Message, parseMessage, readCallHead } from '../client-calls.ts';
 import { Engine, type EngineInit } from '../engine.ts';
 import { BatchRequests } from './batch-requests.ts';
 import { ClientDisk } from './client-disk.ts';
-import { MAKES_CONTEXT, RequestContexts, setsOptions } from './request-contexts.ts';
+import { RequestContexts, setsOptions } from './request-contexts.ts';
 import { RequestEngine, type StartRequestEngine } from './request-engine.ts';
 
 /** Told by their names alone, so that nothing that the engine says can draw one to it. */
 const REQUEST_CALLS = new Set(['fetch', 'fetchResponseBody', 'fetchLog', 'disposeAPIResponse']);
-const NO_CERTIFICATES =
-  "A context with client certificates needs a proxy of Playwright's own, which tabhold's engine does not have. Its keys were not sent to the browser. Use connectOverCDP with `tabhold session url`, or `--engine local` for a script.";
 
 export interface GuardParts {
   /** The browser's, which requests send unless their context has another. */
@@ -92,14 +90,11 @@ export class GuardedEngine implements ClientHandle {
     const { id, method } = call;
     const isRead = setsOptions(method) || method === 'batch' || method === 'dispose';
     const whole = isRead ? parseMessage(data.toString()) : undefined;
-    if (MAKES_CONTEXT.test(method) && whole?.params?.clientCertificates?.length) {
-      return this.#client.send(errorReply(call, NO_CERTIFICATES));
-    }
     if (method === 'batch') this.#batches.began(id, whole?.params?.source);
     if (method === 'stop' && call.guid === 'tabhold') this.#batches.stopped();
     if (method === 'dispose') this.#endContext(this.#contexts.find(call.guid)?.guid, whole?.params?.reason);
     if (id !== undefined && !method.startsWith('__')) this.#unansweredById.set(id, { ...call, whole });
-    this.#engine.receive(data);
+    this.#engine.receive(whole?.params?.clientCertificates ? withoutKeys(whole) : data);
   }
 
   /** Each message is parsed whole, as the client will parse it: its first bytes could say one thing and the rest another. */
@@ -140,4 +135,10 @@ export class GuardedEngine implements ClientHandle {
     const context = this.#contexts.disposed(guid);
     if (context && this.#requests.isStarted) this.#requests.tell(END_CONTEXT, { ...context, reason });
   }
+}
+
+/** Of a context's client certificates, the browser's machine learns only the origins. */
+function withoutKeys(call: Message): Buffer {
+  const clientCertificates = [call.params.clientCertificates].flat().map((each) => ({ origin: each?.origin }));
+  return Buffer.from(JSON.stringify({ ...call, params: { ...call.params, clientCertificates } }));
 }

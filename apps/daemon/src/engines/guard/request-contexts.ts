@@ -2,14 +2,22 @@ import type { RequestContext } from '@tabhold/protocol/engine/requests';
 import type { Message } from '../client-calls.ts';
 
 const MAX_CONTEXTS = 10_000;
-const FOLLOWED_OPTIONS = ['baseURL', 'extraHTTPHeaders', 'httpCredentials', 'ignoreHTTPSErrors', 'proxy', 'userAgent'];
+const FOLLOWED_OPTIONS = [
+  'baseURL',
+  'clientCertificates',
+  'extraHTTPHeaders',
+  'httpCredentials',
+  'ignoreHTTPSErrors',
+  'proxy',
+  'userAgent',
+];
 /** The calls to a browser context that change one of those, with the parameter that has its value. */
 const SETTERS = new Map([
   ['setExtraHTTPHeaders', { option: 'extraHTTPHeaders', parameter: 'headers' }],
   ['setHTTPCredentials', { option: 'httpCredentials', parameter: 'httpCredentials' }],
 ]);
 
-export const MAKES_CONTEXT = /^newContext(ForReuse)?$/;
+const MAKES_CONTEXT = /^newContext(ForReuse)?$/;
 
 export function setsOptions(method: string): boolean {
   return MAKES_CONTEXT.test(method) || SETTERS.has(method);

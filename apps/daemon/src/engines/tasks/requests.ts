@@ -1,18 +1,25 @@
 import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
-import type { Readable } from 'node:stream';
 import { type ConnectionOptions, TLSSocket } from 'node:tls';
-import { MAX_BODY_BYTES } from '@tabhold/protocol/engine/limits';
-import type { HttpReply, TaskParams } from '@tabhold/protocol/engine/tasks';
+import { BODY_PIECE_BYTES, MAX_BODY_BYTES } from '@tabhold/protocol/engine/limits';
+import type { BodyPiece, HttpReply, TaskParams } from '@tabhold/protocol/engine/tasks';
 import { trustedAuthorities, trustedCertificates } from '../../dial/attach/network.ts';
 import { sendRequest } from '../../host/http-request.ts';
 import { isOwnMachine, lookupElsewhere } from '../../host/own-machine.ts';
 
 type Request = TaskParams<'request'>;
 
+interface Exchange {
+  abort?(): void;
+  /** The request's body so far. Null once it is sent. */
+  upload: Buffer[] | null;
+  download?: AsyncIterator<Buffer>;
+  /** Of both bodies. */
+  bytes: number;
+}
+
 const MAX_REQUESTS = 1000;
-const MAX_ARRIVING_BYTES = 256 * 2 ** 20;
 const KEEP_ALIVE = { keepAlive: true, timeout: 5000 };
 
 const OUTSIDERS = {
@@ -22,6 +29,8 @@ const OUTSIDERS = {
     advice: '. Make the request outside the batch, or name its port with `tabhold session set --expose`',
   },
 };
+const BROKEN_OFF = 'The request was broken off.';
+const TOO_LARGE = 'the bodies under way would come to over 1 GiB';
 const UNASKED =
   'the client did not ask for it. A batch makes requests only if its own text has `.request` or `.fetch(` in it';
 
@@ -39,12 +48,14 @@ export interface RequestRules {
 /** Makes an engine's Node-side requests. Each step of a redirect comes as a request of its own, and so is checked. */
 export class Requests {
   readonly #rules: RequestRules;
+  readonly #maxBytes: number;
   readonly #agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) };
-  readonly #underWay = new Map<number, AbortController>();
-  #arrivingBytes = 0;
+  readonly #underWay = new Map<number, Exchange>();
+  #bytes = 0;
   #isOpen = true;
 
-  constructor(rules: RequestRules) {
+  constructor(rules: RequestRules, maxBytes = MAX_BODY_BYTES) {
+    this.#maxBytes = maxBytes;
     this.#rules = rules;
   }
 
@@ -52,31 +63,80 @@ export class Requests {
     this.#isOpen = true;
   }
 
+  addToBody(key: number, base64: string): void {
+    if (!this.#isOpen || this.#underWay.get(key)?.upload === null) throw refusal(UNASKED);
+    const exchange = this.#underWay.get(key) ?? this.#begin(key);
+    const piece = Buffer.from(base64, 'base64');
+    if (!this.#admit(exchange, piece)) throw refusal(TOO_LARGE);
+    exchange.upload?.push(piece);
+  }
+
   async make(request: Request): Promise<HttpReply> {
-    this.#check(request);
-    const controller = new AbortController();
-    this.#underWay.set(request.key, controller);
+    const { key, body } = request;
     try {
-      return await this.#exchange(request, controller.signal);
-    } finally {
-      this.#underWay.delete(request.key);
+      this.addToBody(key, body);
+      this.#check(request);
+      const head = await this.#send(request, this.#underWay.get(key) as Exchange);
+      return { ...head, ...(await this.read(key)) };
+    } catch (error) {
+      this.abort(key);
+      throw error;
     }
   }
 
+  async read(key: number): Promise<BodyPiece> {
+    const exchange = this.#underWay.get(key);
+    if (!exchange?.download) throw new Error(BROKEN_OFF);
+    const chunks: Buffer[] = [];
+    let more = true;
+    try {
+      for (const full = exchange.bytes + BODY_PIECE_BYTES; more && exchange.bytes < full; ) {
+        const { done, value } = await exchange.download.next();
+        if (this.#underWay.get(key) !== exchange) throw new Error(BROKEN_OFF);
+        if (done) more = false;
+        else if (this.#admit(exchange, value)) chunks.push(value);
+        else throw new Error(`The request was sent, but ${TOO_LARGE}.`);
+      }
+    } catch (error) {
+      this.abort(key);
+      throw error;
+    }
+    if (!more) this.#forget(key);
+    return { body: Buffer.concat(chunks).toString('base64'), more };
+  }
+
   abort(key: number): void {
-    this.#underWay.get(key)?.abort();
+    this.#underWay.get(key)?.abort?.();
+    this.#forget(key);
   }
 
   /** Breaks off what is under way, and refuses more until `open`. */
   close(): void {
     this.#isOpen = false;
-    for (const controller of this.#underWay.values()) controller.abort();
+    for (const key of this.#underWay.keys()) this.abort(key);
     for (const agent of Object.values(this.#agents)) agent.destroy();
   }
 
-  #check({ key, url, proxy }: Request): void {
-    if (!this.#isOpen || this.#underWay.has(key)) throw refusal(UNASKED);
+  #begin(key: number): Exchange {
     if (this.#underWay.size >= MAX_REQUESTS) throw refusal(`${MAX_REQUESTS} are already under way`);
+    const exchange = { upload: [], bytes: 0 };
+    this.#underWay.set(key, exchange);
+    return exchange;
+  }
+
+  #admit(exchange: Exchange, { length }: Buffer): boolean {
+    if (this.#bytes + length > this.#maxBytes) return false;
+    this.#bytes += length;
+    exchange.bytes += length;
+    return true;
+  }
+
+  #forget(key: number): void {
+    this.#bytes -= this.#underWay.get(key)?.bytes ?? 0;
+    this.#underWay.delete(key);
+  }
+
+  #check({ url, proxy }: Request): void {
     for (const { hostname } of [url, ...(proxy ? [proxy] : [])].map((text) => new URL(text))) {
       if (this.#rules.forbids(`http://${hostname}/`)) throw refusal(`the session's domain policy blocks ${hostname}`);
     }
@@ -88,7 +148,11 @@ export class Requests {
     if (isIP(host) && isOwnMachine(host) && !this.#rules.isExposed?.(url)) throw ownMachineError(outsider);
   }
 
-  async #exchange(request: Request, signal: AbortSignal): Promise<HttpReply> {
+  async #send(request: Request, exchange: Exchange): Promise<Omit<HttpReply, keyof BodyPiece>> {
+    const content = Buffer.concat(exchange.upload ?? []);
+    const controller = new AbortController();
+    exchange.upload = null;
+    exchange.abort = () => controller.abort();
     const { method, headers, proxy = this.#rules.proxyFor?.(request.url), rejectUnauthorized = true } = request;
     const url = new URL(request.url);
     const isSecure = url.protocol === 'https:';
@@ -99,37 +163,21 @@ export class Requests {
     const options = {
       method,
       headers,
-      signal,
+      signal: controller.signal,
       rejectUnauthorized,
       agent: proxy ? await tunnelThrough(proxy) : direct,
       ...(isSecure && tlsOptionsOf(request)),
       ...(outsider && !isExposed && { lookup: lookupElsewhere(ownMachineError(outsider)) }),
     };
-    const { response, body } = await sendRequest(url, options, Buffer.from(request.body, 'base64'));
+    const { response, body } = await sendRequest(url, options, content);
+    // Once all of a response has come, the signal's error would go to a socket that has no listener, and end the daemon.
+    exchange.abort = () => response.destroy();
+    exchange.download = body[Symbol.asyncIterator]();
     const { statusCode = 0, statusMessage = '', httpVersion, rawHeaders, socket } = response;
     const { remoteAddress, remotePort } = socket;
     const tls = socket instanceof TLSSocket ? securityOf(socket) : undefined;
     const head = { statusCode, statusMessage, httpVersion, headers: response.headers, rawHeaders };
-    return { ...head, remoteAddress, remotePort, tls, body: await this.#read(body) };
-  }
-
-  async #read(body: Readable): Promise<string> {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    try {
-      for await (const chunk of body) {
-        chunks.push(chunk);
-        bytes += chunk.length;
-        this.#arrivingBytes += chunk.length;
-        if (bytes > MAX_BODY_BYTES) throw new Error('The request was sent, but its response is over 64 MiB.');
-        if (this.#arrivingBytes > MAX_ARRIVING_BYTES) {
-          throw new Error('The request was sent, but over 256 MiB of responses were arriving at once.');
-        }
-      }
-      return Buffer.concat(chunks).toString('base64');
-    } finally {
-      this.#arrivingBytes -= bytes;
-    }
+    return { ...head, remoteAddress, remotePort, tls };
   }
 }
 
