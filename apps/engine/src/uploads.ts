@@ -5,7 +5,6 @@ import type { CdpMessage, CdpTransport } from '@tabhold/playwright/internals';
 import { carryFiles, type FileLabel } from '@tabhold/protocol/cdp/carry-files';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import type { Params } from '@tabhold/protocol/cdp/types';
-import { MAX_UPLOAD_BYTES } from '@tabhold/protocol/engine/limits';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
 import type { ListedFile } from '@tabhold/protocol/engine/tasks';
 import mime from 'mime';
@@ -42,12 +41,11 @@ export function carryUploads(inner: CdpTransport, start: EngineStart): CdpTransp
       const bytes = files.reduce((sum, { size }) => sum + size, 0);
       const isFolder = files[0]?.path !== paths[0];
       if (start.sharesDisk && (isFolder || bytes >= ALWAYS_CARRIED_BYTES)) return inner.send(command);
-      if (bytes > MAX_UPLOAD_BYTES) throw new Error('it is over 512 MiB, and the browser may have another disk');
       const labels = paths.flatMap((chosen, at) => listings[at]?.map((file) => labelOf(file, chosen)) ?? []);
       await carryFiles((method, params) => callCdp(method, params, sessionId), { objectId }, labels, chunksOf(files));
       outer.onmessage?.({ id, sessionId, result: {} });
     } catch (error) {
-      const message = `tabhold could not finish the upload: ${(error as Error).message}`;
+      const message = `tabhold did not upload the files: ${(error as Error).message}`;
       outer.onmessage?.({ id, sessionId, error: { code: CdpErrorCode.failed, message } });
     }
   }
@@ -58,6 +56,7 @@ export function carryUploads(inner: CdpTransport, start: EngineStart): CdpTransp
 function labelOf(file: ListedFile, chosen: string): FileLabel {
   return {
     relativePath: path.relative(path.dirname(chosen), file.path),
+    size: file.size,
     type: mime.getType(file.path) ?? 'application/octet-stream',
     lastModified: file.modifiedAt,
   };

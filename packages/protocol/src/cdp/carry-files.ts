@@ -5,6 +5,7 @@ import type { Method, Params, Result } from './types.ts';
 export interface FileLabel {
   /** From the folder that was chosen, if one was. */
   relativePath: string;
+  size: number;
   type: string;
   lastModified: number;
 }
@@ -18,6 +19,8 @@ export interface FileChunk {
 type Call = <M extends Method>(method: M, params: Params<M>) => Promise<Result<M>>;
 type InPage = (...args: never[]) => unknown;
 
+const MAX_UPLOAD_BYTES = 512 * 2 ** 20;
+
 let lastUpload = 0;
 
 /** The input changes only once every byte is there. `call` goes to the CDP session that named it. */
@@ -27,6 +30,8 @@ export async function carryFiles(
   labels: FileLabel[],
   chunks: AsyncIterable<FileChunk>,
 ): Promise<void> {
+  const bytes = labels.reduce((sum, { size }) => sum + size, 0);
+  if (bytes > MAX_UPLOAD_BYTES) throw new Error('they come to more than 512 MiB');
   const objectGroup = `tabhold-upload-${++lastUpload}`;
   const run = async (on: string | undefined, work: InPage, ...values: unknown[]): Promise<string | undefined> => {
     const params = { objectId: on, functionDeclaration: String(work), arguments: values.map((value) => ({ value })) };

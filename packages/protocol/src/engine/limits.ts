@@ -6,5 +6,3 @@ export const CHUNK_BYTES = MIB / 2;
 export const BODY_PIECE_BYTES = 6 * MIB;
 /** Of all the bodies that one engine's requests have under way. Playwright holds each in memory. */
 export const MAX_BODY_BYTES = 1024 * MIB;
-/** One upload to a browser that has another disk. */
-export const MAX_UPLOAD_BYTES = 512 * MIB;

@@ -4,7 +4,7 @@ import { constants, type Stats } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, relative, sep } from 'node:path';
 import type { FileChunk, FileLabel } from '@tabhold/protocol/cdp/carry-files';
-import { CHUNK_BYTES, MAX_UPLOAD_BYTES } from '@tabhold/protocol/engine/limits';
+import { CHUNK_BYTES } from '@tabhold/protocol/engine/limits';
 import mime from 'mime';
 
 /** Files and folders in one upload. */
@@ -35,7 +35,6 @@ export async function grantedPath({ folders, stateFolder }: Grant, path: string)
 export async function listGranted(grant: Grant, paths: string[]): Promise<GrantedFile[]> {
   const files: GrantedFile[] = [];
   let entries = 0;
-  let bytes = 0;
   const add = async (named: string, relativePath: string, parents: string[]): Promise<void> => {
     const path = await grantedPath(grant, named);
     if (!path) throw new Error(`${named} does not lead to a file under the session's --upload-dir`);
@@ -48,9 +47,8 @@ export async function listGranted(grant: Grant, paths: string[]): Promise<Grante
       return;
     }
     if (!stats.isFile()) throw new Error(`${named} is not a regular file`);
-    bytes += stats.size;
-    if (bytes > MAX_UPLOAD_BYTES) throw new Error('they come to more than 512 MiB');
-    const label = { relativePath, type: mime.getType(named) ?? '', lastModified: Math.floor(stats.mtimeMs) };
+    const { size, mtimeMs } = stats;
+    const label = { relativePath, size, type: mime.getType(named) ?? '', lastModified: Math.floor(mtimeMs) };
     files.push({ path, stats, label });
   };
   for (const path of paths) await add(path, basename(path), []);
