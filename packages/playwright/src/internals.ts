@@ -13,7 +13,8 @@ export const INTERNALS = `sendMessageToServer( initializePlaywright( markAsRemot
   this._harRouters this._times this.handledCount savedZone.run __waitInfo__ __create__ createPlaywright nullProgress
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
   stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument maxPageAttachTime
-  utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()`.split(
+  utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()
+  doCreateNewContext( _clientCertificatesProxy proxySettings( proxyOverride internalIgnoreHTTPSErrors fetchResponseBody(`.split(
   /\s+/,
 );
 

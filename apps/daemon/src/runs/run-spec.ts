@@ -16,6 +16,7 @@ export function specOf(parts: ExecutorParts, runId: string, script: Script, stat
     waitForTabMs: parts.settings.waitForBrowser,
     // An engine in the browser answers a call only when its input has been played.
     pipelinedInput: session.options.pipelineInput && place === 'local',
+    proxy: session.options.proxy,
     bridged: [...session.bridges].some(({ role }) => role === 'executor'),
   };
 }

@@ -180,9 +180,10 @@ export class BrowserConnection {
     }
   }
 
-  async #open({ engine: where, waitForTabMs, tabs }: RunSpec, signal: AbortSignal): Promise<Connected> {
+  async #open({ engine: where, waitForTabMs, tabs, proxy }: RunSpec, signal: AbortSignal): Promise<Connected> {
     const { gate: intercept, notes } = this.parts;
     const engine: EngineClient = await EngineClient.open(where, {
+      proxy,
       intercept,
       signal,
       note: this.#hear,

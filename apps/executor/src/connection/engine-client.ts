@@ -15,6 +15,8 @@ import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { WebSocket } from 'ws';
 import { type ActiveRun, callingRun, outsideRuns } from '../active-run.ts';
 import { core } from '../playwright.ts';
+import { proxyCertificates } from './certificates.ts';
+import { inPieces } from './large-bodies.ts';
 
 /** As Playwright says it. */
 const CLOSED = 'Target page, context or browser has been closed';
@@ -30,6 +32,8 @@ export interface Closure {
 }
 
 export interface EngineParts {
+  /** The session's. */
+  proxy: string | undefined;
   intercept: Intercept;
   /** Cuts the bridge. */
   signal: AbortSignal;
@@ -75,7 +79,9 @@ export class EngineClient {
     });
 
     this.#client = new ClientHalf(core, true, (message) => this.#send(message));
-    this.#client.intercept(parts.intercept);
+    // The last is the first to see a call.
+    for (const intercept of [inPieces, proxyCertificates(parts.proxy), parts.intercept])
+      this.#client.intercept(intercept);
     this.#client.onClose(() => this.close());
   }
 

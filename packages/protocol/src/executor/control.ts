@@ -67,6 +67,8 @@ export interface RunSpec extends Script {
   tabs: string[];
   waitForTabMs: number;
   pipelinedInput: boolean;
+  /** The session's, with its credentials. */
+  proxy?: string;
   /** False if the daemon has no bridge to this executor, which may not have heard yet. */
   bridged: boolean;
   /** With an executor's first run, unless that is a fresh start: how the last one ended. It completes "The executor …". */
