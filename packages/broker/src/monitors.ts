@@ -60,26 +60,14 @@ export class Monitors extends Part<Uses> {
     if (!hadLookout) this.uses.lookouts.found(monitor, monitor.target.info.url);
   }
 
-  /** Gives a blank new tab its URL once its lookout is there. Goes on when the navigation has begun. */
-  load(targetId: string, url: string, next: Next<Outcome>): void {
-    const { exchange } = this.uses;
+  /** Goes on with a blank new tab's CDP session once its lookout is there. */
+  whenReady(targetId: string, next: Next<Outcome<Address>>): void {
     const monitor = this.of(targetId);
     const page = this.#pageOf(targetId);
-    if (!monitor) return next({ error: { code: CdpErrorCode.failed, message: 'The tab was closed' } });
-    if (!page) {
-      monitor.onAttached = () => this.load(targetId, url, next);
-      return;
-    }
-    // What the blank page has not taken in by the time of the navigation reaches the next one only after its start.
-    exchange.request(page, 'Page.getFrameTree', undefined, () => {
-      exchange.request(page, 'Page.navigate', { url }, () =>
-        // Back should not lead to the blank page. The tree comes only once the navigation has committed.
-        exchange.request(page, 'Page.getFrameTree', undefined, () =>
-          exchange.request(page, 'Page.resetNavigationHistory'),
-        ),
-      );
-      exchange.catchUp(page, next);
-    });
+    if (!monitor) next({ error: { code: CdpErrorCode.failed, message: 'The tab was closed' } });
+    else if (!page) monitor.onAttached = () => this.whenReady(targetId, next);
+    // What the blank page has not taken in by the time of a navigation reaches the next one only after its start.
+    else this.uses.exchange.request(page, 'Page.getFrameTree', undefined, () => next({ result: page }));
   }
 
   #pageOf(targetId: string): Address | undefined {

@@ -27,6 +27,7 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { EngineClient, Lane, Link } from '../link/link.ts';
+import { loadInBlankTab } from './blank-tab.ts';
 import { readDownloadEvent } from './download-events.ts';
 import { KeeperClock } from './keeper-clock.ts';
 import type { CommandWitness, Witness } from './witness.ts';
@@ -182,7 +183,10 @@ export class BrokerHost extends EventEmitter<Events> {
     const first = later ? { ...params, url: 'about:blank' } : params;
     const open = (next: Next<Outcome>): void => tabs.open(session, this.#state.control, first, next);
     const { targetId } = await this.#result<{ targetId: string }>(open);
-    if (later) await this.#result((next) => monitors.load(targetId, params.url, next));
+    if (later) {
+      const page = await this.#result<Address>((next) => monitors.whenReady(targetId, next));
+      await loadInBlankTab(this, page, params.url);
+    }
     return targetId;
   }
 

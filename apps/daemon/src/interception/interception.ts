@@ -5,8 +5,8 @@ import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import { CdpError, type TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { AttachedTarget } from '../attached/attached-target.ts';
 import { PAUSE_NEW_TARGETS, TargetTree } from '../attached/target-tree.ts';
+import { loadInBlankTab } from '../browsers/blank-tab.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { loadInBlankTab } from '../sessions/blank-tab.ts';
 import type { CdpEvent, LocalClient } from '../sessions/local-client.ts';
 import type { Session } from '../sessions/session.ts';
 
