@@ -1,7 +1,10 @@
 import { eventParams } from '@tabhold/broker/exchange';
-import type { Address } from '@tabhold/broker/state';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import { isTab } from '@tabhold/protocol/cdp/targets';
+import type { Method } from '@tabhold/protocol/cdp/types';
+import type { AttachedTarget } from '../attached/attached-target.ts';
+import { TargetTree } from '../attached/target-tree.ts';
+import type { CdpEvent } from '../sessions/local-client.ts';
 import type { Session } from '../sessions/session.ts';
 import { isPartitioned } from './frames.ts';
 import { originOf } from './sites.ts';
@@ -18,27 +21,24 @@ export interface Changes {
   origin(origin: string, what: { databases: boolean }): void;
 }
 
-interface Watched {
-  tabId: string;
-  /** Frames, and workers, are watched only for the cookies that their requests bring. */
-  isTop: boolean;
-  /** The origins whose databases Chromium tells this CDP session about. */
-  tracked: Set<string>;
-}
-
 /**
  * Hears of changes to a session's logins, and asks the browser nothing while there are none. CDP has no event for a
  * cookie, so each way to set one is watched: a response's header and a script here, a client's command in `Logins`.
  */
 export class ChangeWatch {
   readonly #tabIds = new Set<string>();
-  readonly #watchedBySessionId = new Map<string | undefined, Watched>();
+  readonly #tree: TargetTree;
+  /** The origins whose databases Chromium tells a tab's CDP session about. */
+  readonly #trackedByTab = new WeakMap<AttachedTarget, Set<string>>();
 
   constructor(
     private readonly session: Session,
     private readonly access: StorageAccess,
     private readonly changes: Changes,
   ) {
+    const send = (method: string, params?: object, sessionId?: string): Promise<unknown> =>
+      access.broker.call(method as Method, params, { lane: access.browser.lane, sessionId });
+    this.#tree = new TargetTree({ send }, { attached: (target) => this.#watch(target) });
     access.broker.on('event', this.#event);
     session.on('tabs', this.#followTabs);
     this.#followTabs();
@@ -56,12 +56,13 @@ export class ChangeWatch {
   async arm(targetId: string, origins: Iterable<string>): Promise<void> {
     const { access, changes } = this;
     const document = await access.documentOf(targetId);
-    const watched = document && this.#watchedBySessionId.get(document.page.sessionId);
-    if (!document || !watched) return;
+    const tab = document && this.#tree.get(document.page.sessionId);
+    const tracked = tab && this.#trackedByTab.get(tab);
+    if (!document || !tracked) return;
     const { page, frames } = document;
     for (const origin of origins) {
-      if (!frames.includes(origin) || watched.tracked.has(origin)) continue;
-      watched.tracked.add(origin);
+      if (!frames.includes(origin) || tracked.has(origin)) continue;
+      tracked.add(origin);
       access.broker.call('Storage.trackIndexedDBForStorageKey', { storageKey: `${origin}/` }, page).catch(() => {});
       changes.origin(origin, { databases: true });
     }
@@ -81,42 +82,46 @@ export class ChangeWatch {
   }
 
   readonly #followTabs = (): void => {
-    const current = new Set(ownTabs(this.session).map(({ info }) => info.targetId));
+    const current = new Map(ownTabs(this.session).map(({ info }) => [info.targetId, info]));
     for (const tabId of this.#tabIds) {
       if (current.has(tabId)) continue;
       this.#tabIds.delete(tabId);
       // This may be called in the middle of the broker's own step, where no command may be sent.
       queueMicrotask(() => void this.access.detach(tabId));
-      for (const [id, watched] of this.#watchedBySessionId)
-        if (watched.tabId === tabId) this.#watchedBySessionId.delete(id);
+      this.#tree.remove(this.#tree.all().find(({ info }) => info.targetId === tabId)?.sessionId);
     }
-    for (const tabId of current) {
+    for (const [tabId, info] of current) {
       if (this.#tabIds.has(tabId)) continue;
       this.#tabIds.add(tabId);
       Promise.resolve()
-        .then(async () => this.#watch(await this.access.attach(tabId), { tabId, isTop: true, tracked: new Set() }))
+        .then(async () => this.#tree.add((await this.access.attach(tabId)).sessionId as string, info))
         .catch(() => {});
     }
     this.changes.cookies();
   };
 
-  async #watch(page: Address, watched: Watched): Promise<void> {
-    const { broker } = this.access;
+  /** Frames, and workers, are watched only for the cookies that their requests bring. */
+  #watch(target: AttachedTarget): void {
+    const { parent, info } = target;
+    if (parent && isTab(info)) return;
     const { separateBuffers } = this.session.browser.link.abilities;
-    this.#watchedBySessionId.set(page.sessionId, watched);
-    await Promise.allSettled([
-      broker.call('Network.enable', separateBuffers ? NO_BODIES : {}, page),
-      broker.call('Target.setAutoAttach', CHILDREN, page),
-      watched.isTop && broker.call('Page.enable', undefined, page),
-      watched.isTop && broker.call('DOMStorage.enable', undefined, page),
-    ]);
-    this.changes.cookies();
-    if (watched.isTop) this.changes.tab(watched.tabId);
+    const steps = [
+      { method: 'Network.enable', params: separateBuffers ? NO_BODIES : {} },
+      { method: 'Target.setAutoAttach', params: CHILDREN },
+      ...(parent ? [] : ['Page.enable', 'DOMStorage.enable']).map((method) => ({ method, params: {} })),
+    ];
+    if (!parent) this.#trackedByTab.set(target, new Set());
+    target.apply(steps, [], false);
+    void target.settled.then(() => {
+      this.changes.cookies();
+      if (!parent) this.changes.tab(info.targetId);
+    });
   }
 
   readonly #event = (event: BrowserMessage): void => {
-    const watched = this.#watchedBySessionId.get(event.sessionId);
-    if (!watched) return;
+    const tab = this.#tree.get(event.sessionId)?.top;
+    if (!tab) return;
+    const tracked = this.#trackedByTab.get(tab);
     const { method = '' } = event;
     const { changes } = this;
     if (method === 'Network.responseReceivedExtraInfo') {
@@ -125,22 +130,21 @@ export class ChangeWatch {
       changes.cookies();
     } else if (method === 'Runtime.bindingCalled') {
       const { payload } = eventParams<typeof method>(event);
-      if (watched.tracked.has(payload)) changes.origin(payload, { databases: true });
+      if (tracked?.has(payload)) changes.origin(payload, { databases: true });
       else changes.cookies();
     } else if (method === 'Page.frameNavigated') {
       const { parentId, url } = eventParams<typeof method>(event).frame;
-      if (!parentId || !watched.tracked.has(originOf(url) ?? '')) changes.tab(watched.tabId);
+      if (!parentId || !tracked?.has(originOf(url) ?? '')) changes.tab(tab.info.targetId);
       changes.cookies();
     } else if (method.startsWith('DOMStorage.')) {
       const { isLocalStorage, storageKey } = eventParams<'DOMStorage.domStorageItemsCleared'>(event).storageId;
       if (isLocalStorage) this.#stored(storageKey, false);
-      else changes.tab(watched.tabId);
+      else changes.tab(tab.info.targetId);
     } else if (method.startsWith('Storage.indexedDB')) {
       this.#stored(eventParams<'Storage.indexedDBListUpdated'>(event).storageKey, true);
-    } else if (method === 'Target.attachedToTarget') {
-      const { sessionId, targetInfo } = eventParams<typeof method>(event);
-      const child = { lane: this.access.browser.lane, sessionId };
-      if (!isTab(targetInfo)) queueMicrotask(() => void this.#watch(child, { ...watched, isTop: false }));
+    } else if (method === 'Target.attachedToTarget' || method === 'Target.detachedFromTarget') {
+      const heard = { method, params: eventParams<typeof method>(event), sessionId: event.sessionId } as CdpEvent;
+      queueMicrotask(() => this.#tree.hear(heard));
     }
   };
 
