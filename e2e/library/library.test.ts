@@ -65,14 +65,28 @@ test('CommonJS gets the same, with URLs for stock clients, saved logins, and err
       const browsers = [await chromium.connect(session.playwrightUrl), await chromium.connectOverCDP(session.cdpUrl)];
       const titles = await Promise.all(browsers.map((browser) => browser.contexts()[0].pages()[0].title()));
       await session.save('login.json');
+      const copy = await sessions.create({ attach: process.env.ATTACH, isolated: true });
+      const loads = [await copy.load('login.json'), await copy.load({ cookies: [{ name: 'b', value: '2', url: process.env.SITE }] })];
+      const held = (await copy.exec('return page.evaluate("document.cookie")')).value;
+      const bad = await copy.load({}).catch((error) => error);
+      await copy.end();
+      const loaded = [loads.map(({ loaded }) => [loaded.cookies, loaded.tabs]), held, bad.code];
       const thrown = await session.exec('console.log("so far"); throw 1').catch((error) => error);
       await session.end();
       await session.end();
       const missing = await sessions.get(session.id).catch((error) => error);
-      console.log(JSON.stringify([titles, require('./login.json').cookies.length, thrown.code, thrown.run.output, missing.code, missing instanceof TabholdError]));
+      console.log(JSON.stringify([titles, loaded, require('./login.json').cookies.length, thrown.code, thrown.run.output, missing.code, missing instanceof TabholdError]));
     });`;
   expect(JSON.parse(await printedBy(['main.cjs'], { 'main.cjs': program }))).toEqual([
     ['Shop', 'Shop'],
+    [
+      [
+        [1, 1],
+        [1, 0],
+      ],
+      '1; b=2',
+      'usage',
+    ],
     1,
     'script_error',
     'so far\n',

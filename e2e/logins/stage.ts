@@ -1,4 +1,4 @@
-import type { Page } from 'playwright-core';
+import type { Frame, Page } from 'playwright-core';
 import { type Site, startSite } from '../support/site.ts';
 
 /** A site whose `/app` shows what the first request and the first script were given. */
@@ -16,7 +16,7 @@ export async function startShop(): Promise<Site> {
   return site;
 }
 
-export function putRecords(page: Page, records: string): Promise<unknown> {
+export function putRecords(page: Page | Frame, records: string): Promise<unknown> {
   return page.evaluate(`new Promise((resolve, reject) => {
     const opening = indexedDB.open('auth', 3);
     opening.onupgradeneeded = () => opening.result.createObjectStore('users').createIndex('byName', 'name');

@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { connectCdp } from '../support/cdp.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
@@ -73,22 +74,10 @@ test("blobs and private files are carried, and the files also to and from Playwr
   ]);
 });
 
-test('a page that the debugger holds is saved, and what its cross-site frames store is named', async () => {
-  const frames = {
-    items: 'localStorage.a = 1; done()',
-    database: "indexedDB.open('d').onsuccess = done",
-    nothing: 'localStorage.a; done()',
-  };
-  const at = (name: string) => `http://${name}.test:${site.port}`;
-  for (const [name, script] of Object.entries(frames)) {
-    site.page(`/${name}`, `<script>const done = () => parent.postMessage(0, '*'); ${script}</script>`);
-  }
-  const html = Object.keys(frames).map((name) => `<iframe src="${at(name)}/${name}"></iframe>`);
-  site.page('/framed', `<script>ready = 0; onmessage = () => ready++</script>${html.join('')}`);
+test('a page that the debugger holds is saved', async () => {
   const { id, cdpUrl } = await newSession();
   const { page, context } = await connectPlaywright(cdpUrl);
-  await page.goto(`${at('shop')}/framed`);
-  await page.waitForFunction('ready === 3');
+  await page.goto(site.url('/app'));
   await page.evaluate("sessionStorage.step = '\\ud800'; localStorage.token = 't'; setInterval(() => {}, 10)");
   await putRecords(page, '{ a: 1 }');
   const cdp = await context.newCDPSession(page);
@@ -96,13 +85,66 @@ test('a page that the debugger holds is saved, and what its cross-site frames st
   await Promise.all([new Promise((paused) => cdp.once('Debugger.paused', paused)), cdp.send('Debugger.pause')]);
 
   const { state, lost } = await save(id);
-  expect(lost.sort()).toEqual(
-    ['database', 'items'].map((name) => `the storage of a frame of ${at(name)} in ${at('shop')}`),
-  );
+  expect(lost).toEqual([]);
   expect(state).toMatchObject({
     origins: [{ localStorage: [{ name: 'token', value: 't' }], indexedDB: [{ name: 'auth' }] }],
     tabs: [{ sessionStorage: [{ name: 'step', value: '\ud800' }] }],
   });
+});
+
+// Chromium can keep a frame of ours out of a paused process only in a secure context, which `.localhost` is.
+test.each(SOAK ? ['localhost', 'test'] : ['localhost'])(
+  'a move and a saved state carry what frames keep apart, under .%s',
+  async (ending) => {
+    const at = (name: string) => `http://${name}.${ending}:${site.port}`;
+    const urls = [`${at('captcha')}/middle`, `${at('shop')}/inner`, `${at('shop')}/outer`, `${at('www.shop')}/inner`];
+    const tell = `<script>
+    told = [];
+    onmessage = ({ data }) => told.push(data);
+    const items = [localStorage.who, localStorage.length, sessionStorage.who];
+    if (localStorage.who) ${getRecord('a')}.then((record) => top.postMessage([...items, record], '*'));
+    else top.postMessage(['nothing', location.href], '*');
+  </script>`;
+    site.page('/outer', `${tell}<iframe src="${urls[0]}"></iframe><iframe src="${urls[3]}"></iframe>`);
+    site.page('/middle', `${tell}<iframe src="${urls[1]}"></iframe>`);
+    site.page('/inner', tell);
+    const expectAllIn = async (page: Page) => {
+      await page.waitForFunction('window.told?.length === 4');
+      expect(await page.evaluate('told.sort()')).toEqual(urls.map((url) => [url, 2001, url, url]));
+    };
+    const { id, cdpUrl } = await newSession();
+    const { page } = await connectPlaywright(cdpUrl);
+    await page.goto(`${at('shop')}/outer`);
+    for (const frame of page.frames()) {
+      await frame.evaluate(`for (let n = 0; n < 2000; n++) localStorage[n] = 'v'.repeat(200);
+      localStorage.who = sessionStorage.who = location.href`);
+      await putRecords(frame, '{ a: location.href }');
+    }
+
+    const there = await startChromium();
+    await tabhold.api('POST', `/v1/sessions/${id}/move`, { attach: there.url });
+    const { page: moved, browser } = await connectPlaywright(cdpUrl);
+    await expectAllIn(moved);
+
+    const { state, lost } = await save(id);
+    expect(lost).toEqual([]);
+    await expectAllIn((await connectPlaywright((await newSession({ state })).cdpUrl)).page);
+    const stock = await (await browser.newContext({ storageState: state })).storageState();
+    expect(stock.origins.map(({ origin }) => origin).sort()).toEqual([at('shop'), at('www.shop')]);
+    expect(site.requests.filter(({ url }) => url === '/.tabhold')).toEqual([]);
+    await tabhold.api('DELETE', `/v1/sessions/${id}`);
+  },
+  60_000,
+);
+
+test('thousands of items reach the sessionStorage of a tab, and one that does not fit is named', async () => {
+  const fitting = Array.from({ length: 5000 }, (_, n) => ({ name: `item-${n}`, value: 'v'.repeat(200) }));
+  const sessionStorage = [{ name: 'huge', value: 'v'.repeat(6 * 2 ** 20) }, ...fitting];
+  const { id, notices } = await newSession({
+    state: { cookies: [], tabs: [{ url: site.url('/app'), sessionStorage }] },
+  });
+  expect(notices).toEqual([`Left out 1 item of the sessionStorage of ${site.url('')}, past the quota.`]);
+  expect((await save(id)).state.tabs[0].sessionStorage.length).toBe(5000);
 });
 
 test('the cookies that each client exports are sent as before, a partitioned one of the top site too', async () => {

@@ -5,9 +5,9 @@ import { TabholdError } from './errors.ts';
 export const MAX_STATE_BYTES = 64 * 2 ** 20;
 
 /** The lists of a storage state, with entries that nobody has checked. Its other fields go along, to be named. */
-export type StateEntries = Record<'cookies' | 'origins' | 'tabs', unknown[]>;
+export type StateEntries = Record<'cookies' | 'origins' | 'tabs', unknown[]> & { frames?: unknown[] };
 
-const MAX_ENTRIES = { cookies: 50_000, origins: 10_000, tabs: 1000 };
+const MAX_ENTRIES = { cookies: 50_000, origins: 10_000, frames: 10_000, tabs: 1000 };
 const HTTP_ONLY = /^#HttpOnly_/i;
 /** Domain, subdomains, path, secure, expiry, name and value, for a line in which spaces stand for tabs. */
 const SPACED_LINE = /^(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\S+)(?:\s+(.*))?$/;
@@ -15,8 +15,8 @@ const SPACED_LINE = /^(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\S+)(?:\s+(.*))?$
 /** `input` is a file's text or its parsed JSON. No error quotes it, as it is full of secrets. */
 export function entriesOf(input: unknown, name: string): StateEntries {
   const entries = typeof input === 'string' ? fromText(input.trim(), name) : fromJson(input, name);
-  for (const list of ['cookies', 'origins', 'tabs'] as const) {
-    if (entries[list].length <= MAX_ENTRIES[list]) continue;
+  for (const list of ['cookies', 'origins', 'frames', 'tabs'] as const) {
+    if ((entries[list]?.length ?? 0) <= MAX_ENTRIES[list]) continue;
     throw new TabholdError('too_large', `${name} has more than ${MAX_ENTRIES[list]} ${list}. Nothing was changed.`, {
       fix: 'Save only the sites that you need, as with `tabhold session save --domain`.',
     });
@@ -65,7 +65,8 @@ function fromJson(json: unknown, name: string): StateEntries {
     if (Array.isArray(list)) return list;
     throw refusal(`In ${name}, "${field}" is not an array`);
   };
-  return { ...json, cookies: listOf('cookies'), origins: listOf('origins'), tabs: listOf('tabs') };
+  const frames = 'frames' in json ? listOf('frames') : undefined;
+  return { ...json, cookies: listOf('cookies'), origins: listOf('origins'), frames, tabs: listOf('tabs') };
 }
 
 /** In the form that browser extensions export. Null for a line that is no cookie. */

@@ -5,7 +5,7 @@ import { INTERNAL_URL } from '@tabhold/protocol/cdp/targets';
 import type { BrokerHost } from './broker-host.ts';
 
 /** An older Chromium ignores `hidden`, and opens a tab that would outlive the CDP session that made it. */
-const hiddenPagesByBrowser = new WeakMap<Address, string[]>();
+const closersByBrowser = new WeakMap<Address, Set<() => void>>();
 
 /** A lane of its own lets others take turns with a large transfer. All that `work` has made ends with it. */
 export async function onOwnLane<T>(broker: BrokerHost, work: (browser: Address) => Promise<T>): Promise<T> {
@@ -14,10 +14,10 @@ export async function onOwnLane<T>(broker: BrokerHost, work: (browser: Address) 
   try {
     const { sessionId } = await broker.call('Target.attachToBrowserTarget', undefined, { ...ROOT, lane });
     const browser = { lane, sessionId };
-    const hiddenPages: string[] = [];
-    hiddenPagesByBrowser.set(browser, hiddenPages);
+    const closers = new Set<() => void>();
+    closersByBrowser.set(browser, closers);
     return await work(browser).finally(() => {
-      for (const targetId of hiddenPages) broker.call('Target.closeTarget', { targetId }).catch(() => {});
+      for (const close of closers) close();
       exchange.request(ROOT, 'Target.detachFromTarget', { sessionId });
     });
   } finally {
@@ -30,13 +30,23 @@ export async function attachTo(broker: BrokerHost, browser: Address, targetId: s
   return { lane: browser.lane, sessionId };
 }
 
+/** A blank page that no person and no client sees. It ends with `close`, or else with the lane. */
 export async function openHiddenPage(
   broker: BrokerHost,
   browser: Address,
   browserContextId: string | undefined,
-): Promise<Address> {
-  const hidden = { url: `${INTERNAL_URL}-files`, hidden: true, background: true, browserContextId };
-  const { targetId } = await broker.call('Target.createTarget', hidden, browser);
-  hiddenPagesByBrowser.get(browser)?.push(targetId);
-  return attachTo(broker, browser, targetId);
+): Promise<Address & { close(): void }> {
+  const params = { url: `${INTERNAL_URL}-page`, hidden: true, background: true, browserContextId };
+  const { targetId } = await broker.call('Target.createTarget', params, browser).catch((error: Error) => {
+    // Chromium makes no hidden page while it has no other, as just after its launch.
+    if (!error.message.startsWith('Hidden target')) throw error;
+    return broker.call('Target.createTarget', { ...params, hidden: false }, browser);
+  });
+  const closers = closersByBrowser.get(browser);
+  const close = (): void => {
+    closers?.delete(close);
+    broker.call('Target.closeTarget', { targetId }).catch(() => {});
+  };
+  closers?.add(close);
+  return { ...(await attachTo(broker, browser, targetId)), close };
 }

@@ -1,15 +1,16 @@
 /** Puts saved logins into a session's browser context. No server hears of it. */
 
-import type { Address } from '@tabhold/broker/state';
 import { plural } from '@tabhold/protocol/amounts';
-import type { LoadedState, SavedOrigin } from '@tabhold/protocol/api/logins';
+import type { LoadedState, SavedFrame } from '@tabhold/protocol/api/logins';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { openHiddenPage } from '../browsers/own-lane.ts';
 import type { Session } from '../sessions/session.ts';
 import { removeCookies, writeCookies } from './cookies.ts';
 import { type Covered, type Replacement, replacementOf } from './coverage.ts';
+import { inHiddenPages, type Visit } from './empty-pages.ts';
 import { holdsSomething } from './saved-state.ts';
-import { Sites } from './sites.ts';
-import { NoStorage, StorageAccess, type Visit } from './storage-access.ts';
+import { nameOf, Sites } from './sites.ts';
+import { NoStorage, StorageAccess } from './storage-access.ts';
 
 /** `lost` has a phrase for each part that this browser will never take. */
 export type Applied = Omit<LoadedState, 'tabs'> & { notices: string[]; lost: string[] };
@@ -31,18 +32,19 @@ export function apply(session: Session, state: Covered, replace: boolean): Promi
       applied.lost.push(what);
       applied.notices.push(`Left out ${what}: ${why}.`);
     };
-    await access.inHiddenPages(state.origins.filter(holdsSomething), async (saved, visit, visitApart) => {
-      const { origin, localStorage } = saved;
+    const places: SavedFrame[] = [...state.origins, ...(state.frames ?? [])].filter(holdsSomething);
+    await inHiddenPages(access, places, async (saved, visit, visitBeside) => {
+      const name = nameOf(saved);
       try {
-        const due = replacement?.keepsDatabases ? { origin, localStorage } : saved;
-        const refused = await writeOrigin(access, due, visit, visitApart);
-        const entries = `${refused} ${refused === 1 ? 'entry' : 'entries'} of ${origin}`;
+        const due = replacement?.keepsDatabases ? { ...saved, indexedDB: [], opfs: [] } : saved;
+        const refused = await writePlace(access, due, visit, visitBeside);
+        const entries = `${refused} ${refused === 1 ? 'entry' : 'entries'} of ${name}`;
         skip(refused, entries, 'invalid, or past the quota');
-        applied.origins++;
+        if (!saved.within) applied.origins++;
       } catch (error) {
         const { message } = error as Error;
-        if (error instanceof NoStorage) return skip(1, `the storage of ${origin}`, message);
-        if (error instanceof TabholdError) error.message = `The storage of ${origin} could not be written: ${message}.`;
+        if (error instanceof NoStorage) return skip(1, `the storage of ${name}`, message);
+        if (error instanceof TabholdError) error.message = `The storage of ${name} could not be written: ${message}.`;
         throw error;
       }
     });
@@ -56,31 +58,26 @@ export function apply(session: Session, state: Covered, replace: boolean): Promi
 
 async function clear(access: StorageAccess, { sites, items, databases }: Replacement): Promise<void> {
   // Only a page's CDP session reaches the storage of a context other than the default one.
-  const clearStorage = (page: Address): Promise<unknown> =>
-    Promise.all(
+  const clearStorage = async (): Promise<void> => {
+    const page = await openHiddenPage(access.broker, access.browser, access.browserContextId);
+    await Promise.all(
       items.map((origin) => {
         const storageTypes = databases.includes(origin) ? 'local_storage,indexeddb,file_systems' : 'local_storage';
         return access.within(access.broker.call('Storage.clearDataForOrigin', { origin, storageTypes }, page));
       }),
     );
-  await Promise.all([
-    removeCookies(access, new Sites(sites)),
-    items.length > 0 && access.withHiddenTarget(async (targetId) => clearStorage(await access.attach(targetId))),
-  ]);
+    page.close();
+  };
+  await Promise.all([removeCookies(access, new Sites(sites)), items.length > 0 && clearStorage()]);
 }
 
 /**
  * Resolves with the number of entries that were refused. `setItem` returns before the item has left the page's process,
  * and is lost if that ends first. So the writer stays until a page in another process has seen every item.
  */
-async function writeOrigin(
-  access: StorageAccess,
-  saved: SavedOrigin,
-  visit: Visit,
-  visitApart: Visit,
-): Promise<number> {
-  const { origin, localStorage: items, indexedDB: databases = [], opfs: files = [] } = saved;
-  const [writer, witness] = await Promise.all([visit(origin), items.length > 0 && visitApart(origin)]);
+async function writePlace(access: StorageAccess, saved: SavedFrame, visit: Visit, visitBeside: Visit): Promise<number> {
+  const { localStorage: items, indexedDB: databases = [], opfs: files = [] } = saved;
+  const [writer, witness] = await Promise.all([visit(saved), items.length > 0 && visitBeside(saved, { apart: true })]);
   const writeItems = async (): Promise<number> => {
     if (!witness) return 0;
     await access.run(witness, 'expectItems', { items });

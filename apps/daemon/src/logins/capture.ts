@@ -40,13 +40,18 @@ export async function capture(session: Session, visited: string[], request: Save
       candidates.push(...open.map(({ info }) => info.url), ...named.map((host) => `https://${host}`));
     }
     const wanted = candidates.flatMap((url) => originOf(url) ?? []).filter((origin) => sites.hasOrigin(origin));
-    const origins = await reading.origins(new Map(wanted.map((origin) => [origin, { databases: true }])));
+    const [origins, partitions] = await Promise.all([
+      reading.origins(new Map(wanted.map((origin) => [origin, { databases: true }]))),
+      reading.partitions(),
+    ]);
+    const frames = partitions.filter(holdsSomething);
     const items = origins.map(({ origin }) => origin);
     const databases = items.filter((origin) => !reading.partial.has(origin));
     const state = {
       coverage: { sites: visited.map(siteOf), items, databases, profile: ownProfileOf(session) },
       cookies,
       origins: origins.filter(holdsSomething),
+      frames: frames.length > 0 ? frames : undefined,
       tabs: tabs.map((tab) => withStorage(tab, storages.get(tab.targetId))),
     };
     return { state, notices: reading.notices, lost: reading.lost };

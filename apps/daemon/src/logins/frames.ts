@@ -2,7 +2,7 @@
 
 import { eventParams } from '@tabhold/broker/exchange';
 import type { Address } from '@tabhold/broker/state';
-import type { StorageItem } from '@tabhold/protocol/api/logins';
+import type { Place, StorageItem } from '@tabhold/protocol/api/logins';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import type { Protocol } from 'devtools-protocol';
 import type { StorageArea } from './page-calls.ts';
@@ -11,12 +11,14 @@ import type { StorageAccess } from './storage-access.ts';
 
 const FRAMES = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] };
 
-export interface Frame {
-  origin: string;
+export interface Frame extends Place {
+  id: string;
   /** The CDP session of the process that it is in. */
   page: Address;
   storageKey: string;
   isTop: boolean;
+  /** A frame of ours that is shown `apart` cannot be put into its process. */
+  canBeAvoided: boolean;
 }
 
 /** Chromium keeps a cross-site frame's storage apart for each top-level site. Its key goes on after a caret. */
@@ -24,36 +26,55 @@ export function isPartitioned(storageKey: string): boolean {
   return storageKey.includes('^');
 }
 
-/** Those that show a web page and may store something, in all of a tab's processes. */
-export async function framesOf(access: StorageAccess, page: Address): Promise<Frame[]> {
+/** Those that show a web page and may store something, in all of a tab's processes. Each comes after its parent. */
+export async function framesOf(access: StorageAccess, page: Address, around: string[] = []): Promise<Frame[]> {
   const { broker } = access;
-  const children: Address[] = [];
+  const children: Protocol.Target.AttachedToTargetEvent[] = [];
   const [{ frameTree }] = await hearing(
     access,
     page,
-    (event) => {
-      if (event.method !== 'Target.attachedToTarget') return;
-      children.push({ ...page, sessionId: eventParams<'Target.attachedToTarget'>(event).sessionId });
-    },
+    (event) =>
+      event.method === 'Target.attachedToTarget' && children.push(eventParams<'Target.attachedToTarget'>(event)),
     () =>
       Promise.all([
         broker.call('Page.getFrameTree', undefined, page),
+        // Chromium tells only of frames that the CDP session is not attached to yet.
+        broker.call('Target.setAutoAttach', { autoAttach: false, waitForDebuggerOnStart: false, flatten: true }, page),
         broker.call('Target.setAutoAttach', FRAMES, page),
       ]),
   );
-  const flat = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): Protocol.Page.Frame[] => [
-    frame,
-    ...childFrames.flatMap(flat),
-  ];
-  const own = flat(frameTree).map(async ({ id: frameId, parentId, url }): Promise<Frame[]> => {
-    if (!originOf(url)) return [];
-    // A sandboxed frame has no key, and nor has one that has just gone.
-    const found = await broker.call('Storage.getStorageKeyForFrame', { frameId }, page).catch(() => undefined);
-    const origin = found && originOf(found.storageKey);
-    return origin ? [{ origin, page, storageKey: found.storageKey, isTop: !parentId }] : [];
+  const chainsById = new Map<string | undefined, string[]>();
+  const walk = ({ frame, childFrames = [] }: Protocol.Page.FrameTree, outer: string[]): Promise<Frame[]>[] => {
+    const chain = [outer, originOf(frame.url) ?? []].flat();
+    chainsById.set(frame.id, chain);
+    return [describe(access, page, frame, outer), ...childFrames.flatMap((child) => walk(child, chain))];
+  };
+  const own = walk(frameTree, around);
+  const others = children.map(({ sessionId, targetInfo: { parentFrameId } }) => {
+    const chain = chainsById.get(parentFrameId) ?? chainsById.get(frameTree.frame.id);
+    return framesOf(access, { lane: page.lane, sessionId }, chain).catch(() => []);
   });
-  const others = children.map((child) => framesOf(access, child).catch(() => []));
   return (await Promise.all([...own, ...others])).flat();
+}
+
+async function describe(
+  { broker }: StorageAccess,
+  page: Address,
+  frame: Protocol.Page.Frame,
+  around: string[],
+): Promise<Frame[]> {
+  const { id, parentId, url, secureContextType, crossOriginIsolatedContextType } = frame;
+  if (!originOf(url)) return [];
+  // A sandboxed frame has no key, and nor has one that has just gone.
+  const { storageKey = '' } = await broker
+    .call('Storage.getStorageKeyForFrame', { frameId: id }, page)
+    .catch(() => ({ storageKey: undefined }));
+  const origin = originOf(storageKey);
+  // The key of a credentialless frame has a nonce, so its storage does not outlive even a reload.
+  if (!origin || storageKey.includes('^1')) return [];
+  const within = isPartitioned(storageKey) ? around : undefined;
+  const canBeAvoided = secureContextType.startsWith('Secure') && crossOriginIsolatedContextType !== 'Isolated';
+  return [{ id, origin, within, page, storageKey, isTop: !parentId, canBeAvoided }];
 }
 
 export async function itemsOf({ broker }: StorageAccess, frame: Frame, area: StorageArea): Promise<StorageItem[]> {
@@ -62,17 +83,8 @@ export async function itemsOf({ broker }: StorageAccess, frame: Frame, area: Sto
   return entries.map(([name = '', value = '']) => ({ name, value }));
 }
 
-/** Whether a frame inside a tab holds what no saved state does: any sessionStorage, or storage of a partition. */
-export async function holdsUnsaved(access: StorageAccess, frame: Frame): Promise<boolean> {
-  const hasItems = async (area: StorageArea): Promise<boolean> => (await itemsOf(access, frame, area)).length > 0;
-  const partitioned = isPartitioned(frame.storageKey) ? [hasItems('localStorage'), hasBucket(access, frame)] : [];
-  // A frame that is denied storage fails these.
-  const answers = await Promise.allSettled([hasItems('sessionStorage'), ...partitioned]);
-  return answers.some((answer) => answer.status === 'fulfilled' && answer.value);
-}
-
 /** Databases and files are in a bucket, which Chromium makes at their first use. */
-async function hasBucket(access: StorageAccess, { origin, page, storageKey }: Frame): Promise<boolean> {
+export async function hasBucket(access: StorageAccess, { origin, page, storageKey }: Frame): Promise<boolean> {
   let found = false;
   const hear = (event: BrowserMessage): void => {
     if (event.method !== 'Storage.storageBucketCreatedOrUpdated') return;

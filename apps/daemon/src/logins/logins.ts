@@ -91,7 +91,8 @@ export class Logins {
   async save(session: Session, request: SaveRequest): Promise<CapturedState> {
     const { state: all, ...missing } = await this.capture(session, request);
     // Other tabs, such as a blank one, are not opened from a file.
-    const state = { cookies: all.cookies, origins: all.origins, tabs: all.tabs.filter(({ url }) => originOf(url)) };
+    const { cookies, origins, frames } = all;
+    const state = { cookies, origins, frames, tabs: all.tabs.filter(({ url }) => originOf(url)) };
     session.checkOpen();
     this.#attempt(() => this.#given.saved(session, identityOf(readState(state).state)));
     return { state, ...missing };

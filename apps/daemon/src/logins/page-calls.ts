@@ -20,6 +20,10 @@ export interface PageCalls {
   readFiles(asked: { maxLength: number }): Promise<SavedFile[] | 'too large'>;
   /** Gives the number that are invalid. */
   writeFiles(given: { files: SavedFile[] }): Promise<number>;
+  /** Resolves once the frame has loaded. */
+  addFrame(given: { url: string }): Promise<void>;
+  /** Resolves unless the page's process is paused or hung. */
+  awaitTask(nothing: null): Promise<void>;
   /** Calls the binding with '' whenever `document.cookie` has changed, and with the origin whenever its files have. */
   watchChanges(asked: { binding: string; everyMs: number }): Promise<void>;
 }

@@ -2,6 +2,7 @@
 
 import { plural } from '@tabhold/protocol/amounts';
 import {
+  Place,
   type SavedCookie,
   SavedDatabase,
   SavedFile,
@@ -65,7 +66,7 @@ export function sourceOf(input: unknown): Source {
 
 /** `notices` name what the file holds beside that. */
 export function readState(entries: StateEntries): Source {
-  const unread = new Set(otherFields(entries, ['cookies', 'origins', 'tabs']));
+  const unread = new Set(otherFields(entries, ['cookies', 'origins', 'frames', 'tabs']));
   let invalid = 0;
   const keep = <T>(list: unknown[] | null | undefined, read: (entry: unknown) => T | undefined): T[] => {
     const good = (list ?? []).map(read).filter((entry) => entry !== undefined);
@@ -73,7 +74,7 @@ export function readState(entries: StateEntries): Source {
     return good;
   };
   const cookies = keep(entries.cookies, readCookie);
-  const origins = keep(entries.origins, (entry) => {
+  const readOrigin = (entry: unknown): SavedOrigin | undefined => {
     const { data } = AnyOrigin.safeParse(entry);
     const origin = data && originOf(data.origin.trim());
     if (!origin) return undefined;
@@ -82,15 +83,25 @@ export function readState(entries: StateEntries): Source {
     const opfs = keep(data.opfs, (file) => SavedFile.safeParse(file).data);
     for (const field of otherFields(data, Object.keys(AnyOrigin.shape))) unread.add(field);
     return { origin, localStorage, indexedDB, opfs: opfs.length > 0 ? opfs : undefined };
+  };
+  const origins = keep(entries.origins, readOrigin);
+  const frames = keep(entries.frames, (entry) => {
+    const { data } = Place.loose().safeParse(entry);
+    const saved = data?.within?.length && isWebPlace(data) ? readOrigin({ ...data, within: undefined }) : undefined;
+    return saved && { ...saved, within: data?.within };
   });
   // A file from somebody else must not open this machine's files, or the browser's settings.
   const tabs = keep(entries.tabs, (entry) => {
     const { data } = SavedTab.safeParse(entry);
-    return data && originOf(data.url) ? data : undefined;
+    return data && originOf(data.url) && (data.frames ?? []).every(isWebPlace) ? data : undefined;
   });
   const fields = [...unread].slice(0, MAX_NAMED).join(', ');
   const notices = [...(fields ? [`Not loaded from the state: ${fields}.`] : []), ...origins.flatMap(emptiedRecords)];
-  return { state: { cookies, origins, tabs }, invalid, notices };
+  return { state: { cookies, origins, frames: frames.length > 0 ? frames : undefined, tabs }, invalid, notices };
+}
+
+function isWebPlace({ origin, within = [] }: Place): boolean {
+  return [origin, ...within].every((one) => originOf(one) === one);
 }
 
 /** Those that hold something. A name that is no plain word may be a secret. */

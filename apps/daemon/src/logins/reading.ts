@@ -1,8 +1,9 @@
 import { plural } from '@tabhold/protocol/amounts';
-import type { SavedOrigin, StorageItem } from '@tabhold/protocol/api/logins';
+import type { SavedFrame, SavedOrigin, SavedTab, StorageItem } from '@tabhold/protocol/api/logins';
 import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
-import { framesOf, holdsUnsaved, isPartitioned, itemsOf } from './frames.ts';
-import { siteOf } from './sites.ts';
+import { inHiddenPages } from './empty-pages.ts';
+import { type Frame, framesOf, hasBucket, itemsOf } from './frames.ts';
+import { nameOf, siteOf } from './sites.ts';
 import { type Document, NoAnswer, type StorageAccess } from './storage-access.ts';
 
 /** Of one origin's databases, and of its files. Past this, they hold a cache and no login. */
@@ -13,6 +14,7 @@ const TOO_LARGE = 'databases and files are each saved up to 16 MiB for an origin
 export interface TabStorage {
   origin: string;
   items: StorageItem[];
+  frames?: SavedTab['frames'];
 }
 
 /** An origin to be read, and whether its databases and files are too. */
@@ -22,7 +24,7 @@ export type WantedOrigins = Map<string, { databases: boolean }>;
 export class Reading {
   readonly notices: string[] = [];
   readonly lost: string[] = [];
-  /** The origins in the tabs that were read. A frame of another site has storage apart, which is not saved. */
+  /** The origins in the tabs that were read. A frame of another site has storage apart, and is not among them. */
   readonly frames = new Set<string>();
   readonly silentTabs: string[] = [];
   /** Those, and the ones that failed. */
@@ -32,6 +34,7 @@ export class Reading {
   readonly #documentsByOrigin = new Map<string, Document>();
   /** A page's own view of localStorage, which has what it wrote a moment ago. */
   readonly #itemsByOrigin = new Map<string, StorageItem[]>();
+  readonly #partitionsByKey = new Map<string, { frame: Frame; items: StorageItem[]; hasBucket: boolean }>();
 
   /** `room` is for databases and files. The rest of what a saved state may hold is left to cookies and items. */
   constructor(
@@ -52,45 +55,62 @@ export class Reading {
     });
   }
 
-  /** With no help from the pages, which may be held still. It also names what their frames keep apart. */
+  /** With no help from the pages, which may be held still. It also finds what `partitions` reads. */
   stillTabs(targetIds: string[]): Promise<Map<string, TabStorage>> {
     const { access } = this;
     return this.#eachTab(targetIds, async (targetId) => {
       const frames = await access.withinTabPatience(access.attach(targetId).then((page) => framesOf(access, page)));
       const top = frames.find(({ isTop }) => isTop);
       if (!top) return undefined;
-      for (const { origin, storageKey } of frames) if (!isPartitioned(storageKey)) this.frames.add(origin);
+      for (const { origin, within } of frames) if (!within) this.frames.add(origin);
       const inner = [...new Map(frames.map((frame) => [frame.storageKey, frame])).values()]
         .filter(({ storageKey }) => storageKey !== top.storageKey)
-        .map(async (frame) => {
-          if (!(await holdsUnsaved(access, frame))) return;
-          const why = 'a saved state has no place for what a frame keeps apart';
-          this.#leaveOut(`the storage of a frame of ${frame.origin} in ${top.origin}`, why);
-        });
-      const [items, localStorage] = await access.within(
+        .map((frame) => this.#stillFrame({ ...frame, canBeAvoided: frame.canBeAvoided && top.canBeAvoided }));
+      const [items, localStorage, ...ofFrames] = await access.within(
         Promise.all([itemsOf(access, top, 'sessionStorage'), itemsOf(access, top, 'localStorage'), ...inner]),
       );
       this.#itemsByOrigin.set(top.origin, localStorage);
-      return { origin: top.origin, items: sorted(items) };
+      const kept = ofFrames.filter(({ sessionStorage }) => sessionStorage.length > 0);
+      return { origin: top.origin, items: sorted(items), frames: kept.length > 0 ? kept : undefined };
     });
+  }
+
+  /** The storage of the cross-site frames that `stillTabs` has found. */
+  async partitions(): Promise<SavedFrame[]> {
+    const { access } = this;
+    const saved: SavedFrame[] = [];
+    await inHiddenPages(access, [...this.#partitionsByKey.values()], async ({ frame, items, hasBucket }, visit) => {
+      const { origin, within } = frame;
+      const read = async (): Promise<SavedOrigin> => {
+        // Our frame will join this one's process, where it would wait in vain if that is paused.
+        if (!frame.canBeAvoided) {
+          await access.withinTabPatience(access.documentIn(frame).then((live) => access.run(live, 'awaitTask', null)));
+        }
+        return this.#origin(await visit(frame, { apart: true }), true, items, nameOf(frame));
+      };
+      const whole = hasBucket ? await read().catch(this.#noting(`databases and files of ${nameOf(frame)}`)) : undefined;
+      saved.push({ origin, within, localStorage: sorted(items), ...whole });
+    });
+    return saved.sort((one, other) => (nameOf(one) < nameOf(other) ? -1 : 1));
   }
 
   /** Through a tab that `tabs` has read, or else a hidden page. In the order in which they were asked for. */
   async origins(wanted: WantedOrigins): Promise<SavedOrigin[]> {
     const found = new Map<string, SavedOrigin>();
-    const read = async (document: Document): Promise<void> =>
-      void found.set(document.origin, await this.#origin(document, wanted.get(document.origin)?.databases === true));
+    const read = async (document: Document): Promise<void> => {
+      const { origin } = document;
+      const withDatabases = wanted.get(origin)?.databases === true;
+      found.set(origin, await this.#origin(document, withDatabases, this.#itemsByOrigin.get(origin), origin));
+    };
     await Promise.allSettled(
       [...wanted.keys()].flatMap((origin) => this.#documentsByOrigin.get(origin) ?? []).map(read),
     );
     const rest = [...wanted.keys()].filter((origin) => !found.has(origin));
-    await this.access
-      .inHiddenPages(rest, (origin, visit) =>
-        visit(origin)
-          .then(read)
-          .catch(this.#noting(`storage of ${origin}`)),
-      )
-      .catch(this.#noting(`storage of ${plural(rest.length, 'origin')} with no open tab`));
+    await inHiddenPages(this.access, rest, (origin, visit) =>
+      visit({ origin })
+        .then(read)
+        .catch(this.#noting(`storage of ${origin}`)),
+    );
     return [...wanted.keys()].flatMap((origin) => found.get(origin) ?? []);
   }
 
@@ -120,12 +140,30 @@ export class Reading {
     return storages;
   }
 
-  async #origin(document: Document, withDatabases: boolean): Promise<SavedOrigin> {
+  async #stillFrame(frame: Frame): Promise<NonNullable<SavedTab['frames']>[number]> {
+    const { access } = this;
+    const { origin, within, storageKey } = frame;
+    // A frame that is denied storage fails these.
+    const [sessionStorage, items, bucket] = await Promise.all([
+      itemsOf(access, frame, 'sessionStorage').catch(() => []),
+      within && itemsOf(access, frame, 'localStorage').catch(() => []),
+      within !== undefined && hasBucket(access, frame).catch(() => false),
+    ]);
+    if (items) this.#partitionsByKey.set(storageKey, { frame, items, hasBucket: bucket });
+    return { origin, within, sessionStorage: sorted(sessionStorage) };
+  }
+
+  async #origin(
+    document: Document,
+    withDatabases: boolean,
+    known: StorageItem[] | undefined,
+    name: string,
+  ): Promise<SavedOrigin> {
     const { access } = this;
     const { origin } = document;
     const maxLength = Math.min(MAX_LENGTH, this.room);
     const [items, read, files] = await Promise.all([
-      this.#itemsByOrigin.get(origin) ?? access.run(document, 'readItems', { area: 'localStorage' }),
+      known ?? access.run(document, 'readItems', { area: 'localStorage' }),
       withDatabases && access.run(document, 'readDatabases', { maxLength }),
       // A file that is being written fails its reader, which must not cost the rest.
       withDatabases && access.run(document, 'readFiles', { maxLength }).catch((error: Error) => error),
@@ -133,17 +171,17 @@ export class Reading {
     const localStorage = sorted(items);
     if (!read || !files) return { origin, localStorage };
     const leaveOut = (what: string, why: string): void => {
-      this.partial.add(origin);
+      this.partial.add(name);
       this.#leaveOut(what, why);
     };
     for (const [kind, count] of Object.entries(read.unsaved)) {
-      leaveOut(`${plural(count, 'IndexedDB record')} of ${origin} with a ${kind}`, 'that cannot be copied');
+      leaveOut(`${plural(count, 'IndexedDB record')} of ${name} with a ${kind}`, 'that cannot be copied');
     }
     const indexedDB = read.databases.filter((database) => this.#takeRoom(database));
     const tooLarge = read.tooLarge + read.databases.length - indexedDB.length;
-    if (tooLarge > 0) leaveOut(`${plural(tooLarge, 'database')} of ${origin}`, TOO_LARGE);
+    if (tooLarge > 0) leaveOut(`${plural(tooLarge, 'database')} of ${name}`, TOO_LARGE);
     const opfs = Array.isArray(files) && (files.length === 0 || this.#takeRoom(files)) ? files : undefined;
-    if (!opfs) leaveOut(`the private files of ${origin}`, files instanceof Error ? files.message : TOO_LARGE);
+    if (!opfs) leaveOut(`the private files of ${name}`, files instanceof Error ? files.message : TOO_LARGE);
     return { origin, localStorage, indexedDB, opfs: opfs?.length ? opfs : undefined };
   }
 

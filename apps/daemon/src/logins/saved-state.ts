@@ -3,7 +3,8 @@ import type { TabStorage } from './reading.ts';
 import { originOf } from './sites.ts';
 
 export function withStorage(tab: SavedTab, storage: TabStorage | undefined): SavedTab {
-  return storage && storage.origin === originOf(tab.url) ? { ...tab, sessionStorage: storage.items } : tab;
+  if (!storage || storage.origin !== originOf(tab.url)) return tab;
+  return { ...tab, sessionStorage: storage.items, frames: storage.frames };
 }
 
 export function holdsSomething({ localStorage, indexedDB = [], opfs = [] }: SavedOrigin): boolean {

@@ -33,7 +33,7 @@ export async function placeTabs(session: Session, saved: SavedTab[]): Promise<Pl
 /** Resolves to notices. */
 export async function loadTabs(session: Session, placed: PlacedTab[]): Promise<string[]> {
   const notices = await Promise.all(placed.map(([targetId, tab]) => loadTab(session, targetId, tab)));
-  return notices.filter((notice) => notice !== undefined);
+  return notices.flat();
 }
 
 export function outcomeOf(

@@ -1,6 +1,6 @@
 /** Which of a browser context's cookies and origins a saved state is to hold. */
 
-import type { SavedCookie } from '@tabhold/protocol/api/logins';
+import type { Place, SavedCookie } from '@tabhold/protocol/api/logins';
 import { getDomain } from 'tldts';
 
 /** Of a web page. Anything else has no storage that can be carried to another browser. */
@@ -12,6 +12,10 @@ export function originOf(url: string): string | undefined {
 export function siteOf(origin: string): string {
   const { hostname } = new URL(origin);
   return getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+}
+
+export function nameOf({ origin, within: [top] = [] }: Place): string {
+  return top ? `a frame of ${origin} in ${top}` : origin;
 }
 
 export function hostOf({ domain }: Pick<SavedCookie, 'domain'>): string {

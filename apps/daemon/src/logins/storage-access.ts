@@ -1,8 +1,6 @@
-import { eventParams } from '@tabhold/broker/exchange';
 import { MAX_COMMAND_BYTES } from '@tabhold/broker/reach';
 import type { Address, Target } from '@tabhold/broker/state';
-import { type BrowserMessage, CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
-import { INTERNAL_URL } from '@tabhold/protocol/cdp/targets';
+import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../browsers/broker-host.ts';
@@ -15,6 +13,7 @@ const inPage: PageCalls = {
   ...require('./in-page/changes.ts'),
   ...require('./in-page/databases.ts'),
   ...require('./in-page/files.ts'),
+  ...require('./in-page/frames.ts'),
   ...require('./in-page/items.ts'),
 };
 
@@ -26,31 +25,10 @@ export const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxP
 const TAB_PATIENCE_MS = 2500;
 /** For a new process to start, or a large database to be read. */
 const WORK_PATIENCE_MS = 30_000;
-/** Origins that are worked on side by side. Each costs a process or two. */
-const AT_ONCE = 6;
-const EMPTY_PAGE = {
-  responseCode: 200,
-  responseHeaders: [
-    { name: 'content-type', value: 'text/html' },
-    { name: 'cache-control', value: 'no-store' },
-  ],
-  body: btoa('<!doctype html><link rel=icon href="data:,">'),
-};
-/** Short of processes, Chromium lets pages of one site share. It never does so for a page with these and one without. */
-const ISOLATED_PAGE = {
-  ...EMPTY_PAGE,
-  responseHeaders: [
-    ...EMPTY_PAGE.responseHeaders,
-    { name: 'cross-origin-opener-policy', value: 'same-origin' },
-    { name: 'cross-origin-embedder-policy', value: 'require-corp' },
-  ],
-};
 
 export class NoAnswer extends CdpError {}
 /** The browser does not let the origin store anything, or does not show it at all. */
 export class NoStorage extends CdpError {}
-
-export type Visit = (origin: string) => Promise<Document>;
 
 /** A document, by which its origin's storage is reached. */
 export interface Document {
@@ -120,98 +98,14 @@ export class StorageAccess {
       const { frameTree } = await this.broker.call('Page.getFrameTree', undefined, page);
       const origin = originOf(frameTree.frame.url);
       if (!origin) return undefined;
-      const world = { frameId: frameTree.frame.id, worldName: WORLD };
-      const { executionContextId } = await this.broker.call('Page.createIsolatedWorld', world, page);
-      return { origin, page, contextId: executionContextId, frames: originsIn(frameTree) };
+      return { ...(await this.documentIn({ id: frameTree.frame.id, origin, page })), frames: originsIn(frameTree) };
     };
     return this.withinTabPatience(look());
   }
 
-  /**
-   * Works through `list` in pages that no person and no client sees, several at a time. `visitApart` shows an origin in
-   * a second page, in another process. After a failure no more work is begun.
-   */
-  async inHiddenPages<T>(
-    list: T[],
-    work: (entry: T, visit: Visit, visitApart: Visit) => Promise<unknown>,
-  ): Promise<void> {
-    const queue = [...list];
-    const worker = async (): Promise<void> => {
-      let end = (): void => {};
-      const over = new Promise<void>((resolve) => {
-        end = resolve;
-      });
-      const lent: Promise<unknown>[] = [];
-      const onDemand = (response: typeof EMPTY_PAGE): Visit => {
-        let opened: Promise<Visit> | undefined;
-        return async (origin) => {
-          opened ??= new Promise((resolve, reject) => {
-            const hold = (visit: Visit): Promise<void> => {
-              resolve(visit);
-              return over;
-            };
-            lent.push(this.withHiddenTarget((targetId) => this.withEmptyPages(targetId, hold, response)).catch(reject));
-          });
-          return (await opened)(origin);
-        };
-      };
-      const visits = [onDemand(EMPTY_PAGE), onDemand(ISOLATED_PAGE)] as const;
-      try {
-        while (queue.length > 0) await work(queue.shift() as T, ...visits);
-      } finally {
-        queue.length = 0;
-        end();
-        await Promise.all(lent);
-      }
-    };
-    const workers = Array.from({ length: Math.min(AT_ONCE, list.length) }, worker);
-    await Promise.allSettled(workers);
-    await Promise.all(workers);
-  }
-
-  async withHiddenTarget<T>(work: (targetId: string) => Promise<T>): Promise<T> {
-    const { broker, browser, browserContextId } = this;
-    const hidden = { url: `${INTERNAL_URL}-logins`, hidden: true, background: true, browserContextId };
-    const { targetId } = await broker.call('Target.createTarget', hidden, browser).catch((error: Error) => {
-      // Chromium makes no hidden page while it has no other, as just after its launch.
-      if (!error.message.startsWith('Hidden target')) throw error;
-      return broker.call('Target.createTarget', { ...hidden, hidden: false }, browser);
-    });
-    try {
-      return await work(targetId);
-    } finally {
-      await broker.call('Target.closeTarget', { targetId }, browser).catch(() => {});
-    }
-  }
-
-  /** Meanwhile `visit` shows an empty page of an origin in the target. No server or service worker hears of it. */
-  async withEmptyPages<T>(targetId: string, work: (visit: Visit) => Promise<T>, response = EMPTY_PAGE): Promise<T> {
-    const { broker } = this;
-    const page = await this.attach(targetId);
-    const answer = (event: BrowserMessage): void => {
-      if (event.sessionId !== page.sessionId || event.method !== 'Fetch.requestPaused') return;
-      const { requestId } = eventParams<'Fetch.requestPaused'>(event);
-      broker.call('Fetch.fulfillRequest', { requestId, ...response }, page).catch(() => {});
-    };
-    broker.on('event', answer);
-    try {
-      await this.within(
-        Promise.all([
-          broker.call('Network.enable', NO_BODIES, page),
-          broker.call('Network.setBypassServiceWorker', { bypass: true }, page),
-          broker.call('Fetch.enable', {}, page),
-        ]),
-      );
-      return await work(async (origin) => {
-        const { errorText } = await this.within(broker.call('Page.navigate', { url: `${origin}/.tabhold` }, page));
-        if (errorText)
-          throw /UNSAFE_PORT|BLOCKED_BY/.test(errorText) ? noStorage(errorText) : CdpError.saying(errorText);
-        return { origin, page };
-      });
-    } finally {
-      broker.off('event', answer);
-      await this.detach(targetId);
-    }
+  async documentIn({ id, origin, page }: { id: string; origin: string; page: Address }): Promise<Document> {
+    const world = await this.broker.call('Page.createIsolatedWorld', { frameId: id, worldName: WORLD }, page);
+    return { origin, page, contextId: world.executionContextId };
   }
 
   /** Runs a function of in-page/, unless the page has gone on to another origin. */
@@ -247,6 +141,6 @@ export class StorageAccess {
   }
 }
 
-function noStorage(message: string): NoStorage {
+export function noStorage(message: string): NoStorage {
   return new NoStorage({ code: CdpErrorCode.failed, message });
 }

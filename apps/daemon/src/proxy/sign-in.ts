@@ -7,12 +7,11 @@
 import { eventParams } from '@tabhold/broker/exchange';
 import type { Address } from '@tabhold/broker/state';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
-import { INTERNAL_URL, isTab } from '@tabhold/protocol/cdp/targets';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { attachTo, onOwnLane } from '../browsers/own-lane.ts';
+import { onOwnLane, openHiddenPage } from '../browsers/own-lane.ts';
 import { type Credentials, serverOf } from '../dial/launch/proxy-url.ts';
 
 /** The name exists nowhere, so the request ends at the proxy. Some proxies take only tunnels, and some none. */
@@ -32,7 +31,8 @@ interface Findings {
 
 /** Rejects if the proxy cannot be reached, or refuses the credentials. One that never asks for them is fine. */
 export function signIn(broker: BrokerHost, contextId: string | undefined, login: Login): Promise<void> {
-  return withPage(broker, contextId, async (browser, page) => {
+  return onOwnLane(broker, async (browser) => {
+    const page = await openHiddenPage(broker, browser, contextId);
     const findings: Findings = { challenges: 0, failure: '' };
     const listen = (event: BrowserMessage): void => {
       if (event.sessionId === page.sessionId) answer(broker, page, event, login, findings);
@@ -43,24 +43,6 @@ export function signIn(broker: BrokerHost, contextId: string | undefined, login:
     broker.off('event', listen);
     if (ended) await probing;
     judge(serverOf(login.proxy), findings, ended);
-  });
-}
-
-/** Chromium makes a hidden page only beside some other page, and a browser that was just launched has none. */
-function withPage(
-  broker: BrokerHost,
-  browserContextId: string | undefined,
-  work: (browser: Address, page: Address) => Promise<void>,
-): Promise<void> {
-  return onOwnLane(broker, async (browser) => {
-    const hidden = broker.targets.all().some(({ info }) => isTab(info));
-    const params = { url: `${INTERNAL_URL}-proxy`, hidden, background: true, browserContextId };
-    const { targetId } = await broker.call('Target.createTarget', params, browser);
-    try {
-      await work(browser, await attachTo(broker, browser, targetId));
-    } finally {
-      await broker.call('Target.closeTarget', { targetId }, browser).catch(() => {});
-    }
   });
 }
 

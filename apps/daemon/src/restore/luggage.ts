@@ -37,7 +37,8 @@ export function packFromStore(session: Session, logins: Logins): Luggage {
 }
 
 export function holdsLogins({ logins }: Luggage): boolean {
-  return logins !== undefined && logins.state.cookies.length + logins.state.origins.length > 0;
+  const { cookies = [], origins = [], frames = [] } = logins?.state ?? {};
+  return cookies.length + origins.length + frames.length > 0;
 }
 
 export function wouldLose({ lost }: Luggage): TabholdError {

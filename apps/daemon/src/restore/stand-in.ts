@@ -75,11 +75,11 @@ async function fill(
   const saved = luggage.logins?.state.tabs ?? [];
   // Just after one restore, the checkpoint still has the ids of the tabs before it. So may a file.
   const isOutdated = !saved.some((one) => luggage.tabs.some(({ targetId }) => targetId === one.targetId));
-  const { sessionStorage = [] } =
+  const { sessionStorage = [], frames } =
     saved.find((one) => (isOutdated ? one.url === url : one.targetId === tab.targetId)) ?? {};
   const shown = { targetId, formerTargetId: tab.targetId, url: safeUrl(url) };
   const why = whyNotReloaded(tab) ?? whyNotCarried(url, luggage.from, standIn.browser.record.source);
   if (why) return { ...shown, trouble: `The tab of ${shown.url} was left blank: ${why}.` };
-  if (!isBlank(url)) await fillTab(standIn, targetId, { url, sessionStorage });
+  if (!isBlank(url)) luggage.lost.push(...(await fillTab(standIn, targetId, { url, sessionStorage, frames })));
   return { ...shown, trouble: null };
 }

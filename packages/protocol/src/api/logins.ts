@@ -58,10 +58,26 @@ export const SavedOrigin = z.object({
 });
 export type SavedOrigin = z.infer<typeof SavedOrigin>;
 
+/** Whose storage is meant. Chromium keeps a cross-site frame's apart for each top-level site. */
+export const Place = z.object({
+  origin: z.string(),
+  /** The origins of the documents around such a frame, from the top down. */
+  within: z.array(z.string()).max(32).optional(),
+});
+export type Place = z.infer<typeof Place>;
+
+export const SavedFrame = SavedOrigin.extend(Place.shape);
+export type SavedFrame = z.infer<typeof SavedFrame>;
+
 export const SavedTab = z.object({
   url: z.string(),
   current: z.boolean().default(false),
   sessionStorage: z.array(StorageItem).default([]),
+  /** The sessionStorage that its frames do not share with its page. */
+  frames: z
+    .array(Place.extend({ sessionStorage: z.array(StorageItem) }))
+    .max(1000)
+    .optional(),
   /** Of the tab that it was saved from. */
   targetId: z.string().optional(),
   /** Its page was the answer to a POST. */
@@ -72,6 +88,8 @@ export type SavedTab = z.infer<typeof SavedTab>;
 export const SavedState = z.object({
   cookies: z.array(SavedCookie),
   origins: z.array(SavedOrigin),
+  /** Not among `origins`, where Playwright would give their storage to top-level pages. */
+  frames: z.array(SavedFrame).optional(),
   tabs: z.array(SavedTab),
 });
 export type SavedState = z.infer<typeof SavedState>;
