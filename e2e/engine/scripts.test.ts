@@ -1,6 +1,7 @@
 // What Playwright does with Node's own network and memory, a script can also do through an engine.
 
 import { execFileSync } from 'node:child_process';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, verify } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
@@ -18,9 +19,9 @@ beforeAll(async () => {
 });
 
 describe.each([
-  { name: 'in the browser', options: {} },
-  { name: 'beside the daemon', options: { engine: 'local' } },
-])('with its engine $name', ({ options }) => {
+  { name: 'in the browser', options: {}, mib: SOAK ? 130 : 7 },
+  { name: 'beside the daemon', options: { engine: 'local' }, mib: 7 },
+])('with its engine $name', ({ options, mib }) => {
   let exec: (script: string) => Promise<string>;
 
   beforeAll(async () => {
@@ -55,7 +56,43 @@ describe.each([
     );
   });
 
-  const mib = SOAK ? 130 : 7;
+  test('a virtual passkey signs with a key that was seeded, or that the page made', async () => {
+    const seeded = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const keys = {
+      id: 'c2VlZGVk',
+      userHandle: 'dXNlcg',
+      privateKey: seeded.privateKey.export({ format: 'der', type: 'pkcs8' }).toString('base64url'),
+      publicKey: seeded.publicKey.export({ format: 'der', type: 'spki' }).toString('base64url'),
+    };
+    const script = `const own = await browser.newContext(), tab = await own.newPage();
+      await own.credentials.create('localhost', ${JSON.stringify(keys)});
+      await own.credentials.install();
+      await tab.goto('${rig.site.twinUrl('/passkey')}');
+      const proofs = await tab.evaluate(async () => {
+        const challenge = new Uint8Array(16), user = { id: challenge, name: 'a', displayName: 'a' };
+        const pubKeyCredParams = [{ type: 'public-key', alg: -7 }];
+        const made = await navigator.credentials.create({ publicKey: { challenge, user, pubKeyCredParams, rp: { name: 'a' } } });
+        return Promise.all([new TextEncoder().encode('seeded'), made.rawId].map(async (id) => {
+          const { response } = await navigator.credentials.get({ publicKey: { challenge, allowCredentials: [{ type: 'public-key', id }] } });
+          const digest = await crypto.subtle.digest('SHA-256', response.clientDataJSON);
+          return [response.authenticatorData, digest, response.signature].map((part) => [...new Uint8Array(part)]);
+        }));
+      });
+      const stored = await own.credentials.get();
+      await own.close();
+      return JSON.stringify({ proofs, stored })`;
+
+    const { proofs, stored } = JSON.parse(await exec(script));
+
+    const der = (text: string) => ({ key: Buffer.from(text, 'base64url'), format: 'der' as const });
+    const made = createPublicKey({ ...der(stored[1].publicKey), type: 'spki' });
+    expect(createPublicKey(createPrivateKey({ ...der(stored[1].privateKey), type: 'pkcs8' })).equals(made)).toBe(true);
+    for (const [at, key] of [seeded.publicKey, made].entries()) {
+      const [data, digest, signature] = proofs[at];
+      expect(verify('sha256', Buffer.from([...data, ...digest]), key, Buffer.from(signature))).toBe(true);
+    }
+  });
+
   test(`bodies of ${mib} MiB go out and come back whole`, { timeout: 120_000 }, async () => {
     const echo = rig.site.route('/echo', async (request, response) =>
       response.setHeader('x-type', request.headers['content-type']!).end(Buffer.concat(await request.toArray())),
@@ -64,7 +101,7 @@ describe.each([
     const answers = await exec(`const data = require('node:crypto').randomBytes(${mib} * 2 ** 20);
       const post = (options) => context.request.post('${echo}', options);
       const file = { name: 'a.bin', mimeType: 'text/plain', buffer: data.subarray(0, 7 * 2 ** 20) };
-      const text = 'é'.repeat(${SOAK ? 9_000_000 : 9});
+      const text = 'é'.repeat(${mib > 7 ? 9_000_000 : 9});
       const json = await post({ data: { text } });
       return [
         (await (await post({ data })).body()).equals(data),

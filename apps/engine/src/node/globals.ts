@@ -16,6 +16,13 @@ function setImmediate(work: Work, ...args: unknown[]): void {
   turns.port2.postMessage(0);
 }
 
+// The library does not know this name, though its base64 reads both alphabets.
+const from = Buffer.from.bind(Buffer) as (value: unknown, encoding: unknown, length: unknown) => Buffer;
+Object.assign(Buffer, {
+  from: (value: unknown, encoding: unknown, length: unknown) =>
+    from(value, encoding === 'base64url' ? 'base64' : encoding, length),
+});
+
 Object.assign(process, {
   platform: 'linux',
   arch: 'x64',

@@ -1,4 +1,3 @@
-import { sha1 } from '@noble/hashes/legacy.js';
 import * as buffer from 'buffer/';
 import events from 'events/';
 import * as jpegjs from 'jpeg-js';
@@ -8,7 +7,8 @@ import { PNG } from 'pngjs/browser';
 import stream, { PassThrough } from 'readable-stream';
 import util from 'util/';
 import * as yaml from 'yaml';
-import { absent, notInEngine, partly } from './absent.ts';
+import { absent, partly } from './absent.ts';
+import { nodeCrypto } from './crypto.ts';
 import { spawnFfmpeg } from './ffmpeg.ts';
 import { fs, ZipFile } from './fs.ts';
 import { http, ProxyAgent, TLSSocket } from './http.ts';
@@ -32,19 +32,6 @@ class AsyncLocalStorage {
   }
 }
 
-function createHash(algorithm: string): object {
-  if (algorithm !== 'sha1') throw notInEngine(`the hash ${algorithm}`);
-  const state = sha1.create();
-  const hash = {
-    update(data: string | Uint8Array): object {
-      state.update(typeof data === 'string' ? new TextEncoder().encode(data) : data);
-      return hash;
-    },
-    digest: (encoding: BufferEncoding) => Buffer.from(state.digest()).toString(encoding),
-  };
-  return hash;
-}
-
 function isUtf8(bytes: Uint8Array): boolean {
   try {
     new TextDecoder('utf-8', { fatal: true }).decode(bytes);
@@ -54,7 +41,6 @@ function isUtf8(bytes: Uint8Array): boolean {
   }
 }
 
-const randomBytes = (size: number): Buffer => Buffer.from(crypto.getRandomValues(new Uint8Array(size)));
 const debug = Object.assign(() => Object.assign(() => {}, { enabled: false }), { enable() {}, enabled: () => false });
 /** The daemon has already decompressed a response. */
 const unchanged = (): PassThrough => new PassThrough();
@@ -63,7 +49,7 @@ const modules: Record<string, object> = {
   async_hooks: { AsyncLocalStorage },
   buffer: { ...buffer, isUtf8 },
   child_process: partly('child_process', { spawn: spawnFfmpeg }),
-  crypto: partly('crypto', { createHash, randomBytes }),
+  crypto: nodeCrypto,
   events,
   fs,
   http,
