@@ -56,15 +56,17 @@ describe.each([
     );
   });
 
-  test('a virtual passkey signs with a key that was seeded, or that the page made', async () => {
-    const seeded = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-    const keys = {
-      id: 'c2VlZGVk',
-      userHandle: 'dXNlcg',
-      privateKey: seeded.privateKey.export({ format: 'der', type: 'pkcs8' }).toString('base64url'),
-      publicKey: seeded.publicKey.export({ format: 'der', type: 'spki' }).toString('base64url'),
-    };
-    const script = `const own = await browser.newContext(), tab = await own.newPage();
+  test.runIf(SOAK || !options.engine)(
+    'a virtual passkey signs with a key that was seeded, or that the page made',
+    async () => {
+      const seeded = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+      const keys = {
+        id: 'c2VlZGVk',
+        userHandle: 'dXNlcg',
+        privateKey: seeded.privateKey.export({ format: 'der', type: 'pkcs8' }).toString('base64url'),
+        publicKey: seeded.publicKey.export({ format: 'der', type: 'spki' }).toString('base64url'),
+      };
+      const script = `const own = await browser.newContext(), tab = await own.newPage();
       await own.credentials.create('localhost', ${JSON.stringify(keys)});
       await own.credentials.install();
       await tab.goto('${rig.site.twinUrl('/passkey')}');
@@ -82,23 +84,29 @@ describe.each([
       await own.close();
       return JSON.stringify({ proofs, stored })`;
 
-    const { proofs, stored } = JSON.parse(await exec(script));
+      const { proofs, stored } = JSON.parse(await exec(script));
 
-    const der = (text: string) => ({ key: Buffer.from(text, 'base64url'), format: 'der' as const });
-    const made = createPublicKey({ ...der(stored[1].publicKey), type: 'spki' });
-    expect(createPublicKey(createPrivateKey({ ...der(stored[1].privateKey), type: 'pkcs8' })).equals(made)).toBe(true);
-    for (const [at, key] of [seeded.publicKey, made].entries()) {
-      const [data, digest, signature] = proofs[at];
-      expect(verify('sha256', Buffer.from([...data, ...digest]), key, Buffer.from(signature))).toBe(true);
-    }
-  });
+      const der = (text: string) => ({ key: Buffer.from(text, 'base64url'), format: 'der' as const });
+      const made = createPublicKey({ ...der(stored[1].publicKey), type: 'spki' });
+      expect(createPublicKey(createPrivateKey({ ...der(stored[1].privateKey), type: 'pkcs8' })).equals(made)).toBe(
+        true,
+      );
+      for (const [at, key] of [seeded.publicKey, made].entries()) {
+        const [data, digest, signature] = proofs[at];
+        expect(verify('sha256', Buffer.from([...data, ...digest]), key, Buffer.from(signature))).toBe(true);
+      }
+    },
+  );
 
-  test(`bodies of ${mib} MiB go out and come back whole`, { timeout: 120_000 }, async () => {
-    const echo = rig.site.route('/echo', async (request, response) =>
-      response.setHeader('x-type', request.headers['content-type']!).end(Buffer.concat(await request.toArray())),
-    );
+  test.runIf(SOAK || !options.engine)(
+    `bodies of ${mib} MiB go out and come back whole`,
+    { timeout: 120_000 },
+    async () => {
+      const echo = rig.site.route('/echo', async (request, response) =>
+        response.setHeader('x-type', request.headers['content-type']!).end(Buffer.concat(await request.toArray())),
+      );
 
-    const answers = await exec(`const data = require('node:crypto').randomBytes(${mib} * 2 ** 20);
+      const answers = await exec(`const data = require('node:crypto').randomBytes(${mib} * 2 ** 20);
       const post = (options) => context.request.post('${echo}', options);
       const file = { name: 'a.bin', mimeType: 'text/plain', buffer: data.subarray(0, 7 * 2 ** 20) };
       const text = 'é'.repeat(${mib > 7 ? 9_000_000 : 9});
@@ -110,6 +118,7 @@ describe.each([
         json.headers()['x-type'],
       ].join(' ')`);
 
-    expect(answers).toBe('true true true application/json');
-  });
+      expect(answers).toBe('true true true application/json');
+    },
+  );
 });

@@ -161,7 +161,7 @@ describe('an engine that', () => {
   });
 });
 
-test('a connectOverCDP client pays for the script that it sends into each document only once', async () => {
+test.runIf(SOAK)('a connectOverCDP client pays for the script that it sends into each document only once', async () => {
   const straight = await startLink(rig.chromium, { delayMs: 6 });
   rig.link.shape({ delayMs: 6 });
   const session = await rig.session();
