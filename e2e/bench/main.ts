@@ -7,6 +7,7 @@ import type { Figure, Row } from './row.ts';
 import { checkpoint } from './rows/checkpoint.ts';
 import { exec, remote } from './rows/commands.ts';
 import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/engine.ts';
+import { firstClick } from './rows/first-click.ts';
 import { hugeReply } from './rows/huge-reply.ts';
 import { human, typing } from './rows/input.ts';
 import { evaluate, largeReply } from './rows/loopback.ts';
@@ -21,6 +22,7 @@ const ROWS = [
   hugeReply,
   exec,
   engineNear,
+  firstClick,
   fiveSteps,
   checkpoint,
   engine,

@@ -1,7 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { type Chromium, startChromium } from '../support/chromium.ts';
+import { connectMcp } from '../agents/mcp-client.ts';
+import { type Chromium, chromiumPath, startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
+import { repoPath } from '../support/repo.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
@@ -89,6 +91,18 @@ describe.each([
     expect(readFileSync(`${tabhold.folder}/${place}.csv`, 'utf8')).toBe('a,b');
   });
 
+  test('an upload from the same disk may have any size', async () => {
+    const run = await session.run(`const fs = require('fs');
+      fs.mkdirSync('large', { recursive: true });
+      fs.writeFileSync('large/sparse.bin', 'head');
+      fs.truncateSync('large/sparse.bin', 9 * 2 ** 30);
+      await page.goto('${site.page('/upload', '<input id=one type=file><input id=all type=file webkitdirectory>')}');
+      await page.locator('#one').setInputFiles('large/sparse.bin');
+      await (await page.$('#all')).setInputFiles('large');
+      return page.evaluate('Promise.all([one, all].map(async ({ files: [file] }) => [file.size, await file.slice(0, 4).text()]))')`);
+    expect(run).toMatchObject({ error: null, value: Array(2).fill([9 * 2 ** 30, 'head']), warnings: [] });
+  });
+
   test("--block-domain stops a script's own requests", async () => {
     let asked = 0;
     site.route('/secret', (_, response) => response.end(String(++asked)));
@@ -104,6 +118,18 @@ describe.each([
     expect(said).toEqual(Array(2).fill(expect.stringContaining('domain policy blocks blocked.localhost')));
     expect(asked).toBe(0);
   });
+});
+
+test('a script can launch a browser of its own', async () => {
+  const session = await open();
+  const code = `const own = await require('playwright').chromium.launch({ executablePath: ${JSON.stringify(chromiumPath())} });
+    try { return await (await own.newPage()).evaluate('6 * 7') } finally { await own.close() }`;
+  expect(await session.value(code)).toBe(42);
+});
+
+test('mcp makes its session with the engine that --engine names', async () => {
+  const command = [process.execPath, repoPath('bin/tabhold.js'), 'mcp', '--attach', link.url, '--engine', 'local'];
+  expect(await (await connectMcp(tabhold, command)).text('execute', { code: PLACE })).toMatch(/^local/);
 });
 
 test('a script that exhausts its local engine loses the connection, and neither state nor the daemon', async () => {

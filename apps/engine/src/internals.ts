@@ -24,6 +24,12 @@ export function connectOptions(waitForTabMs: number, selectors: object): object 
   return { ...selectors, noDefaults: true, maxPageAttachTime: waitForTabMs };
 }
 
+/** Lets a client name an upload by its path, which goes to the browser as it is. */
+export function acceptPaths(server: Server): Server {
+  Reflect.get(server.playwright, 'options').isClientCollocatedWithServer = true;
+  return server;
+}
+
 /** Serves one client half. Several can share a server. Returns the function that ends this one's calls and objects. */
 export function serveClient(
   core: Core,

@@ -7,12 +7,12 @@ import type { Browser, BrowserContext, BrowserType, ElementHandle, Frame, Locato
 export const PLAYWRIGHT_VERSION = '1.66.1';
 
 /** Most internals are fields of objects that do not exist yet, or text in a command, so they are sought in the source. */
-export const INTERNALS = `sendMessageToServer( initializePlaywright( markAsRemote( useRawBuffers( localUtils( _onClose(
+export const INTERNALS = `sendMessageToServer( initializePlaywright( isRemote( useRawBuffers( localUtils( _onClose(
   _didClose( _closedError _connectToBrowserType( _shouldCloseConnectionOnClose _withSelectorOptions( pathAfterFinished(
   onApiCallBegin( this._objects _parentOfType( _FrameLocator asLocator selectorForQuery( this._routes this._webSocketRoutes
   this._harRouters this._times this.handledCount savedZone.run __waitInfo__ __create__ createPlaywright nullProgress
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
-  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument maxPageAttachTime
+  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument isClientCollocatedWithServer maxPageAttachTime
   utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()
   doCreateNewContext( _clientCertificatesProxy proxySettings( proxyOverride internalIgnoreHTTPSErrors fetchResponseBody(`.split(
   /\s+/,
@@ -138,7 +138,7 @@ interface Connection {
   sendMessageToServer(object: Remote, method: string, params: object, options: object): Promise<unknown>;
   initializePlaywright(): Promise<ClientPlaywright>;
   localUtils(): unknown;
-  markAsRemote(): void;
+  isRemote(): boolean;
   useRawBuffers(): void;
   close(reason?: string): void;
   on(event: 'close', listener: () => void): void;
@@ -161,16 +161,16 @@ interface ClientBrowser extends Browser {
 export class ClientHalf {
   readonly #connection: Connection;
 
-  /** `remote` if the server half has another heap and disk. */
+  /** `remote` if the server half has another heap and disk. It says whether the call being made may name files anyway. */
   constructor(
     private readonly core: Core,
-    remote: boolean,
     send: (message: Message) => void,
+    remote?: { sharesPaths(): boolean },
   ) {
     const own = core.inprocess.playwright._connection;
     this.#connection = Reflect.construct(own.constructor, [own.localUtils()]);
     this.#connection.onmessage = send;
-    if (remote) this.#connection.markAsRemote();
+    if (remote) this.#connection.isRemote = () => !remote.sharesPaths();
     else this.#connection.useRawBuffers();
   }
 

@@ -58,8 +58,12 @@ export function errorReply({ id }: CallHead, message: string): string {
   return `{"id":${id},"error":${JSON.stringify({ error: { name: 'Error', message } })}}`;
 }
 
-/** The paths that a call gives the browser by raw CDP, as `session.send('DOM.setFileInputFiles', …)` does. */
+/** The paths that a call gives the browser: an executor's large upload, or `session.send('DOM.setFileInputFiles', …)`. */
 export function pathsNamedBy({ method }: CallHead, data: Buffer): unknown[] {
+  if (method === 'setInputFiles' && /"local(Paths|Directory)"/.test(data.toString('latin1'))) {
+    const { localPaths, localDirectory } = parseMessage(data.toString())?.params ?? {};
+    return [localPaths ?? localDirectory].flat();
+  }
   if (method !== 'send' || !data.includes('"files"')) return [];
   const { params } = parseMessage(data.toString())?.params ?? {};
   return [params?.files, params?.data?.files].filter(Array.isArray).flat();

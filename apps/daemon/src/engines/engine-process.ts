@@ -15,6 +15,8 @@ const OUT_OF_MEMORY = /heap out of memory|Fatal JavaScript/;
 const ORPHAN_WATCH = `setInterval(() => {
   try { process.kill(${process.pid}, 0); } catch { process.kill(process.pid, 'SIGKILL'); }
 }, 1000)`;
+/** That thread would slow a first run, so it starts with the first heartbeat, or before a script's own code. */
+const STARTS_WATCH = RegExp(`^${Kind.heartbeat}|"method":"batch"`);
 
 /**
  * Makes a process look like a browser's worker, where a rejection that nobody hears ends nothing and each message has a
@@ -25,9 +27,14 @@ const PROLOGUE = `{
   for (const name of ['require', 'module', 'exports', '__dirname', '__filename']) delete globalThis[name];
   process.on('unhandledRejection', () => {}).on('disconnect', () => process.exit());
   globalThis.postMessage = (text) => void process.send(text);
+  let watch;
   process.once('message', (code) => {
-    process.on('message', (data) => setImmediate(() => globalThis.onmessage({ data })));
-    new (require('node:worker_threads').Worker)(${JSON.stringify(ORPHAN_WATCH)}, { eval: true });
+    process.on('message', (data) => {
+      if (!watch && ${STARTS_WATCH}.test(data.slice(0, 100))) {
+        watch = new (require('node:worker_threads').Worker)(${JSON.stringify(ORPHAN_WATCH)}, { eval: true });
+      }
+      setImmediate(() => globalThis.onmessage({ data }));
+    });
     require('node:vm').runInThisContext(code, { filename: 'engine' });
   });
 }`;

@@ -30,7 +30,7 @@ export interface BatchHost {
 export async function runBatch(batch: Batch, host: BatchHost): Promise<BatchOutcome> {
   let ended = false;
   const whileGoing = (work: () => void): void => void setImmediate(() => ended || work());
-  const client = new ClientHalf(core, false, (message) => whileGoing(() => server.send(message)));
+  const client = new ClientHalf(core, (message) => whileGoing(() => server.send(message)));
   const server = host.serve((message) => whileGoing(() => client.receive(message)));
   client.checkOptions(refuseFiles);
   client.intercept((call, send) => host.presence.holds(call.type)?.then(() => send(call)) ?? send(call));

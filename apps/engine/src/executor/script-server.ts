@@ -10,7 +10,7 @@ import {
 import { Presence } from '@tabhold/playwright/presence';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
 import { cdp } from '../cdp.ts';
-import { addresseeOf, announcedTarget, connectOptions, holdAttempts, serveClient } from '../internals.ts';
+import { acceptPaths, addresseeOf, announcedTarget, connectOptions, holdAttempts, serveClient } from '../internals.ts';
 import { core } from '../playwright.ts';
 import { connectServer } from '../server.ts';
 import { runBatch } from './batch.ts';
@@ -71,7 +71,7 @@ class ScriptServer {
       detached: (targetId) => this.#note({ type: 'detached', targetId }),
     };
     this.#cdp = new CdpWatch(cdp, listener, this.#presence.takeOver);
-    this.#server = connectServer(start, this.#cdp, connectOptions(waitForTabMs, selectors));
+    this.#server = connectServer(start, this.#cdp, connectOptions(waitForTabMs, selectors)).then(acceptPaths);
     this.#dispatch = this.#wire(connection, (message) => {
       const targetId = announcedTarget(connection, message);
       send(targetId ? { ...message, targetId } : message);

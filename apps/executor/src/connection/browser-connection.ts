@@ -180,10 +180,14 @@ export class BrowserConnection {
     }
   }
 
-  async #open({ engine: where, waitForTabMs, tabs, proxy }: RunSpec, signal: AbortSignal): Promise<Connected> {
+  async #open(
+    { engine: where, waitForTabMs, tabs, proxy, mostSentBytes }: RunSpec,
+    signal: AbortSignal,
+  ): Promise<Connected> {
     const { gate: intercept, notes } = this.parts;
     const engine: EngineClient = await EngineClient.open(where, {
       proxy,
+      mostSentBytes,
       intercept,
       signal,
       note: this.#hear,

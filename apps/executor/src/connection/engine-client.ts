@@ -17,6 +17,7 @@ import { type ActiveRun, callingRun, outsideRuns } from '../active-run.ts';
 import { core } from '../playwright.ts';
 import { proxyCertificates } from './certificates.ts';
 import { inPieces } from './large-bodies.ts';
+import { adaptUploads, uploadsByPath } from './large-uploads.ts';
 
 /** As Playwright says it. */
 const CLOSED = 'Target page, context or browser has been closed';
@@ -34,6 +35,7 @@ export interface Closure {
 export interface EngineParts {
   /** The session's. */
   proxy: string | undefined;
+  mostSentBytes: number;
   intercept: Intercept;
   /** Cuts the bridge. */
   signal: AbortSignal;
@@ -78,7 +80,7 @@ export class EngineClient {
       setImmediate(() => this.#end({ code, reason: reason.toString(), deliberate: false }));
     });
 
-    this.#client = new ClientHalf(core, true, (message) => this.#send(message));
+    this.#client = new ClientHalf(core, (message) => this.#send(message), { sharesPaths: uploadsByPath });
     // The last is the first to see a call.
     for (const intercept of [inPieces, proxyCertificates(parts.proxy), parts.intercept])
       this.#client.intercept(intercept);
@@ -150,8 +152,9 @@ export class EngineClient {
     if (note) this.parts.note(note);
     else if (typeof id === 'number') this.#requests.settle(id, message as Outcome);
     else this.#client.receive(message);
-    const page = targetId && this.#client.objectOf(params.guid);
-    if (page) this.#targetsByPage.set(page, targetId);
+    const created = message.method === '__create__' && this.#client.objectOf(params.guid);
+    if (created) adaptUploads(params.type, created, this.parts.mostSentBytes);
+    if (created && targetId) this.#targetsByPage.set(created, targetId);
   }
 
   #end(closure: Closure): void {

@@ -69,6 +69,8 @@ export interface RunSpec extends Script {
   pipelinedInput: boolean;
   /** The session's, with its credentials. */
   proxy?: string;
+  /** A larger upload is named to the browser by its path. */
+  mostSentBytes: number;
   /** False if the daemon has no bridge to this executor, which may not have heard yet. */
   bridged: boolean;
   /** With an executor's first run, unless that is a fresh start: how the last one ended. It completes "The executor …". */
