@@ -4,6 +4,7 @@ import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { openSession, type ScriptedSession } from './scripted-session.ts';
@@ -25,7 +26,7 @@ const inPage = async (expression: string) => (await chromium.cdp()).evaluate(ses
 
 function withEngine(engine: string) {
   beforeAll(async () => {
-    session = await openSession(tabhold, { attach: link.url, link: 'keeper', engine });
+    session = await openSession(tabhold, { attach: link.url, ...(engine === 'local' && { engine }) });
   });
   beforeEach(() => session.value(`await page.goto('${site.url('/counter')}')`));
 }
@@ -91,7 +92,7 @@ describe.each(['local', 'browser'])('with the %s engine, a batch', (engine) => {
     expect(after).toBe(before);
   });
 
-  test('in a busy loop is ended, and state is kept', async () => {
+  test.runIf(SOAK || engine === 'local')('in a busy loop is ended, and state is kept', async () => {
     const run = await session.run('state.kept = 1; await batch(() => { for (;;); })', { timeoutMs: 300 });
     expect(run.status).toBe('timeout');
     expect(await session.value("[state.kept, await page.evaluate('count')]")).toEqual([1, 0]);

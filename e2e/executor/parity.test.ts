@@ -28,10 +28,10 @@ beforeAll(async () => {
 });
 
 describe.each([
-  { name: 'the engine in the browser', engine: 'browser', seed: null },
+  { name: 'the engine in the browser', seed: null },
   ...(SOAK
     ? [
-        { name: 'that engine on a link that is cut at random', engine: 'browser', seed: 1 },
+        { name: 'that engine on a link that is cut at random', seed: 1 },
         { name: 'the local engine', engine: 'local', seed: null },
       ]
     : []),
@@ -39,7 +39,7 @@ describe.each([
   let session: ScriptedSession;
 
   beforeAll(async () => {
-    session = await openSession(tabhold, { attach: link.url, link: 'keeper', isolated: seed !== null, engine });
+    session = await openSession(tabhold, { attach: link.url, isolated: seed !== null, engine });
     await session.value('0');
     if (seed) link.cutRandomly({ seed, everyMs: [50, 800] });
   });

@@ -62,7 +62,7 @@ async function expectStandstill() {
 
 describe.each(SOAK ? ['local', 'browser'] : ['browser'])('with the %s engine, a take-over holds', (engine) => {
   beforeAll(async () => {
-    session = await openSession(tabhold, { attach: chromium.url, link: 'keeper', engine });
+    session = await openSession(tabhold, { attach: chromium.url, ...(engine === 'local' && { engine }) });
   });
   beforeEach(() => session.value(`await page.goto('${site.url('/counter')}')`));
 

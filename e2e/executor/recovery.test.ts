@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { openSession, type ScriptedSession } from './scripted-session.ts';
@@ -28,7 +29,7 @@ let link: FaultyLink;
 let tabhold: Tabhold;
 let session: ScriptedSession;
 
-function onLink(mode: string) {
+function onLink(request: object) {
   beforeAll(async () => {
     tabhold = await createTabhold({ waitForBrowser: '2s', pingAfter: '100ms' });
     [chromium, site] = await Promise.all([startChromium(), startSite(), tabhold.text('daemon', 'start')]);
@@ -37,7 +38,7 @@ function onLink(mode: string) {
       '<script>count = 0</script><button onclick="count++">Add</button> <a onclick="count--">Take</a>',
     );
     link = await startLink(chromium);
-    session = await openSession(tabhold, { attach: link.url, link: mode });
+    session = await openSession(tabhold, { attach: link.url, ...request });
   });
 }
 
@@ -53,7 +54,7 @@ async function cutAndReturn() {
 }
 
 describe('on a keeper link', () => {
-  onLink('keeper');
+  onLink({});
 
   test('an outage longer than the deadline is invisible, and an answer finished during it arrives', async () => {
     await freshPage();
@@ -70,7 +71,7 @@ describe('on a keeper link', () => {
     });
   });
 
-  test('the clock also stops for a silent link that has not yet been given up', async () => {
+  test.runIf(SOAK)('the clock also stops for a silent link that has not yet been given up', async () => {
     await freshPage();
     const id = await session.begin(`${SLOW_CALL} return answer`, { timeoutMs: 4000 });
     link.blackhole();
@@ -79,28 +80,32 @@ describe('on a keeper link', () => {
     expect(await session.wait(id)).toMatchObject({ status: 'ok', value: 'done' });
   });
 
-  test('what a cancelled script had queued during an outage is dropped, and its handles still work', async () => {
-    await freshPage();
-    await session.value("state.button = await page.$('button')");
-    const id = await session.begin(`console.log('ready');
+  test.each(['auto', 'local'])(
+    'with --engine %s, what a cancelled script had queued during an outage is dropped, and its handles still work',
+    async (engine) => {
+      await tabhold.text('session', 'set', session.id, '--engine', engine);
+      await freshPage();
+      await session.value("state.button = await page.$('button')");
+      const id = await session.begin(`console.log('ready');
       while (!require('fs').existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 10));
       const queued = [page.evaluate('count += 100'), page.mouse.click(20, 15), page.locator('a').click()];
       setTimeout(() => console.log('queued'), 100);
       await Promise.all(queued)`);
-    link.refuse();
-    await session.reaches('waiting');
-    writeFileSync(join(tabhold.folder, 'go'), '');
-    await until('the commands', async () => (await session.show(id)).output.includes('queued'));
-    expect((await session.cancel(id)).status).toBe('cancelled');
-    await link.restore();
-    await session.reaches('ready');
-    const next = await session.run("await state.button.click(); return page.evaluate('count')");
-    expect(next).toMatchObject({ value: 1, warnings: [] });
-  });
+      link.refuse();
+      await session.reaches('waiting');
+      writeFileSync(join(tabhold.folder, 'go'), '');
+      await until('the commands', async () => (await session.show(id)).output.includes('queued'));
+      expect((await session.cancel(id)).status).toBe('cancelled');
+      await link.restore();
+      await session.reaches('ready');
+      const next = await session.run("await state.button.click(); return page.evaluate('count')");
+      expect(next).toMatchObject({ value: 1, warnings: [] });
+    },
+  );
 });
 
 describe('on a direct link', () => {
-  onLink('direct');
+  onLink({ link: 'direct' });
 
   test('a call that is cut has an unknown outcome, is not repeated, and leaves the tab and state as they were', async () => {
     await freshPage();
@@ -239,7 +244,7 @@ describe('on a direct link', () => {
     expect(await session.value("[state.kept, await page.evaluate('count')]")).toEqual(['kept', 0]);
   });
 
-  test('a tab that does not answer is waited for, named, and used once it does', async () => {
+  test.runIf(SOAK)('a tab that does not answer is waited for, named, and used once it does', async () => {
     await freshPage();
     await cutAndReturn();
     const cdp = await chromium.cdp();

@@ -97,25 +97,28 @@ test('an executor that nobody adopts within grace leaves its data to the next, a
   expect(await orphan.value('state.rows')).toEqual([1, 2]);
 });
 
-test("a job's rows can be read after its browser has died, the daemon has exited as idle and its executor has ended", async () => {
-  const [night, doomed] = await Promise.all([createTabhold({ grace: '1s', idleExit: '1s' }), startChromium()]);
-  await night.text('daemon', 'start');
-  const job = await openSession(night, { attach: doomed.url });
-  await job.value('state.rows = [{ id: 1 }]; state.tab = page; 0');
-  await doomed.restart();
-  const allHasEnded = () => until('the daemon and the executor to exit', () => night.processes().length === 0);
-  await allHasEnded();
-  if (SOAK) {
-    // This starts an executor, which takes `state` and then finds that the script needs the browser.
-    expect(await night.error('exec', '-e', 'state.rows.push(page.url())')).toMatchObject({ code: 'browser_gone' });
+test.runIf(SOAK)(
+  "a job's rows can be read after its browser has died, the daemon has exited as idle and its executor has ended",
+  async () => {
+    const [night, doomed] = await Promise.all([createTabhold({ grace: '1s', idleExit: '1s' }), startChromium()]);
+    await night.text('daemon', 'start');
+    const job = await openSession(night, { attach: doomed.url });
+    await job.value('state.rows = [{ id: 1 }]; state.tab = page; 0');
+    await doomed.restart();
+    const allHasEnded = () => until('the daemon and the executor to exit', () => night.processes().length === 0);
     await allHasEnded();
-  }
-  expect(await night.run('exec', '-e', 'state.rows')).toMatchObject({
-    code: 0,
-    stdout: '[{"id":1}]\n',
-    stderr: expect.stringContaining('was kept, but not state.tab.'),
-  });
-});
+    if (SOAK) {
+      // This starts an executor, which takes `state` and then finds that the script needs the browser.
+      expect(await night.error('exec', '-e', 'state.rows.push(page.url())')).toMatchObject({ code: 'browser_gone' });
+      await allHasEnded();
+    }
+    expect(await night.run('exec', '-e', 'state.rows')).toMatchObject({
+      code: 0,
+      stdout: '[{"id":1}]\n',
+      stderr: expect.stringContaining('was kept, but not state.tab.'),
+    });
+  },
+);
 
 test('a reset also drops what an executor has left', async () => {
   await session.run('process.exit()');

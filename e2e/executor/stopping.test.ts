@@ -1,20 +1,22 @@
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { startChromium } from '../support/chromium.ts';
+import { type Chromium, startChromium } from '../support/chromium.ts';
 import { connectPlaywright } from '../support/clients.ts';
 import { isAlive } from '../support/program.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
 
 const COUNT = "await page.evaluate('++count')";
 
+let chromium: Chromium;
 let site: Site;
 let tabhold: Tabhold;
 let session: ScriptedSession;
 
 beforeAll(async () => {
   tabhold = await createTabhold();
-  const [chromium] = await Promise.all([startChromium(), tabhold.text('daemon', 'start')]);
+  [chromium] = await Promise.all([startChromium(), tabhold.text('daemon', 'start')]);
   site = await startSite();
   site.page('/counter', '<script>count = 0</script><button hidden onclick="count++">Add</button>');
   session = await openSession(tabhold, { attach: chromium.url });
@@ -109,8 +111,12 @@ describe('a timeout', () => {
     ['at the start', 'for (;;);'],
     ['after a call', 'await page.title(); while (true) page.url();'],
     ['of promises', 'for (;;) await null;'],
-    ['in a timer', 'await new Promise(() => setTimeout(() => { for (;;); }));'],
-    ['in a regular expression', "/(a+)+b/.test('a'.repeat(60))"],
+    ...(SOAK
+      ? [
+          ['in a timer', 'await new Promise(() => setTimeout(() => { for (;;); }));'],
+          ['in a regular expression', "/(a+)+b/.test('a'.repeat(60))"],
+        ]
+      : []),
   ])('ends a busy loop %s and keeps state', async (_, code) => {
     const run = await session.run(`console.log('spinning');\n${code}`, { timeoutMs: 400 });
     expect(run).toMatchObject({ status: 'timeout', output: 'spinning\n' });
@@ -118,7 +124,7 @@ describe('a timeout', () => {
     expect(await session.run(`[state.kept, ${COUNT}]`)).toMatchObject({ value: ['kept', 1], warnings: [] });
   });
 
-  test('ends the executor if nothing else will stop its script, and says so', async () => {
+  test.runIf(SOAK)('ends the executor if nothing else will stop its script, and says so', async () => {
     const code = "require('child_process').execFileSync(process.execPath, ['-e', 'setTimeout(() => {}, 60000)'])";
     const run = await session.run(code, { timeoutMs: 50 });
     expect(run).toMatchObject({ status: 'timeout', error: { message: expect.stringContaining('`state` is lost') } });
@@ -127,19 +133,26 @@ describe('a timeout', () => {
   });
 });
 
-test('an executor that is stopped in mid-run is named, then ended, and the next run gets another', async () => {
-  const id = await session.begin('console.log(process.pid); await new Promise(() => {})', { timeoutMs: 60_000 });
-  const pid = Number((await session.show(id)).output);
-  const following = await tabhold.fetch('GET', `/v1/runs/${id}/events`);
-  process.kill(pid, 'SIGSTOP');
-  const events = await eventsFrom(following);
-  expect(events).toContainEqual({ type: 'notice', message: `The executor (pid ${pid}) is not answering.` });
-  expect(events.at(-1).run).toMatchObject({ status: 'interrupted', error: { code: 'executor_crashed' } });
-  expect(await session.run(COUNT)).toMatchObject({ value: 1, warnings: [expect.stringContaining('did not answer')] });
-  expect(isAlive(pid)).toBe(false);
-});
+test.runIf(SOAK)(
+  'an executor that is stopped in mid-run is named, then ended, and the next run gets another',
+  async () => {
+    const id = await session.begin('console.log(process.pid); await new Promise(() => {})', { timeoutMs: 60_000 });
+    const pid = Number((await session.show(id)).output);
+    const following = await tabhold.fetch('GET', `/v1/runs/${id}/events`);
+    process.kill(pid, 'SIGSTOP');
+    const events = await eventsFrom(following);
+    expect(events).toContainEqual({ type: 'notice', message: `The executor (pid ${pid}) is not answering.` });
+    expect(events.at(-1).run).toMatchObject({ status: 'interrupted', error: { code: 'executor_crashed' } });
+    expect(await session.run(COUNT)).toMatchObject({ value: 1, warnings: [expect.stringContaining('did not answer')] });
+    expect(isAlive(pid)).toBe(false);
+  },
+);
 
-describe('a cancelled script', () => {
+describe.each(['attached', 'launched'])('a cancelled script on a browser that was %s', (how) => {
+  beforeAll(async () => {
+    if (how === 'launched') session = await openSession(tabhold, {});
+  });
+
   test.each([
     ['a loop that retries', `for (;;) try { ${COUNT}; console.log('.') } catch {}`],
     ['a timer', `setInterval(async () => { ${COUNT}; console.log('.') }, 5); await new Promise(() => {})`],

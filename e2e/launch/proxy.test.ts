@@ -94,8 +94,8 @@ test('a launched session signs in to its proxy for every client, and leaves thei
 test('on an attached browser only the isolated session uses the proxy, also in engines and after a refusal', async () => {
   const { url: attach } = await startChromium();
   const refusal = async (options: object) =>
-    (await (await tabhold.fetch('POST', '/v1/sessions', { attach, link: 'keeper', ...options })).json()).error;
-  const neighbour = await openSession(tabhold, { attach, link: 'keeper', isolated: true });
+    (await (await tabhold.fetch('POST', '/v1/sessions', { attach, ...options })).json()).error;
+  const neighbour = await openSession(tabhold, { attach, isolated: true });
   expect(await refusal({ proxy: proxyUrl })).toMatchObject({ message: expect.stringContaining('--isolated') });
   const failures = [
     await refusal({ isolated: true, proxy: `MARKER:wrong@127.0.0.1:${proxy.port}` }),
@@ -107,7 +107,6 @@ test('on an attached browser only the isolated session uses the proxy, also in e
 
   const session = await openSession(tabhold, {
     attach,
-    link: 'keeper',
     isolated: true,
     proxy: proxyUrl,
   });

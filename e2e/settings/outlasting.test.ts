@@ -147,7 +147,7 @@ test('a hung tab keeps its old guard, in a keeper that has no engine or client l
   const { tabhold, session, link, cdp } = await attached();
   const page = await GuardedPage.open(tabhold, session, cdp);
   await page.pollBlocked();
-  const other = await tabhold.newSession('--attach', link.url, '--isolated', '--engine', 'browser');
+  const other = await tabhold.newSession('--attach', link.url, '--isolated');
   await tabhold.text('exec', '-s', other.id, '-e', `await page.route('**/*', () => {}); 0`);
   const engines = async () =>
     (await cdp.targets()).filter(({ type, url }) => type === 'iframe' && url.startsWith('blob:null'));
