@@ -78,17 +78,17 @@ function onEveryLink(): void {
       await page.click('#hidden', { timeout: 1000 })`);
     expect(run.error.message).toContain('Timeout 1000ms');
     await entries.lines(/navigation .*\/help/);
-    const engine = (await scripts.view()).engine.inUse === 'browser';
     expectInOrder(await entries.lines(/run.finished/), [
       `navigation ${shop} (200)`,
-      ...(engine ? ['fill #word with 13 characters', 'typed 3 characters'] : ['typed 16 characters']),
+      'fill #word with 13 characters',
+      'typed 3 characters',
       'pressed Enter',
       'console low stock',
       'dialog.opened confirm: Sure?',
       'dialog.closed dismissed',
       'download bill.txt (started)',
       'popup',
-      engine ? 'click #hidden failed: Timeout 1000ms' : 'gave up on #hidden, which was never visible',
+      'click #hidden failed: Timeout 1000ms',
       'TimeoutError: page.click',
     ]);
     const all = await entries.all();

@@ -1,9 +1,8 @@
-import { MAX_UPLOAD_BYTES } from '@tabhold/protocol/cdp/carry-files';
 import type { RunSpec, Script } from '@tabhold/protocol/executor/control';
 import type { ExecutorParts } from './executor-parts.ts';
 
-/** A sandboxed browser may not see a file on its own disk, so what is quick to send is sent. */
-const MOST_COPIED_BYTES = 50 * 2 ** 20;
+/** A sandboxed browser may not see a file on its own disk, so what is quick to send is sent. Elsewhere, all that can be. */
+const MOST_SENT_MIB = { sameDisk: 50, anyDisk: 512 };
 
 /** What an executor is told with a run. Throws `tab_gone` if the run needs a tab and there is none. */
 export function specOf(parts: ExecutorParts, runId: string, script: Script, stateOnly: boolean): RunSpec {
@@ -21,7 +20,7 @@ export function specOf(parts: ExecutorParts, runId: string, script: Script, stat
     // An engine in the browser answers a call only when its input has been played.
     pipelinedInput: session.options.pipelineInput && place === 'local',
     proxy: session.options.proxy,
-    mostSentBytes: session.browser.link.abilities.sharesDisk ? MOST_COPIED_BYTES : MAX_UPLOAD_BYTES,
+    mostSentBytes: MOST_SENT_MIB[session.browser.link.abilities.sharesDisk ? 'sameDisk' : 'anyDisk'] * 2 ** 20,
     bridged: [...session.bridges].some(({ role }) => role === 'executor'),
   };
 }
