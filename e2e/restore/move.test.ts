@@ -70,7 +70,7 @@ test('a session goes back to its tabs if the new browser dies while they load, a
 
 test('waiting sessions resume with their clients through any address that reaches their browser', async () => {
   const [lan, vpn, hotel] = await Promise.all([1, 2, 3].map(() => startLink(chromium)));
-  const session = await openSession(tabhold, { attach: lan.url, link: 'keeper', engine: 'local' });
+  const session = await openSession(tabhold, { attach: lan.url });
   const { page } = await connectPlaywright(session.cdpUrl);
   const handle = await page.evaluateHandle('({ calls: 0 })');
   const count = () => handle.evaluate((held: any) => ++held.calls);
@@ -78,7 +78,7 @@ test('waiting sessions resume with their clients through any address that reache
   lan.refuse();
   await session.reaches('waiting');
   const waiting = count();
-  const second = await openSession(tabhold, { attach: vpn.url, engine: 'local' });
+  const second = await openSession(tabhold, { attach: vpn.url });
   expect(await waiting).toBe(1);
   expect((await second.view()).browserId).toBe((await session.view()).browserId);
 

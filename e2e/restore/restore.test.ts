@@ -35,7 +35,7 @@ describe('after one restart of the browser', () => {
   const order = "await page.evaluate(() => fetch('/order', { method: 'POST' })); return ++state.orders";
 
   beforeAll(async () => {
-    const open = (options: object) => openSession(tabhold, { attach: chromium.url, engine: 'local', ...options });
+    const open = (options: object) => openSession(tabhold, { attach: chromium.url, ...options });
     // The first one's URL names the browser that is about to go.
     plain = await open({ attach: chromium.wsUrl, name: 'plain', isolated: true, port: 0 });
     [named, auto, poster] = [await open({ name: 'j' }), await open({ restore: 'auto' }), await open({})];
@@ -152,7 +152,7 @@ describe('after one restart of the browser', () => {
 });
 
 test('tab restore opens the last URL of a current tab that was closed or has crashed', async () => {
-  const session = await openSession(tabhold, { attach: chromium.url, engine: 'local' });
+  const session = await openSession(tabhold, { attach: chromium.url });
   await session.value(`await page.goto('${site.url('/draft?id=7')}'); await page.close()`);
   await session.reaches('tab_gone');
   const reopened = await tabhold.text('tab', 'restore', '-s', session.id);
@@ -167,7 +167,7 @@ test('tab restore opens the last URL of a current tab that was closed or has cra
 });
 
 test('the runs of an ended session can be read, files included, until a prune', async () => {
-  const { id } = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url, name: 'done', engine: 'local' });
+  const { id } = await tabhold.api('POST', '/v1/sessions', { attach: chromium.url, name: 'done' });
   const run = await new ScriptedSession(tabhold, id, '', '').run("Buffer.from('bytes')", { key: 'last' });
   await tabhold.api('DELETE', `/v1/sessions/${id}`);
   await tabhold.event('executor.exited', { sessionId: id });
@@ -181,7 +181,7 @@ test('the runs of an ended session can be read, files included, until a prune', 
 });
 
 test('the tabs that a browser closes as it quits come back, also under another daemon', async () => {
-  const session = await openSession(tabhold, { attach: chromium.url, engine: 'local' });
+  const session = await openSession(tabhold, { attach: chromium.url });
   await session.post('tabs', { url: site.url('/one') });
   await session.post('tabs/close', { tab: session.tab });
   await session.post('tabs', { url: site.url('/two') });

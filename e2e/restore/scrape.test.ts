@@ -15,7 +15,7 @@ test.each(SOAK ? ['launched', 'attached'] : ['launched'])(
     const chromium = kind === 'attached' ? await startChromium() : undefined;
     addShop(site);
     await tabhold.text('daemon', 'start');
-    const session = await openSession(tabhold, { attach: chromium?.url, restore: 'auto', engine: 'auto' });
+    const session = await openSession(tabhold, { attach: chromium?.url, restore: 'auto' });
     await session.value(`await page.goto('${site.url('/login')}'); state.rows = []`);
     await checkpointHolds(tabhold, 'open-sesame');
 

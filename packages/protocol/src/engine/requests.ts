@@ -1,5 +1,5 @@
 /**
- * A client's Node-side requests never go to an engine in the browser. A *request engine* makes them, in a thread of the
+ * A client's Node-side requests never go to an engine in the browser. A *request engine* makes them, in a child of the
  * daemon: the same version of Playwright, with request contexts and no browser. Where another engine sends CDP, it sends
  * calls of Playwright's protocol to the client's own engine, for cookies and to fulfil a route.
  */
