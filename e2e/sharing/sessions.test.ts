@@ -187,14 +187,16 @@ describe('ending', () => {
     expect(await tabhold.status()).toMatchObject({ sessions: [], browsers: [] });
   });
 
-  test('works while the browser is unreachable, and says that the tabs were left', async () => {
+  test('works while the browser is unreachable, and closes the tabs when it is back', async () => {
     const link = await startLink(chromium);
     const session = await newSession({ attach: link.url });
     link.refuse();
     await expect.poll(async () => (await show(session)).state).toBe('waiting');
     const { code, stderr } = await tabhold.run('session', 'end', session.id);
-    expect([code, stderr]).toEqual([0, expect.stringContaining('Its tabs were left open')]);
-    await outside.send('Target.closeTarget', { targetId: session.tabs[0].targetId });
+    expect([code, stderr]).toEqual([0, expect.stringContaining('Its tabs will be closed when the browser answers')]);
+    expect(await openIds()).toContain(session.tabs[0].targetId);
+    await link.restore();
+    await expect.poll(openIds).not.toContain(session.tabs[0].targetId);
   });
 
   test('comes by itself after sessionTtl, but not while a client is connected', async () => {

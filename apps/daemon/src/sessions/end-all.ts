@@ -8,7 +8,7 @@ const PATIENCE_MS = 12_000;
 
 /** For a daemon that is stopping. A browser that is away holds up nothing else. Resolves with what was left undone. */
 export async function endAll(sessions: Sessions, cause: string): Promise<string[]> {
-  const late = `Its tabs may be left open, as its browser did not close them in ${formatDuration(PATIENCE_MS)}.`;
+  const late = `Its tabs may be left open, as its browser did not close them in ${formatDuration(PATIENCE_MS)}. The next daemon closes them when it answers.`;
   const endings = sessions.all().map(async (session) => {
     const ending = sessions.end(session, { keepTabs: false, cause }).then(
       ({ notices }) => notices,

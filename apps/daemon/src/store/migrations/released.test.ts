@@ -7,7 +7,6 @@ import { Records } from '../records.ts';
 import { Store } from '../store.ts';
 import { MIGRATIONS } from './index.ts';
 
-const RELEASED = MIGRATIONS.slice(0, 4);
 const ROWS = `
 INSERT INTO browsers VALUES ('b2aa', '{"kind":"attached","endpoint":"9222","headers":{},"link":"auto"}', 'null', NULL);
 INSERT INTO link_memory VALUES ('b2aa', 'route.known', '{}');
@@ -23,27 +22,42 @@ INSERT INTO session_settings VALUES ('k3f9', '{"allowDomains":["example.com"]}')
 INSERT INTO raw_cdp_state VALUES ('k3f9', 'TAB', '{}');
 `;
 
-test('a database of the release opens with every row of every table, and its runs outlive their session', () => {
-  const folder = mkdtempSync(join(tmpdir(), 'store-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const path = join(folder, 'tabhold.db');
-  const released = new Store(path, RELEASED);
-  released.db.exec(ROWS);
-  const tables = released.db.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
-  const rowsOf = ({ db }: Store) => tables.map((table) => db.prepare(`SELECT * FROM ${table}`).all());
-  const before = rowsOf(released);
-  released.close();
-  expect(before.filter((rows) => rows.length === 0)).toEqual([]);
+const ROWS_SINCE_4 = `
+INSERT INTO ended_sessions VALUES (1, 'e2aa', 'earlier', 3);
+INSERT INTO timelines VALUES ('k3f9', 'shop', '{}', NULL, 2);
+INSERT INTO timeline_entries VALUES ('k3f9', 'console', 1, 2, 2, '{}');
+`;
 
-  const store = new Store(path);
-  onTestFinished(() => store.close());
-  expect(rowsOf(store)).toMatchObject(before);
-  expect(store.db.pragma('foreign_key_check')).toEqual([]);
-  const records = new Records(store, pino({ enabled: false }));
-  expect(records.sessions()).toMatchObject([{ name: 'shop', port: 9333, closedTabs: [], warnings: [] }]);
-  expect(records.tabs('k3f9')).toMatchObject([{ opened: true, origin: null }]);
+test.each([4, 6])(
+  'a database of version %i opens with every row of every table, and its runs outlive their session',
+  (version) => {
+    const folder = mkdtempSync(join(tmpdir(), 'store-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const path = join(folder, 'tabhold.db');
+    const first = new Store(path, MIGRATIONS.slice(0, 4));
+    first.db.exec(ROWS);
+    first.close();
+    const released = new Store(path, MIGRATIONS.slice(0, version));
+    if (version === 6) released.db.exec(ROWS_SINCE_4);
+    const tables = released.db.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+    const rowsOf = ({ db }: Store) => tables.map((table) => db.prepare(`SELECT * FROM ${table}`).all());
+    const before = rowsOf(released);
+    released.close();
+    expect(before.filter((rows) => rows.length === 0)).toEqual([]);
 
-  records.deleteSession('k3f9');
-  expect(records.endedSession('shop')).toBe('k3f9');
-  expect(store.db.prepare('SELECT id FROM runs').pluck().all()).toEqual(['r1', 'r2']);
-});
+    const store = new Store(path);
+    onTestFinished(() => store.close());
+    expect(rowsOf(store)).toMatchObject(before);
+    expect(store.db.pragma('foreign_key_check')).toEqual([]);
+    const records = new Records(store, pino({ enabled: false }));
+    expect(records.sessions()).toMatchObject([{ name: 'shop', port: 9333, closedTabs: [], warnings: [] }]);
+    expect(records.tabs('k3f9')).toMatchObject([{ opened: true, origin: null, due: null }]);
+    expect([records.halfMadeSessions(), records.leftovers()]).toEqual([[], []]);
+
+    const left = { sessionId: 'k3f9', browserId: 'b2aa', contextId: 'CONTEXT', tabs: ['TAB'], since: 5 };
+    records.deleteSession(left);
+    expect(records.leftovers()).toEqual([left]);
+    expect(records.endedSession('shop')).toBe('k3f9');
+    expect(store.db.prepare('SELECT id FROM runs').pluck().all()).toEqual(['r1', 'r2']);
+  },
+);
