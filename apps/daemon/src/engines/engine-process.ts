@@ -62,7 +62,8 @@ export class EngineProcess {
   constructor({ text }: Pick<EngineCode, 'text'>, listener: ProcessListener, heapMib = MAX_HEAP_MIB) {
     this.#listener = listener;
     const child = spawn(process.execPath, [`--max-old-space-size=${heapMib}`, '-', 'tabhold-engine'], {
-      env: {},
+      // All that Node itself may need in order to start.
+      env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
       detached: true,
       windowsHide: true,
       stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
