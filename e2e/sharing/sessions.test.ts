@@ -144,6 +144,27 @@ describe('names', () => {
     });
   });
 
+  test('--reuse applies a flag to the session, or refuses it', async () => {
+    const { id } = await newSession({ name: 'flags' });
+    const reuse = (request: object) => newSession({ name: 'flags', reuse: true, ...request });
+    const { port } = await reuse({ port: 0, engine: 'local', timeline: 'off' });
+    expect(port).toBeGreaterThan(0);
+    expect(await tabhold.api('GET', `/v1/sessions/${id}/settings`)).toMatchObject({ engine: 'local', timeline: 'off' });
+    const other = await startChromium();
+    const refusals = {
+      '--isolated': { isolated: true },
+      '--all-tabs': { allTabs: true },
+      '--port': { port: port + 1 },
+      '--headed': { attach: undefined, headed: true },
+      '--attach': { attach: other.url },
+    };
+    for (const [flag, request] of Object.entries(refusals)) await expect(reuse(request)).rejects.toThrow(flag);
+    await reuse({ ttlMs: 1000 });
+    expect(await tabhold.event('session.ended', { sessionId: id })).toMatchObject({
+      cause: expect.stringContaining('--ttl'),
+    });
+  });
+
   test('--reuse restores a session whose browser is gone, and prune ends the rest of them', async () => {
     const mortal = await startChromium();
     const [named, unnamed] = [

@@ -105,11 +105,17 @@ export class Browsers {
     }
   }
 
-  /** If a browser that does not answer is the one at `source`, it is dialled there from now on. */
-  async lookFor(browser: Browser, source: Source, signal: AbortSignal): Promise<void> {
-    if (browser.state === 'gone' || !isOtherAddress(browser.record.source, source)) return;
+  /**
+   * If a browser that does not answer is the one at `source`, it is dialled there from now on. Resolves to whether
+   * `source` is known to lead to another.
+   */
+  async lookFor(browser: Browser, source: Source, signal: AbortSignal): Promise<boolean> {
+    const { source: own, identity } = browser.record;
+    if (browser.state === 'gone' || !isOtherAddress(own, source)) return own.kind !== source.kind;
     const guid = await this.#candidate(source).link.identify(signal);
-    if (guid !== null && guid === browser.record.identity?.guid) await this.#useIfCutOff(browser, source, signal);
+    if (guid === null || !identity?.guid) return false;
+    if (guid === identity.guid) await this.#useIfCutOff(browser, source, signal);
+    return guid !== identity.guid;
   }
 
   /** Makes `source`, which reaches the same browser, its endpoint. A socket that is open stays. */

@@ -38,6 +38,18 @@ export function namesBrowser({ attach, commands, backend, headed, profile }: New
   return backend === 'extension' || Boolean(headed) || [attach, commands, profile].some((one) => one !== undefined);
 }
 
+/** The flag, other than `--attach`, by which a request asks for another browser than that of `source`. */
+export function flagForOtherBrowser(
+  { commands, backend, headed, profile }: NewSession,
+  source: Source,
+): string | undefined {
+  const launched = source.kind === 'launched' ? source : undefined;
+  if (commands && source.kind !== 'command') return '--attach-command';
+  if (backend === 'extension' && source.kind !== 'extension') return '--backend';
+  if (headed && !launched?.headed) return '--headed';
+  return profile !== undefined && profile !== launched?.profile ? '--profile' : undefined;
+}
+
 export function madeIsolated({ options, contextId }: Session): boolean {
   return options.madeIsolated ?? contextId !== null;
 }

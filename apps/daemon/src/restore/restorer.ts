@@ -10,7 +10,15 @@ import { checkLink, sourceOf } from '../sessions/new-session.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { LaunchedSource, Source } from '../store/source.ts';
-import { destinationOf, launchOf, madeIsolated, namesBrowser, profileOf, successorOf } from './destination.ts';
+import {
+  destinationOf,
+  flagForOtherBrowser,
+  launchOf,
+  madeIsolated,
+  namesBrowser,
+  profileOf,
+  successorOf,
+} from './destination.ts';
 import { finishTabs } from './due-tabs.ts';
 import type { Luggage } from './luggage.ts';
 import { type Plan, type Relocated, Relocation } from './relocate.ts';
@@ -79,9 +87,23 @@ export class Restorer {
   async #reuse(session: Session, request: NewSession, signal: AbortSignal): Promise<Outcome> {
     const { browser } = session;
     const { source } = browser.record;
-    if (request.attach !== undefined) await this.browsers.lookFor(browser, sourceOf(request), signal);
+    const isElsewhere =
+      request.attach !== undefined && (await this.browsers.lookFor(browser, sourceOf(request), signal));
     // Only trying can tell a browser that has gone from one that is away.
-    if (!(await reach(browser, signal))) return stayed();
+    if (!(await reach(browser, signal))) {
+      const other = isElsewhere ? '--attach' : flagForOtherBrowser(request, source);
+      if (other) {
+        throw new TabholdError(
+          'conflict',
+          `The session named "${request.name}" is not on the browser that ${other} names.`,
+          {
+            fix: `Leave out ${other}, or take it there with \`tabhold session move ${session.id}\`.`,
+          },
+        );
+      }
+      checkLink(request, browser.link);
+      return stayed();
+    }
     if (browser.state !== 'gone')
       return stayed('Its browser cannot be reached, so it is waiting. `tabhold session move` takes it to another.');
     const to = namesBrowser(request) ? await this.sessions.sourceFor(request, signal) : successorOf(source);

@@ -1,4 +1,3 @@
-import type { NewSession } from '@tabhold/protocol/api/sessions';
 import { formatDuration, parseDuration } from '@tabhold/protocol/duration';
 import type { Logger } from 'pino';
 import { looksHosted } from '../dial/hosted.ts';
@@ -24,13 +23,13 @@ export class SessionExpiry {
     parts.sessions.on('created', () => this.#timer && this.#sweepAfter(0));
   }
 
-  async creating(session: Session, { ttlMs }: NewSession): Promise<Report> {
-    if (ttlMs !== undefined) session.update({ options: { ...session.options, ttlMs } });
+  async creating(session: Session): Promise<Report> {
     return { notices: this.#notices(session) };
   }
 
-  async reusing(session: Session): Promise<Report> {
-    return { notices: this.#notices(session) };
+  reusing(session: Session): Promise<Report> {
+    if (this.#timer) this.#sweepAfter(0);
+    return this.creating(session);
   }
 
   start(): void {

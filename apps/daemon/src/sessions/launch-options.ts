@@ -7,7 +7,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { Protocol } from 'devtools-protocol';
 import { checkArg } from '../dial/launch/flags.ts';
 import { readProxy, serverOf } from '../dial/launch/proxy-url.ts';
-import type { SessionOptions } from '../store/records.ts';
+import type { SessionOptions, SessionRecord } from '../store/records.ts';
 import type { LaunchOptions, Source } from '../store/source.ts';
 
 type Stored = Pick<SessionOptions, 'proxy' | 'extensions'>;
@@ -67,15 +67,27 @@ export function contextParams({ proxy }: Stored, source: Source): Protocol.Targe
 }
 
 /** `--reuse` must not hand out a session that would, say, go around the proxy that was asked for. */
-export function checkReusable(request: NewSession, { proxy }: Stored, source: Source): void {
+export function checkReusable(request: NewSession, { options, contextId }: SessionRecord, source: Source): void {
   // A session that was moved to an attached browser has only its proxy.
-  const has = { ...(source.kind === 'launched' ? source.launch : askedBy(request)), proxy };
-  const [differing] =
-    Object.entries(askedBy(request)).find(([key, value]) => !isDeepStrictEqual(value, has[key as keyof typeof has])) ??
-    [];
+  const launch = source.kind === 'launched' ? source.launch : askedBy(request);
+  const has: Record<string, unknown> = {
+    ...options,
+    extensions: undefined,
+    ...launch,
+    proxy: options.proxy,
+    isolated: contextId !== null,
+  };
+  const { isolated, allTabs, captureDownloads, pipelineInput } = request;
+  const asked = Object.entries({ ...askedBy(request), isolated, allTabs, captureDownloads, pipelineInput });
+  const [differing] = asked.find(([key, value]) => value && !isDeepStrictEqual(value, has[key])) ?? [];
   if (!differing) return;
-  const flag = `--${differing.replace(/s$/, '')}`;
-  throw new TabholdError('conflict', `The session named "${request.name}" was not made with this ${flag}.`, {
+  const singular = differing.replace(/^(arg|extension)s$/, '$1');
+  throw notMadeWith(request, `--${singular.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`)}`);
+}
+
+/** For `--reuse` of a session that was made otherwise than `flag` asks. */
+export function notMadeWith({ name }: NewSession, flag: string): TabholdError {
+  return new TabholdError('conflict', `The session named "${name}" was not made with this ${flag}.`, {
     fix: 'End that session first, or choose another name.',
   });
 }

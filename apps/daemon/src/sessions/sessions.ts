@@ -153,7 +153,10 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
         fix: 'Pass --reuse to get it, or choose another name.',
       });
     }
-    checkReusable(request, existing.options, existing.browser.record.source);
+    checkReusable(request, existing.record, existing.browser.record.source);
+    const { engine = existing.options.engine, ttlMs = existing.options.ttlMs } = request;
+    existing.touch();
+    existing.update({ options: { ...existing.options, engine, ttlMs } });
     return this.#gather(existing, (feature) => feature.reusing?.(existing, request, signal));
   }
 
@@ -202,8 +205,8 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
         fix: 'End some with `tabhold session end` or `tabhold session prune`.',
       });
     }
-    const { allTabs = false, captureDownloads = false, pipelineInput = false, engine, restore } = request;
-    const options = { allTabs, captureDownloads, pipelineInput, engine, restore, ...sessionOptionsOf(request) };
+    const { allTabs = false, captureDownloads = false, pipelineInput = false, engine, restore, ttlMs } = request;
+    const options = { allTabs, captureDownloads, pipelineInput, engine, restore, ttlMs, ...sessionOptionsOf(request) };
     const contextId = isIsolated(request) ? await createContext(browser, broker, options) : null;
     const { records } = this.#parts;
     const record = {

@@ -59,6 +59,10 @@ export class Timelines {
     session.browser.broker?.review(session);
   }
 
+  async reusing(session: Session, { timeline }: NewSession): Promise<void> {
+    if (timeline) this.plan(session, { timeline })();
+  }
+
   witness({ id }: Session): Timeline | undefined {
     return this.living(id);
   }

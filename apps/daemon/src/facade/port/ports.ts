@@ -1,5 +1,6 @@
 import type { NewSession } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { notMadeWith } from '../../sessions/launch-options.ts';
 import type { Session } from '../../sessions/session.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { BridgeSettings } from '../bridge.ts';
@@ -21,6 +22,12 @@ export class DebuggingPorts {
 
   async creating(session: Session, { port }: NewSession): Promise<void> {
     if (port !== undefined) await this.#open(session, port);
+  }
+
+  async reusing(session: Session, request: NewSession): Promise<void> {
+    const { port } = session.record;
+    if (port === null) return this.creating(session, request);
+    if (request.port && request.port !== port) throw notMadeWith(request, '--port');
   }
 
   async start(): Promise<void> {
