@@ -105,6 +105,7 @@ export class PairedBrowsers implements ExtensionBackend {
     const ended = await Promise.all(
       sessionsOn(sessions, id).map((session) => sessions.end(session, { keepTabs: true, cause })),
     ).finally(() => this.connections.get(id)?.close(ExtensionClose.unpaired, cause));
+    await sessions.leftovers.giveUp(({ record: { source } }) => source.kind === 'extension' && source.pairingId === id);
     this.#events.record('extension.unpaired', { browserId: id });
     return { id, endedSessions: ended.map(({ id }) => id) };
   }

@@ -64,7 +64,7 @@ export function addSessionRoutes(app: App, sessions: Sessions, endedRuns: EndedR
     async ({ query }) => {
       await endedRuns.prune(Date.now());
       await Promise.all(sessions.all().map(({ browser }) => browser.settled()));
-      await sessions.leftovers.prune();
+      await sessions.leftovers.giveUp(({ lastError }) => lastError !== null);
       const hasNothingLeft = ({ state, tabs, clients }: Session): boolean =>
         state === 'browser_gone' || (state === 'tab_gone' && tabs.size === 0 && clients === 0);
       const unusable = sessions.all().filter(hasNothingLeft);

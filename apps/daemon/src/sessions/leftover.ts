@@ -26,6 +26,11 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
     this.tabs = new Map(record.tabs.map((targetId) => [targetId, { opened: true }]));
   }
 
+  /** Also with nothing to close: a keeper's engines go on until it hears that their session has ended. */
+  get needsBrowser(): boolean {
+    return this.contextId !== null || this.tabs.size > 0 || this.browser.link.mode === 'keeper';
+  }
+
   /** One attempt, which all who ask meanwhile share. */
   close(): Promise<void> {
     this.#closing ??= this.#close().finally(() => {
@@ -49,8 +54,7 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
 
   async #close(): Promise<void> {
     const { browser, contextId: browserContextId } = this;
-    // A keeper's engines go on until it hears that their session has ended.
-    if (!browserContextId && this.tabs.size === 0 && browser.link.mode !== 'keeper') return;
+    if (!this.needsBrowser) return;
     const broker = await browser.ready();
     await browser.patiently(async () => {
       await Promise.all([broker.call('Browser.getVersion'), closeTabs(this, broker, [...this.tabs.keys()])]);

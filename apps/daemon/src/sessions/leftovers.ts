@@ -68,7 +68,8 @@ export class Leftovers {
       browser.removeSession(leftover.id);
       browser.addSession(leftover);
     }
-    const failure = wait || browser.state === 'ready' ? await this.#attempt(leftover) : 'It cannot be reached.';
+    const mayTry = wait || browser.state === 'ready' || !leftover.needsBrowser;
+    const failure = mayTry ? await this.#attempt(leftover) : 'It cannot be reached.';
     const isGone = browser.state === 'gone';
     if (failure && !isGone && browser.state !== 'ready') this.#watch(leftover);
     else this.#drop(leftover);
@@ -86,10 +87,10 @@ export class Leftovers {
     this.#drop(former);
   }
 
-  /** Stops waiting for the browsers that cannot be reached. */
-  async prune(): Promise<void> {
-    const unreachable = this.#all().filter(({ browser }) => browser.lastError);
-    await Promise.all(unreachable.map((leftover) => this.#end(leftover)));
+  /** Stops waiting for these browsers. */
+  async giveUp(matches: (browser: Browser) => boolean): Promise<void> {
+    const abandoned = this.#all().filter(({ browser }) => matches(browser));
+    await Promise.all(abandoned.map((leftover) => this.#end(leftover)));
   }
 
   #add(record: LeftoverRecord): void {
