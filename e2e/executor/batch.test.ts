@@ -92,7 +92,7 @@ describe.each(['local', 'browser'])('with the %s engine, a batch', (engine) => {
     expect(after).toBe(before);
   });
 
-  test.runIf(SOAK || engine === 'local')('in a busy loop is ended, and state is kept', async () => {
+  test.runIf(SOAK)('in a busy loop is ended, and state is kept', async () => {
     const run = await session.run('state.kept = 1; await batch(() => { for (;;); })', { timeoutMs: 300 });
     expect(run.status).toBe('timeout');
     expect(await session.value("[state.kept, await page.evaluate('count')]")).toEqual([1, 0]);

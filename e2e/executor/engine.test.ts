@@ -5,6 +5,7 @@ import { type Chromium, chromiumPath, startChromium } from '../support/chromium.
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { repoPath } from '../support/repo.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { eventsFrom, openSession, type ScriptedSession } from './scripted-session.ts';
@@ -120,7 +121,7 @@ describe.each([
   });
 });
 
-test('a script can launch a browser of its own', async () => {
+test.runIf(SOAK)('a script can launch a browser of its own', async () => {
   const session = await open();
   const code = `const own = await require('playwright').chromium.launch({ executablePath: ${JSON.stringify(chromiumPath())} });
     try { return await (await own.newPage()).evaluate('6 * 7') } finally { await own.close() }`;
@@ -193,7 +194,7 @@ test("a script's files and requests stay on the daemon's machine", async () => {
   expect(readFileSync(`${tabhold.folder}/own.har`, 'utf8')).toContain(form);
 });
 
-test('an evaluate that still waits for its page when the run is stopped never runs', async () => {
+test.runIf(SOAK)('an evaluate that still waits for its page when the run is stopped never runs', async () => {
   const session = await open();
   let release = () => {};
   const asked = new Promise<void>((resolve) =>

@@ -27,14 +27,11 @@ beforeAll(async () => {
   link = await startLink(chromium);
 });
 
-describe.each([
+// By default, engine/parity.test.ts runs these scenarios through the same engine.
+describe.runIf(SOAK).each([
   { name: 'the engine in the browser', seed: null },
-  ...(SOAK
-    ? [
-        { name: 'that engine on a link that is cut at random', seed: 1 },
-        { name: 'the local engine', engine: 'local', seed: null },
-      ]
-    : []),
+  { name: 'that engine on a link that is cut at random', seed: 1 },
+  { name: 'the local engine', engine: 'local', seed: null },
 ])('by exec, through $name', ({ engine, seed }) => {
   let session: ScriptedSession;
 

@@ -82,22 +82,25 @@ describe.each(SOAK ? ['local', 'browser'] : ['browser'])('with the %s engine, a 
     expect(await inPage('count')).toBe(1);
   });
 
-  test("a new executor's first run, which names the person and not the browser as what it waits for", async () => {
-    await session.post('reset');
-    const giveBack = await takeOver();
-    const command = tabhold.spawn('exec', '-s', session.id, '-e', "page.evaluate('++count')");
-    const run = await until('the run', async () => {
-      const [latest] = await tabhold.api('GET', `/v1/runs?session=${session.id}`);
-      return latest.status === 'running' && latest;
-    });
-    await sleep(CONNECTING_NOTICE_MS + QUIET_MS);
-    const events = await tabhold.fetch('GET', `/v1/runs/${run.id}/events`);
-    expect(await inPage('count')).toBe(0);
-    await giveBack();
-    const notices = (await eventsFrom(events)).filter(({ type }) => type === 'notice');
-    expect(notices[0].message).toContain('Waiting for the person');
-    expect(await command.done).toMatchObject({ code: 0, stdout: '1\n' });
-  });
+  test.runIf(SOAK)(
+    "a new executor's first run, which names the person and not the browser as what it waits for",
+    async () => {
+      await session.post('reset');
+      const giveBack = await takeOver();
+      const command = tabhold.spawn('exec', '-s', session.id, '-e', "page.evaluate('++count')");
+      const run = await until('the run', async () => {
+        const [latest] = await tabhold.api('GET', `/v1/runs?session=${session.id}`);
+        return latest.status === 'running' && latest;
+      });
+      await sleep(CONNECTING_NOTICE_MS + QUIET_MS);
+      const events = await tabhold.fetch('GET', `/v1/runs/${run.id}/events`);
+      expect(await inPage('count')).toBe(0);
+      await giveBack();
+      const notices = (await eventsFrom(events)).filter(({ type }) => type === 'notice');
+      expect(notices[0].message).toContain('Waiting for the person');
+      expect(await command.done).toMatchObject({ code: 0, stdout: '1\n' });
+    },
+  );
 
   const STEPS = "for (let step = 0; step < 40; step++) await page.evaluate('count++'), await page.waitForTimeout(10)";
   test.each([

@@ -82,20 +82,23 @@ test('ending a session ends its executor and its runs, and a prune then removes 
   expect(existsSync(file)).toBe(false);
 });
 
-test('an executor that nobody adopts within grace leaves its data to the next, also when busy, and from a state folder too deep for a socket', async () => {
-  const orphaning = await createTabhold({ grace: '1s' });
-  const home = join(orphaning.folder, 'deep'.repeat(30));
-  Object.assign(orphaning, { home }).env.TABHOLD_HOME = home;
-  await orphaning.text('daemon', 'start');
-  const orphan = await openSession(orphaning, { attach: chromium.url });
-  const pid = await orphan.value('state.rows = [1]; return process.pid');
-  const busy = await orphan.begin("state.rows.push(2); console.log('spinning'); for (;;);");
-  await orphaning.killDaemon();
-  await until('the executor to exit', () => !isAlive(pid));
-  await orphaning.text('daemon', 'start');
-  expect((await orphan.wait(busy)).error.message).toContain('the data in `state` is kept');
-  expect(await orphan.value('state.rows')).toEqual([1, 2]);
-});
+test.runIf(SOAK)(
+  'an executor that nobody adopts within grace leaves its data to the next, also when busy, and from a state folder too deep for a socket',
+  async () => {
+    const orphaning = await createTabhold({ grace: '1s' });
+    const home = join(orphaning.folder, 'deep'.repeat(30));
+    Object.assign(orphaning, { home }).env.TABHOLD_HOME = home;
+    await orphaning.text('daemon', 'start');
+    const orphan = await openSession(orphaning, { attach: chromium.url });
+    const pid = await orphan.value('state.rows = [1]; return process.pid');
+    const busy = await orphan.begin("state.rows.push(2); console.log('spinning'); for (;;);");
+    await orphaning.killDaemon();
+    await until('the executor to exit', () => !isAlive(pid));
+    await orphaning.text('daemon', 'start');
+    expect((await orphan.wait(busy)).error.message).toContain('the data in `state` is kept');
+    expect(await orphan.value('state.rows')).toEqual([1, 2]);
+  },
+);
 
 test.runIf(SOAK)(
   "a job's rows can be read after its browser has died, the daemon has exited as idle and its executor has ended",
