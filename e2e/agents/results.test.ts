@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { connectMcp } from './mcp-client.ts';
 
@@ -52,18 +53,21 @@ test('an action still waits for an element that is there, or when it has a timeo
   expect(JSON.parse(lines.trim().split('\n').at(-1)!).run).toMatchObject({ status: 'ok', error: null });
 });
 
-test('a call that would outlast its client leaves the run going, to be waited for or cancelled', async () => {
-  const hasty = await connectMcp(tabhold, [...tabhold.command, 'mcp', '-s', '-', '--answer-within', '1500ms']);
-  const begin = async (file: string) => {
-    const code = `console.log('so far'); while (!require('fs').existsSync('${file}')) await page.waitForTimeout(20); return 7`;
-    return /^so far\s+Run (\w+) has not finished/.exec(await hasty.text('execute', { code }))![1];
-  };
-  const run = await begin('go');
-  expect((await hasty.call('snapshot')).text).toContain('There was no answer in');
-  writeFileSync(join(tabhold.folder, 'go'), '');
-  expect(await mcp.text('wait', { run })).toBe('so far\n\n7');
-  expect((await mcp.call('wait', { run: await begin('never'), cancel: true })).text).toContain('"code":"cancelled"');
-});
+test.runIf(SOAK)(
+  'a call that would outlast its client leaves the run going, to be waited for or cancelled',
+  async () => {
+    const hasty = await connectMcp(tabhold, [...tabhold.command, 'mcp', '-s', '-', '--answer-within', '1500ms']);
+    const begin = async (file: string) => {
+      const code = `console.log('so far'); while (!require('fs').existsSync('${file}')) await page.waitForTimeout(20); return 7`;
+      return /^so far\s+Run (\w+) has not finished/.exec(await hasty.text('execute', { code }))![1];
+    };
+    const run = await begin('go');
+    expect((await hasty.call('snapshot')).text).toContain('There was no answer in');
+    writeFileSync(join(tabhold.folder, 'go'), '');
+    expect(await mcp.text('wait', { run })).toBe('so far\n\n7');
+    expect((await mcp.call('wait', { run: await begin('never'), cancel: true })).text).toContain('"code":"cancelled"');
+  },
+);
 
 test('results too large for a client are cut or scaled, with the path of the whole', async () => {
   const cut = await mcp.text('execute', { code: `'\\0'.repeat(3e6)` });

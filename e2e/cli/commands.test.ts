@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { startChromium } from '../support/chromium.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { inTerminal } from './in-terminal.ts';
 
@@ -232,7 +233,7 @@ test('a session is chosen by -s, then TABHOLD_SESSION, and is never guessed amon
   expect(await tabhold.error('session', 'show', other.id)).toMatchObject({ exit: 4, code: 'session_not_found' });
 });
 
-test('a wait on a slow browser says what it is for, with bytes for a large transfer', async () => {
+test.runIf(SOAK)('a wait on a slow browser says what it is for, with bytes for a large transfer', async () => {
   const link = await startLink(await startChromium());
   link.blackhole();
   const creating = tabhold.spawn('session', 'new', '--name', 'far', '--attach', link.url);

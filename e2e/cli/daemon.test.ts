@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Program } from '../support/program.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 
 async function doctor(tabhold: Tabhold) {
@@ -92,7 +93,7 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
-test('status and doctor give up on a suspended daemon, having said what they wait for', async () => {
+test.runIf(SOAK)('status and doctor give up on a suspended daemon, having said what they wait for', async () => {
   const tabhold = await createTabhold();
   const { pid } = await tabhold.json('daemon', 'start');
   chmodSync(join(tabhold.home, 'token'), 0o644);

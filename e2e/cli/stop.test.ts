@@ -6,6 +6,7 @@ import { openSession } from '../executor/scripted-session.ts';
 import { connectCdp } from '../support/cdp.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { startLink } from '../support/faulty-link.ts';
+import { SOAK } from '../support/soak.ts';
 
 let chromium: Chromium;
 
@@ -41,7 +42,7 @@ test('a restart says what it cut off, and with --when-idle waits for it', async 
   expect(stderr).toContain('cut off 2 clients and 1 run');
 });
 
-test('--end-sessions succeeds though a browser is away, and names the tabs that it left', async () => {
+test.runIf(SOAK)('--end-sessions succeeds though a browser is away, and names the tabs that it left', async () => {
   const tabhold = await startDaemon({ waitForBrowser: '1m' });
   const link = await startLink(chromium);
   await attach(tabhold, link.via(chromium.url), { name: 'away' });

@@ -7,6 +7,7 @@ import { startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { freePort } from '../support/ports.ts';
 import { isAlive, Program } from '../support/program.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 
@@ -105,16 +106,19 @@ test('an open request puts off the idle exit, and polling the status does not', 
   expect(existsSync(infoPath(tabhold))).toBe(false);
 });
 
-test('a session on a reachable browser keeps the daemon, and one on an unreachable browser does not', async () => {
-  const chromium = await startChromium();
-  const tabhold = await createTabhold({ idleExit: '1s', grace: '200ms' });
-  const session = await tabhold.newSession('--attach', chromium.url);
-  await outlived(tabhold, (await tabhold.status()).daemon.uptimeMs + 1600);
+test.runIf(SOAK)(
+  'a session on a reachable browser keeps the daemon, and one on an unreachable browser does not',
+  async () => {
+    const chromium = await startChromium();
+    const tabhold = await createTabhold({ idleExit: '1s', grace: '200ms' });
+    const session = await tabhold.newSession('--attach', chromium.url);
+    await outlived(tabhold, (await tabhold.status()).daemon.uptimeMs + 1600);
 
-  await chromium.kill();
-  await expect.poll(() => daemons(tabhold)).toEqual([]);
-  expect(await tabhold.json('session', 'list')).toMatchObject([{ id: session.id }]);
-});
+    await chromium.kill();
+    await expect.poll(() => daemons(tabhold)).toEqual([]);
+    expect(await tabhold.json('session', 'list')).toMatchObject([{ id: session.id }]);
+  },
+);
 
 test('daemon run never idles out, refuses a second, and on SIGTERM ends its streams and exits 0', async () => {
   const tabhold = await createTabhold({ idleExit: '100ms' });

@@ -4,6 +4,7 @@ import { connectCdp } from '../support/cdp.ts';
 import { defer } from '../support/cleanup.ts';
 import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
+import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 import {
   address,
@@ -124,7 +125,7 @@ test("a click lands in the right place when a client has changed the tab's viewp
   expect(await tab.evaluate('[innerWidth, innerHeight]')).toEqual([400, 700]);
 });
 
-test('on a slow link the view ends on the last picture, and streams only while it is watched', async () => {
+test.runIf(SOAK)('on a slow link the view ends on the last picture, and streams only while it is watched', async () => {
   const tab = await openTab('/noise', NOISE);
   link.shape({ bytesPerSecond: 100_000 });
   defer(() => link.shape());

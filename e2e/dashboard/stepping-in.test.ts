@@ -5,6 +5,7 @@ import { ScriptedSession } from '../executor/scripted-session.ts';
 import { newSession, startUserBrowser } from '../extension/browser.ts';
 import { defer } from '../support/cleanup.ts';
 import { connectPlaywright } from '../support/clients.ts';
+import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 import {
   address,
@@ -130,23 +131,26 @@ test('a restart of the daemon ends a run that waits for a person, who is no long
   await scripts.reaches('ready');
 });
 
-test('a stall is shown with its time and length, and keys that were typed into it are never played', async () => {
-  const tab = await openTab('/login', LOGIN);
-  const page = await takeOver(await watch('Login'), tab.targetId);
-  await focusField(page, tab);
-  link.blackhole();
-  defer(() => link.restore());
-  await page.keyboard.type('late\n');
-  await textOf(page, 'Live view').toMatch(/your input was dropped.*The link has stalled/s);
-  expect((await tabhold.status()).browsers[0]).toMatchObject({
-    state: 'stalled',
-    detail: expect.stringMatching(/^no byte has come for \d+s, since \d\d:\d\d:\d\d$/),
-  });
-  await link.restore();
-  await textOf(page, /^Browser/).toMatch(/ready.*1 stall at \d\d:\d\d:\d\d, [\d.]+ s down/s);
-  await page.getByRole('textbox', { name: 'mouse and keyboard' }).press('a');
-  await expect.poll(() => tab.evaluate('[user.value, window.submitted ?? null]')).toEqual(['a', null]);
-});
+test.runIf(SOAK)(
+  'a stall is shown with its time and length, and keys that were typed into it are never played',
+  async () => {
+    const tab = await openTab('/login', LOGIN);
+    const page = await takeOver(await watch('Login'), tab.targetId);
+    await focusField(page, tab);
+    link.blackhole();
+    defer(() => link.restore());
+    await page.keyboard.type('late\n');
+    await textOf(page, 'Live view').toMatch(/your input was dropped.*The link has stalled/s);
+    expect((await tabhold.status()).browsers[0]).toMatchObject({
+      state: 'stalled',
+      detail: expect.stringMatching(/^no byte has come for \d+s, since \d\d:\d\d:\d\d$/),
+    });
+    await link.restore();
+    await textOf(page, /^Browser/).toMatch(/ready.*1 stall at \d\d:\d\d:\d\d, [\d.]+ s down/s);
+    await page.getByRole('textbox', { name: 'mouse and keyboard' }).press('a');
+    await expect.poll(() => tab.evaluate('[user.value, window.submitted ?? null]')).toEqual(['a', null]);
+  },
+);
 
 test('a dialog that opened before the view is marked, shown and answered by keyboard', async () => {
   const tab = await openTab('/login', LOGIN);
@@ -203,7 +207,7 @@ test('on a phone a tap clicks, and a swipe scrolls the tab and not the dashboard
   expect(await page.evaluate('scrollY')).toBe(scrolled);
 });
 
-test('a person can log in on a headed browser, attached to and through the extension', async () => {
+test.runIf(SOAK)('a person can log in on a headed browser, attached to and through the extension', async () => {
   const user = await startUserBrowser({ headed: true });
   const cdp = await user.chromium.cdp();
   for (const open of [

@@ -5,6 +5,7 @@ import { type Chromium, startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { freePort } from '../support/ports.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 
 const STEPS =
@@ -112,7 +113,7 @@ test('a provider that declines compression and the keeper gets warnings, and is 
   await expect.poll(contents).toEqual(untouched);
 });
 
-test('a slow link is measured, with the cost of a click and what would cut it', async () => {
+test.runIf(SOAK)('a slow link is measured, with the cost of a click and what would cut it', async () => {
   const link = await startLink(chromium, { delayMs: 55, bytesPerSecond: 70_000 });
   const report = await doctor(link.url);
   expect(report).toMatchObject({

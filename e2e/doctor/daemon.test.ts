@@ -8,6 +8,7 @@ import { connectStandIn, pairStandIn } from '../extension/stand-in.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { defer, scratchFolder } from '../support/cleanup.ts';
 import { startLink } from '../support/faulty-link.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 
@@ -59,24 +60,27 @@ test('a link that is down fails with its cause, and its drop is counted', async 
   await link.restore();
 });
 
-test('a link that is open but answers no command fails, and so does an executor that is stopped', async () => {
-  let swallowing = false;
-  const gateway = await startGateway(chromium, { intercept: () => swallowing });
-  const session = await attach(tabhold, gateway.url);
-  const pid = Number(await tabhold.text('exec', '-s', session.id, '-e', 'process.pid'));
-  expect((await doctor())[`executor ${session.id}`].status).toBe('ok');
+test.runIf(SOAK)(
+  'a link that is open but answers no command fails, and so does an executor that is stopped',
+  async () => {
+    let swallowing = false;
+    const gateway = await startGateway(chromium, { intercept: () => swallowing });
+    const session = await attach(tabhold, gateway.url);
+    const pid = Number(await tabhold.text('exec', '-s', session.id, '-e', 'process.pid'));
+    expect((await doctor())[`executor ${session.id}`].status).toBe('ok');
 
-  swallowing = true;
-  process.kill(pid, 'SIGSTOP');
-  defer(() => {
-    swallowing = false;
-    process.kill(pid, 'SIGCONT');
-  });
-  expect(await doctor()).toMatchObject({
-    [`link ${session.browserId}`]: verdict('fail', 'answered no command'),
-    [`executor ${session.id}`]: verdict('fail', 'does not answer', `session reset ${session.id}`),
-  });
-});
+    swallowing = true;
+    process.kill(pid, 'SIGSTOP');
+    defer(() => {
+      swallowing = false;
+      process.kill(pid, 'SIGCONT');
+    });
+    expect(await doctor()).toMatchObject({
+      [`link ${session.browserId}`]: verdict('fail', 'answered no command'),
+      [`executor ${session.id}`]: verdict('fail', 'does not answer', `session reset ${session.id}`),
+    });
+  },
+);
 
 test('an extension of another version, or one that is away, gets a warning', async () => {
   const { id, ...identity } = await pairStandIn(tabhold);

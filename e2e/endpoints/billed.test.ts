@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { attach, browserOf, expectWorking, failureOf, startDaemon } from './attaching.ts';
 import { type Certificate, createCertificate, type GatewayOptions, startGateway } from './servers.ts';
@@ -47,7 +48,7 @@ test('a new session that is asked to wait longer than it would is told how long'
   expect(gateway.requests).toHaveLength(1);
 });
 
-test('an endpoint that accepts and hangs up is dialled five times, then once for each use', async () => {
+test.runIf(SOAK)('an endpoint that accepts and hangs up is dialled five times, then once for each use', async () => {
   let broken = false;
   const intercept = (_: unknown, daemon: any) => broken && (daemon.terminate() ?? true);
   const { session, requests } = await dropped({ intercept }, () => (broken = true), '/chromium');

@@ -4,6 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { scratchFolder } from '../support/cleanup.ts';
 import { freePort } from '../support/ports.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { browserOf, clientOf, expectWorking, startDaemon } from './attaching.ts';
 import { startGateway } from './servers.ts';
@@ -104,7 +105,7 @@ test('another environment makes another browser', async () => {
   for (const session of sessions) await end(session);
 });
 
-test('a refresh that fails shows its stderr to callers alone, and is tried again', async () => {
+test.runIf(SOAK)('a refresh that fails shows its stderr to callers alone, and is tried again', async () => {
   const provider = await startProvider();
   const session = await provider.open({ refresh: `${provider.commands.refresh} || { echo MARKER6 >&2; exit 3; }` });
   rmSync(provider.file('ticket'));
@@ -238,7 +239,7 @@ test('after a crash the browser is dialled and not made again, and is released w
   expect(kept.read('release-input')).toBe(kept.made);
 });
 
-test('a run that outlasts --ttl keeps its session', async () => {
+test.runIf(SOAK)('a run that outlasts --ttl keeps its session', async () => {
   const session = await tabhold.newSession('--attach', chromium.url, '--link', 'direct', '--ttl', '2s');
   const { id } = await tabhold.api('POST', `/v1/sessions/${session.id}/runs`, {
     code: 'await new Promise((done) => setTimeout(done, 2500)); return 42',

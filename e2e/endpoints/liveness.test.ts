@@ -4,6 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { startLink } from '../support/faulty-link.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { attach, browserOf, clientOf, expectWorking, startDaemon } from './attaching.ts';
 
@@ -29,7 +30,7 @@ async function linked() {
   return { link, session, drops, evaluate: await clientOf(session) };
 }
 
-test('an upload and a reply that each take many times the dead limit keep the link', async () => {
+test.runIf(SOAK)('an upload and a reply that each take many times the dead limit keep the link', async () => {
   const { link, drops, evaluate } = await linked();
   const noise = randomBytes(NOISE_CHARACTERS * 0.75).toString('base64');
   link.shape(SLOW);

@@ -4,6 +4,7 @@ import { WebSocket } from 'ws';
 import { connectCdp } from '../support/cdp.ts';
 import { defer } from '../support/cleanup.ts';
 import { isAlive } from '../support/program.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { newSession, ORIGIN, pairedBrowsers } from './browser.ts';
 import { connectStandIn, pairStandIn, type StandIn } from './stand-in.ts';
@@ -130,7 +131,7 @@ test('with several paired, --browser chooses, and the wait for an absent one is 
   expect(stderr).toMatch(new RegExp(`Waiting[^]*${other.id} did not connect`));
 });
 
-test('an extension keeps the daemon from idle exit until it is reaped', async () => {
+test.runIf(SOAK)('an extension keeps the daemon from idle exit until it is reaped', async () => {
   const idle = await createTabhold({ ...QUICK, idleExit: '2s', heartbeatTimeout: '3500ms' });
   await idle.text('daemon', 'start');
   const { socket, closed } = await connectStandIn(idle, await pairStandIn(idle));
@@ -140,7 +141,7 @@ test('an extension keeps the daemon from idle exit until it is reaped', async ()
   await expect.poll(() => isAlive(pid)).toBe(false);
 });
 
-test('status and doctor do not wait for an extension that a command would wait for', async () => {
+test.runIf(SOAK)('status and doctor do not wait for an extension that a command would wait for', async () => {
   const patient = await createTabhold({ waitForExtension: '10m', waitForBrowser: '10m' });
   await patient.text('daemon', 'start');
   const identity = await pairStandIn(patient);

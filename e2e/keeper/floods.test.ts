@@ -68,17 +68,20 @@ test('a burst of lines arrives whole', async () => {
   expect(client.events.filter(({ method }) => method === 'Runtime.consoleAPICalled')).toHaveLength(5000);
 });
 
-test("a script that logs and never yields costs its own client's connection, which is told why", async () => {
-  const session = await rig.session({ isolated: true });
-  const { client, send, evaluate } = await connectToTab(session);
-  await send('Runtime.enable');
+test.runIf(SOAK)(
+  "a script that logs and never yields costs its own client's connection, which is told why",
+  async () => {
+    const session = await rig.session({ isolated: true });
+    const { client, send, evaluate } = await connectToTab(session);
+    await send('Runtime.enable');
 
-  const failure = await beside(() => evaluate(ENDLESS_LOG).catch(({ message }) => message));
+    const failure = await beside(() => evaluate(ENDLESS_LOG).catch(({ message }) => message));
 
-  expect(failure).toContain('4003 a page flooded the link with Runtime.consoleAPICalled events');
-  expect((await client.closed).code).toBe(4003);
-  await rig.tabhold.event('tab.flooded', { sessionId: session.id });
-});
+    expect(failure).toContain('4003 a page flooded the link with Runtime.consoleAPICalled events');
+    expect((await client.closed).code).toBe(4003);
+    await rig.tabhold.event('tab.flooded', { sessionId: session.id });
+  },
+);
 
 test.runIf(SOAK)('under a client that intercepts requests, that script is stopped instead', async () => {
   const session = await rig.session({ isolated: true });

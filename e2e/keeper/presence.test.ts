@@ -9,6 +9,7 @@ import { scratchFolder } from '../support/cleanup.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { type Policy, startProvider } from './provider.ts';
@@ -62,7 +63,7 @@ test("in a browser with windows, it opens none, leaves the person's tab in front
   expect(await evaluate('document.visibilityState')).toBe('visible');
 });
 
-test('it does not keep what it has relayed', async () => {
+test.runIf(SOAK)('it does not keep what it has relayed', async () => {
   const { evaluate } = await connectToTab(await rig.session());
   const sessionId = await rig.cdp.attach((await rig.keeper()).hidden);
   const heapMegabytes = async () => (await rig.cdp.send('Runtime.getHeapUsage', {}, sessionId)).usedSize / 2 ** 20;

@@ -52,7 +52,7 @@ test.runIf(SOAK)('a keeper that hangs is replaced even though no socket lasts as
   expect(await (await connectToTab(session)).evaluate('1 + 1')).toBe(2);
 });
 
-test("a stranger's tab that keeps changing its long URL does not starve a narrow link", async () => {
+test.runIf(SOAK)("a stranger's tab that keeps changing its long URL does not starve a narrow link", async () => {
   const { evaluate } = await connectToTab(await rig.session());
   const stranger = await rig.cdp.openTab(rig.site.url('/stranger'));
   rig.link.shape({ bytesPerSecond: 100_000 });

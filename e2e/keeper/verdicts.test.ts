@@ -2,6 +2,7 @@
 
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startLink } from '../support/faulty-link.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { type Policy, startProvider } from './provider.ts';
@@ -94,23 +95,26 @@ test('a tab that closes in an outage which the keeper survives is gone too', asy
   await expect.poll(() => show(session)).toMatchObject({ state: 'tab_gone', clients: 1 });
 });
 
-test('grace ends an outage with 4004 and the keeper closes itself, but it does not end a quiet link', async () => {
-  const impatient = await createTabhold({ grace: '2s' });
-  await impatient.text('daemon', 'start');
-  const { rig, session, client, evaluate } = await reach({ link: 'keeper', guid: true }, {}, impatient);
-  expect(await evaluate('new Promise((resolve) => setTimeout(resolve, 3500, mark = "before"))')).toBe('before');
+test.runIf(SOAK)(
+  'grace ends an outage with 4004 and the keeper closes itself, but it does not end a quiet link',
+  async () => {
+    const impatient = await createTabhold({ grace: '2s' });
+    await impatient.text('daemon', 'start');
+    const { rig, session, client, evaluate } = await reach({ link: 'keeper', guid: true }, {}, impatient);
+    expect(await evaluate('new Promise((resolve) => setTimeout(resolve, 3500, mark = "before"))')).toBe('before');
 
-  await rig.outage(session, async () => {
-    expect(await client.closed).toEqual({ code: 4004, reason: expect.stringContaining('connect again') });
-    await expect.poll(() => rig.keeperTargets()).toEqual([]);
-    expect(await show(session, rig)).toMatchObject({
-      state: 'waiting',
-      tabs: [{ targetId: session.tabs[0].targetId }],
+    await rig.outage(session, async () => {
+      expect(await client.closed).toEqual({ code: 4004, reason: expect.stringContaining('connect again') });
+      await expect.poll(() => rig.keeperTargets()).toEqual([]);
+      expect(await show(session, rig)).toMatchObject({
+        state: 'waiting',
+        tabs: [{ targetId: session.tabs[0].targetId }],
+      });
     });
-  });
 
-  expect(await (await connectToTab(session)).evaluate('mark')).toBe('before');
-});
+    expect(await (await connectToTab(session)).evaluate('mark')).toBe('before');
+  },
+);
 
 test('a tab list that cannot be read decides nothing, and the tab is there when it can', async () => {
   const policy: Policy = {};

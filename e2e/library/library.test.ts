@@ -114,11 +114,13 @@ test('a script is sent its files when the daemon is elsewhere, and is told to as
   await tabhold.text('session', 'end', id);
 });
 
-test('a suite that changes one import outlasts an outage, is annotated with it, and a failure has its timeline', async () => {
-  const { count, timeout, outageMs } = SOAK
-    ? { count: 6, timeout: 30_000, outageMs: 45_000 }
-    : { count: 2, timeout: 8000, outageMs: 9000 };
-  const suite = `import { expect, test } from 'tabhold/playwright-test';
+test.runIf(SOAK)(
+  'a suite that changes one import outlasts an outage, is annotated with it, and a failure has its timeline',
+  async () => {
+    const { count, timeout, outageMs } = SOAK
+      ? { count: 6, timeout: 30_000, outageMs: 45_000 }
+      : { count: 2, timeout: 8000, outageMs: 9000 };
+    const suite = `import { expect, test } from 'tabhold/playwright-test';
     import { existsSync, writeFileSync } from 'node:fs';
     test.describe.configure({ mode: 'parallel' });
     for (let index = 0; index < ${count}; index++) test('clicks ' + index, async ({ page }) => {
@@ -132,30 +134,32 @@ test('a suite that changes one import outlasts an outage, is annotated with it, 
       await page.goto(process.env.SITE!);
       await page.click('#absent', { timeout: 100 });
     });`;
-  link.shape({ delayMs: SOAK ? 150 : 0 });
-  const runner = [
-    repoPath('node_modules/@playwright/test/cli.js'),
-    'test',
-    '--reporter=json',
-    '--workers=2',
-    `--timeout=${timeout}`,
-  ];
-  const run = start(runner, { 'shop.spec.ts': suite }, { TABHOLD_ATTACH: link.url });
-  await until('both workers', () => [0, 1].every((index) => existsSync(join(project, `began-${index}`))), 90_000);
-  link.blackhole();
-  const cutAt = Date.now();
-  writeFileSync(join(project, 'cut'), '');
-  await until('the outage to have lasted', () => Date.now() - cutAt > outageMs, 2 * outageMs);
-  await link.restore();
+    link.shape({ delayMs: SOAK ? 150 : 0 });
+    const runner = [
+      repoPath('node_modules/@playwright/test/cli.js'),
+      'test',
+      '--reporter=json',
+      '--workers=2',
+      `--timeout=${timeout}`,
+    ];
+    const run = start(runner, { 'shop.spec.ts': suite }, { TABHOLD_ATTACH: link.url });
+    await until('both workers', () => [0, 1].every((index) => existsSync(join(project, `began-${index}`))), 90_000);
+    link.blackhole();
+    const cutAt = Date.now();
+    writeFileSync(join(project, 'cut'), '');
+    await until('the outage to have lasted', () => Date.now() - cutAt > outageMs, 2 * outageMs);
+    await link.restore();
 
-  const { specs } = JSON.parse((await run.done).stdout).suites[0];
-  const results = specs.map(({ tests }) => tests[0].results[0]);
-  expect(
-    results.map(({ status }) => status),
-    JSON.stringify(results),
-  ).toEqual([...Array(count).fill('passed'), 'failed']);
-  expect(results[0].annotations).toEqual([{ type: 'outage', description: expect.stringContaining('was down for') }]);
-  const timeline = results.at(-1).attachments.find(({ name }) => name === 'timeline');
-  expect(atob(timeline.body)).toMatch(/navigation .*action\.failed .*#absent/s);
-  expect((await tabhold.status()).sessions).toEqual([]);
-}, 240_000);
+    const { specs } = JSON.parse((await run.done).stdout).suites[0];
+    const results = specs.map(({ tests }) => tests[0].results[0]);
+    expect(
+      results.map(({ status }) => status),
+      JSON.stringify(results),
+    ).toEqual([...Array(count).fill('passed'), 'failed']);
+    expect(results[0].annotations).toEqual([{ type: 'outage', description: expect.stringContaining('was down for') }]);
+    const timeline = results.at(-1).attachments.find(({ name }) => name === 'timeline');
+    expect(atob(timeline.body)).toMatch(/navigation .*action\.failed .*#absent/s);
+    expect((await tabhold.status()).sessions).toEqual([]);
+  },
+  240_000,
+);

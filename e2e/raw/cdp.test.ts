@@ -2,6 +2,7 @@ import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { type Site, startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { type Saboteur, startSaboteur } from './saboteur.ts';
 
@@ -201,7 +202,7 @@ describe('on a keeper link', () => {
     await openSession({ attach: link.url, link: 'keeper' });
   });
 
-  test('an outage longer than the timeout loses neither the answer nor any state', async () => {
+  test.runIf(SOAK)('an outage longer than the timeout loses neither the answer nor any state', async () => {
     await cdp('Runtime.addBinding', { name: 'bound' });
     const answer = evaluate(`${COUNT}; new Promise((resolve) => { window.finish = resolve })`, { timeoutMs: 2000 });
     await expect.poll(() => inPage('window.count')).toBe(1);

@@ -68,26 +68,29 @@ test('a session goes back to its tabs if the new browser dies while they load, a
   expect((await (await chromium.cdp()).pages()).map(({ url }) => url)).not.toContain(page);
 });
 
-test('waiting sessions resume with their clients through any address that reaches their browser', async () => {
-  const [lan, vpn, hotel] = await Promise.all([1, 2, 3].map(() => startLink(chromium)));
-  const session = await openSession(tabhold, { attach: lan.url });
-  const { page } = await connectPlaywright(session.cdpUrl);
-  const handle = await page.evaluateHandle('({ calls: 0 })');
-  const count = () => handle.evaluate((held: any) => ++held.calls);
+test.runIf(SOAK)(
+  'waiting sessions resume with their clients through any address that reaches their browser',
+  async () => {
+    const [lan, vpn, hotel] = await Promise.all([1, 2, 3].map(() => startLink(chromium)));
+    const session = await openSession(tabhold, { attach: lan.url });
+    const { page } = await connectPlaywright(session.cdpUrl);
+    const handle = await page.evaluateHandle('({ calls: 0 })');
+    const count = () => handle.evaluate((held: any) => ++held.calls);
 
-  lan.refuse();
-  await session.reaches('waiting');
-  const waiting = count();
-  const second = await openSession(tabhold, { attach: vpn.url });
-  expect(await waiting).toBe(1);
-  expect((await second.view()).browserId).toBe((await session.view()).browserId);
+    lan.refuse();
+    await session.reaches('waiting');
+    const waiting = count();
+    const second = await openSession(tabhold, { attach: vpn.url });
+    expect(await waiting).toBe(1);
+    expect((await second.view()).browserId).toBe((await session.view()).browserId);
 
-  // Silent, and not yet known to be dead.
-  vpn.blackhole();
-  const unanswered = count();
-  expect(await session.post('move', { attach: hotel.url })).toMatchObject({ state: 'ready', restoration: null });
-  expect(await unanswered).toBe(2);
-});
+    // Silent, and not yet known to be dead.
+    vpn.blackhole();
+    const unanswered = count();
+    expect(await session.post('move', { attach: hotel.url })).toMatchObject({ state: 'ready', restoration: null });
+    expect(await unanswered).toBe(2);
+  },
+);
 
 test.runIf(SOAK)(
   'a session goes to a window and back, and keeps its profile',

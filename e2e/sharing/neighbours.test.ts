@@ -11,6 +11,7 @@ import { startLink } from '../support/faulty-link.ts';
 import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
 import { startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 
@@ -93,7 +94,7 @@ test('troubled tabs do not block a connect with --all-tabs, are listed, and join
   expect(await outside.evaluate(dialog.targetId, 'answer')).toBe(true);
 });
 
-test('a discarded tab does not block a connect with --all-tabs', async () => {
+test.runIf(SOAK)('a discarded tab does not block a connect with --all-tabs', async () => {
   const { url } = await openStranger('discarded');
   await outside.send('Target.activateTarget', { targetId: (await openStranger('front')).targetId });
   const worker = await until('the extension', async () =>
@@ -137,7 +138,7 @@ test.each(['its client', 'somebody else'])('a crashed tab works again once %s ha
   await expect.poll(async () => (await client.send('Runtime.evaluate', { expression: '1' }, own)).result.value).toBe(1);
 });
 
-test('a stopped client does not keep new tabs, popups and workers paused', async () => {
+test.runIf(SOAK)('a stopped client does not keep new tabs, popups and workers paused', async () => {
   const session = await newSession();
   const script = `const browser = await require('playwright-core').chromium.connectOverCDP(process.argv[1]); console.log('connected')`;
   const stopped = new Program([process.execPath, '-e', `(async () => { ${script} })()`, session.cdpUrl], {

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { connectToTab, type Rig, startRig } from '../keeper/rig.ts';
+import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 
 let rig: Rig;
@@ -47,7 +48,7 @@ test('a submit that is sent without waiting for the upload before it has the fil
   expect(names).toEqual(['order.test.ts']);
 });
 
-test("a Ctrl-clicked link opens in its session while that client's lane is full", async () => {
+test.runIf(SOAK)("a Ctrl-clicked link opens in its session while that client's lane is full", async () => {
   const session = await rig.session();
   const { send, evaluate } = await connectToTab(session);
   await send('Page.enable');

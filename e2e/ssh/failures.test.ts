@@ -5,6 +5,7 @@ import { failureOf, startDaemon } from '../endpoints/attaching.ts';
 import { defer } from '../support/cleanup.ts';
 import { freePort } from '../support/ports.ts';
 import { startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { type Sshd, startSshd } from './sshd.ts';
 
@@ -55,7 +56,7 @@ test.each([
   await expect.poll(() => sshd.clients()).toEqual([]);
 });
 
-test('a host that stays silent is given up, and so is the ssh to its jump host', async () => {
+test.runIf(SOAK)('a host that stays silent is given up, and so is the ssh to its jump host', async () => {
   sshd.link.blackhole();
   defer(() => sshd.link.restore());
   expect(await blamedStep(`ssh://behind-box/${port}`)).toBe('tcp');

@@ -30,31 +30,34 @@ async function expectNothingLeftThere(): Promise<void> {
   await expect.poll(() => readdirSync(sshd.remote).filter((name) => name.startsWith('tabhold-'))).toEqual([]);
 }
 
-test('through a jump host, a client sees only a pause when ssh is killed, cut off or silenced', async () => {
-  const session = await sessionOn('behind-box');
-  const evaluate = await clientOf(session);
-  await evaluate('count = 0');
-  const faults = [
-    () => process.kill(sshd.clients('-- behind-box')[0], 'SIGKILL'),
-    () => sshd.link.reset(),
-    () => sshd.link.abandon(),
-  ];
-  for (const [index, fault] of faults.entries()) {
-    fault();
-    expect(await evaluate('++count')).toBe(index + 1);
-  }
-  const noise = randomBytes(1e6).toString('hex');
-  expect((await evaluate(`'${noise}'`)) === noise).toBe(true);
-  expect(await browserOf(tabhold, session)).toMatchObject({
-    endpoint: `ssh://behind-box/${chromium.port}`,
-    link: { mode: 'keeper', resumes: 3 },
-  });
-  expect((await tabhold.events('link.closed'))[0].cause).toMatch(/ssh ended with/);
-  await expect.poll(() => sshd.clients()).toHaveLength(2);
+test.runIf(SOAK)(
+  'through a jump host, a client sees only a pause when ssh is killed, cut off or silenced',
+  async () => {
+    const session = await sessionOn('behind-box');
+    const evaluate = await clientOf(session);
+    await evaluate('count = 0');
+    const faults = [
+      () => process.kill(sshd.clients('-- behind-box')[0], 'SIGKILL'),
+      () => sshd.link.reset(),
+      () => sshd.link.abandon(),
+    ];
+    for (const [index, fault] of faults.entries()) {
+      fault();
+      expect(await evaluate('++count')).toBe(index + 1);
+    }
+    const noise = randomBytes(1e6).toString('hex');
+    expect((await evaluate(`'${noise}'`)) === noise).toBe(true);
+    expect(await browserOf(tabhold, session)).toMatchObject({
+      endpoint: `ssh://behind-box/${chromium.port}`,
+      link: { mode: 'keeper', resumes: 3 },
+    });
+    expect((await tabhold.events('link.closed'))[0].cause).toMatch(/ssh ended with/);
+    await expect.poll(() => sshd.clients()).toHaveLength(2);
 
-  await end(session);
-  await expect.poll(() => sshd.clients()).toEqual([]);
-});
+    await end(session);
+    await expect.poll(() => sshd.clients()).toEqual([]);
+  },
+);
 
 test.runIf(SOAK)("the user's shared connection is used, and left behind once it has gone silent", async () => {
   const master = new Program([sshd.ssh, '-o', 'ControlPersist=no', '-v', '-N', 'shared']);
