@@ -10,7 +10,7 @@ let accounts = 0;
  */
 export function openAccount(site: Site, { answerMs = 0 } = {}) {
   const path = `/bank${++accounts}`;
-  const account = { url: site.url(`${path}/`), writes: 0, requests: 0, signedOut: false, cookie };
+  const account = { url: site.url(`${path}/`), writes: 0, requests: 0, signedOut: false, isIdle: false, cookie };
   function cookie() {
     return { name: 'token', value: String(account.writes), domain: '127.0.0.1', path };
   }
@@ -22,14 +22,16 @@ export function openAccount(site: Site, { answerMs = 0 } = {}) {
     await sleep(answerMs);
     response.writeHead(200, { 'set-cookie': `token=${token}; Path=${path}` }).end();
   });
-  site.page(
-    `${path}/`,
-    `<script>
+  const page = `<script>
       (async () => {
         for (;;) await fetch('write', { method: 'POST' }).catch(() => {}), await new Promise((go) => setTimeout(go, 30));
       })();
       addEventListener('pagehide', () => navigator.sendBeacon('write'));
-    </script>`,
+    </script>`;
+  site.route(`${path}/`, (_, response) =>
+    response
+      .writeHead(200, { 'content-type': 'text/html', 'cache-control': 'no-store' })
+      .end(account.isIdle ? '' : page),
   );
   return account;
 }
@@ -49,7 +51,7 @@ export function keepWriting(cdpUrl: string, pageUrl: string) {
         const expression = `localStorage.${key} = sessionStorage.${key} = 'yes'`;
         const { result } = await client.send('Runtime.evaluate', { expression }, sessionId);
         if (result.value === 'yes') acknowledged.push(key);
-        await sleep(10);
+        await sleep(40);
       }
     } finally {
       client.socket.terminate();

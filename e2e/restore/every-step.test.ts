@@ -16,6 +16,7 @@ type Account = ReturnType<typeof openAccount>;
 type Disturb = (method: string, path: string, body?: object) => Promise<void>;
 
 const SESSION = '/v1/sessions/job';
+const DELAY_MS = 8;
 const KEYS = Array.from({ length: 50 }, (_, n) => `k${n}`);
 
 let browsers: Chromium[];
@@ -25,8 +26,7 @@ let tabhold: Tabhold;
 
 beforeAll(async () => {
   [site, ...browsers] = await Promise.all([startSite(), startChromium(), startChromium()]);
-  // The delay makes one step of what is sent together.
-  links = await Promise.all(browsers.map((browser) => startLink(browser, { delayMs: 3 })));
+  links = await Promise.all(browsers.map((browser) => startLink(browser)));
   tabhold = await createTabhold();
   await tabhold.text('daemon', 'start');
 });
@@ -95,12 +95,14 @@ const COMMANDS: Record<string, (account: Account, disturb: Disturb) => Promise<v
     }),
 
   async restore(account, disturb) {
+    account.isIdle = true;
     await tabhold.api('POST', '/v1/sessions', requestFor(account));
     // Another browser answers at its address, which is far quicker than a restart.
     links[0].retarget(browsers[1]);
     links[0].reset();
     await disposeContexts(browsers[0]);
     await until('it to be gone', async () => (await tabhold.api('GET', SESSION)).state === 'browser_gone');
+    account.isIdle = false;
     const state = stateOf(account, 'second');
     await disturb('POST', `${SESSION}/restore`, { state });
     if ((await tabhold.api('GET', SESSION)).state === 'browser_gone')
@@ -111,23 +113,26 @@ const COMMANDS: Record<string, (account: Account, disturb: Disturb) => Promise<v
   end: (account, disturb) => withWriter(account, () => disturb('DELETE', SESSION)),
 };
 
-/** A step is what the daemon sends after it has heard something. Resolves to whether the command had so many. */
+/** A step is what the daemon sends after it has heard something, at most one in a round trip. Resolves to whether the command had so many. */
 async function runWithFault(command: string, fault: Fault, step: number): Promise<boolean> {
   let steps = 0;
+  let lastStepAt = 0;
   const disturb: Disturb = async (method, path, body) => {
     const pid = await tabhold.pid();
     for (const link of links) {
       let last = 'down';
+      link.shape({ delayMs: DELAY_MS });
       link.onDelivered = (direction) => {
-        const isStep = direction === 'up' && last === 'down';
-        last = direction;
-        if (!isStep || ++steps !== step) return;
+        if (direction === 'down') last = direction;
+        if (direction === 'down' || last === 'up' || performance.now() - lastStepAt < 2 * DELAY_MS) return;
+        [last, lastStepAt] = [direction, performance.now()];
+        if (++steps !== step) return;
         if (fault === 'kill') process.kill(pid, 'SIGKILL');
         else setImmediate(() => link.reset());
       };
     }
     const response = await tabhold.fetch(method, path, body).catch(() => undefined);
-    for (const link of links) link.onDelivered = undefined;
+    for (const link of links) Object.assign(link, { onDelivered: undefined }).shape();
     if (steps < step) expect(await response?.text()).not.toContain('"error"');
     if (steps < step || fault === 'cut') return;
     await until('the daemon to end', () => !isAlive(pid));
@@ -150,7 +155,7 @@ describe.each<Fault>(SOAK ? ['kill', 'cut'] : ['kill'])('after a %s at any step'
   test.each(SOAK ? Object.keys(COMMANDS) : ['new', 'move'])(
     'of session %s, the session is whole or not there, and nothing is left over',
     async (command) => {
-      const stride = SOAK ? 1 : 14;
+      const stride = SOAK ? 1 : 25;
       for (let step = stride; ; step += stride) {
         const wasReached = await runWithFault(command, fault, step).catch((error) => {
           throw Object.assign(error, { message: `At step ${step}: ${error.message}` });

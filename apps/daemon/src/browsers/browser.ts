@@ -59,6 +59,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   readonly #restraint = new Restraint();
   #phase: Phase;
   #broker: BrokerHost | null = null;
+  #hasAnswered = false;
   #verdictTimer: NodeJS.Timeout | undefined;
   #stalls: StallWatch | undefined;
   /** What clients are told of the latest drop, if the browser turns out to be the same. */
@@ -235,10 +236,12 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
         if (!error && name === 'connecting') return pause;
         if (error?.code === 'browser_gone' || this.#restraint.spent) return null;
         if (!known) {
-          // Someone is waiting to hear whether a new endpoint works, so only "not ready yet" is worth another try.
+          // Someone is waiting to hear whether a new endpoint works, so only "not ready yet" is worth another try,
+          // or a drop in mid-connect, which may have left a keeper's tab.
           firstFailureAt ??= Date.now();
           const inTime = Date.now() + pause - firstFailureAt < waitForBrowser;
-          if (error?.code !== 'endpoint_not_ready' || !inTime) return null;
+          const wasCut = this.#hasAnswered && error?.code !== 'unsupported';
+          if (!(wasCut || error?.code === 'endpoint_not_ready') || !inTime) return null;
         }
         const delay = this.link.retryDelay(failures, error);
         return delay === null ? null : Math.max(delay, pause);
@@ -268,6 +271,8 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
         const boundTabs = [...this.sessions.values()].flatMap(({ tabs }) => [...tabs.keys()]);
         identity = await recognise(known, boundTabs, guid, call);
         if (known) this.#restraint.reset();
+        // Where the URL does not name a browser, another connection may start another, billed one.
+        this.#hasAnswered = guid !== null;
       },
     });
     signal.throwIfAborted();
