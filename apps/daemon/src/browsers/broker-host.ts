@@ -35,13 +35,17 @@ import type { CommandWitness, Witness } from './witness.ts';
 /** Gives a blank new tab its URL. It never rejects. */
 export type TabLoader = (targetId: string, url: string) => Promise<void>;
 
+export interface TabListener {
+  bind(info: TargetInfo, opened: boolean): void;
+  tabChanged(info: TargetInfo): void;
+  tabGone(targetId: string, cause: string): void;
+}
+
 /** A session, with what it wants to hear from the broker. It outlives any one broker. */
 export interface HostedSession extends Session {
   readonly loader: TabLoader | undefined;
   readonly witness?: Witness;
-  bind(info: TargetInfo, opened: boolean): void;
-  tabChanged(info: TargetInfo): void;
-  tabGone(targetId: string, cause: string): void;
+  readonly book: TabListener;
   report(type: string, fields: { cause: string }): void;
 }
 
@@ -274,10 +278,10 @@ export class BrokerHost extends EventEmitter<Events> {
 
       tabBound: ({ id }, info, opened) => {
         sessions.get(id)?.witness?.tabBound(info, opened);
-        sessions.get(id)?.bind(info, opened);
+        sessions.get(id)?.book.bind(info, opened);
       },
-      tabChanged: ({ id }, info) => sessions.get(id)?.tabChanged(info),
-      tabGone: ({ id }, targetId, cause) => sessions.get(id)?.tabGone(targetId, cause),
+      tabChanged: ({ id }, info) => sessions.get(id)?.book.tabChanged(info),
+      tabGone: ({ id }, targetId, cause) => sessions.get(id)?.book.tabGone(targetId, cause),
       loadsTabs: ({ id }) => sessions.get(id)?.loader !== undefined,
       loadTab: ({ id }, targetId, url, next) => Promise.resolve(sessions.get(id)?.loader?.(targetId, url)).then(next),
       report: (session, type, cause) => this.report(session, type, cause),

@@ -28,7 +28,7 @@ export async function loadTab(session: Session, targetId: string, page: Page): P
  */
 export async function fillTab(session: Session, targetId: string, page: Page): Promise<string[]> {
   const { url, sessionStorage, frames = [] } = page;
-  session.setDue(targetId, { due: 'load', url });
+  session.book.setDue(targetId, { due: 'load', url });
   const origin = originOf(url);
   const areas = origin ? [...frames, { origin, sessionStorage }].filter((one) => one.sessionStorage.length > 0) : [];
   if (areas.length === 0) return [];
@@ -88,7 +88,7 @@ export async function loadDueTab(session: Session, targetId: string): Promise<st
     const { errorText } = await access.within(answer, LOAD_PATIENCE_MS);
     if (errorText) {
       // A download, or an answer with no content, leaves the tab as it was, and must not be asked for again.
-      session.setDue(targetId, { due: null });
+      session.book.setDue(targetId, { due: null });
       throw new Error(errorText);
     }
     await broker.answeredWithin(settled, LOAD_PATIENCE_MS / 4, access.browser);

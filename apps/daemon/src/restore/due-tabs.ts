@@ -53,7 +53,7 @@ export async function thawTabs(session: Session): Promise<void> {
             { state: 'active' },
             await attachTo(broker, browser, targetId),
           );
-          session.setDue(targetId, { due: null });
+          session.book.setDue(targetId, { due: null });
         }),
       ),
     ),

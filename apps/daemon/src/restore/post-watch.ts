@@ -85,6 +85,6 @@ export class PostWatch {
   }
 
   #note({ owner, info }: Target, byPost: boolean): void {
-    if (owner) this.sessions.lookUp(owner.id)?.tabLoaded(info.targetId, byPost);
+    if (owner) this.sessions.lookUp(owner.id)?.book.tabLoaded(info.targetId, byPost);
   }
 }

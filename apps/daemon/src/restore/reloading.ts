@@ -1,4 +1,4 @@
-import { MAX_STORED_TEXT } from '../sessions/session.ts';
+import { MAX_STORED_TEXT } from '../sessions/tab-book.ts';
 import type { TabRecord } from '../store/records.ts';
 import type { Source } from '../store/source.ts';
 

@@ -81,7 +81,7 @@ export class Relocation {
       const made = await this.#copy();
       plan.signal.throwIfAborted();
       session.checkOpen();
-      for (const tabId of this.#still?.ownTabIds() ?? []) session.setDue(tabId, { due: 'thaw' });
+      for (const tabId of this.#still?.ownTabIds() ?? []) session.book.setDue(tabId, { due: 'thaw' });
       session.tradePlaces(made.standIn);
       return made;
     });

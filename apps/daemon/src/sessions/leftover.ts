@@ -1,6 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { TargetInfo } from '@tabhold/protocol/cdp/types';
-import type { HostedSession } from '../browsers/broker-host.ts';
+import type { HostedSession, TabListener } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { LeftoverRecord } from '../store/records.ts';
 import { closeTabs } from './tabs.ts';
@@ -13,6 +12,14 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
   readonly options = { allTabs: false, captureDownloads: false, pipelineInput: false };
   readonly loader = undefined;
   readonly tabs: Map<string, { opened: boolean }>;
+  readonly book: TabListener = {
+    bind: ({ targetId }, opened) => opened && this.tabs.set(targetId, { opened }),
+    tabChanged: () => {},
+    tabGone: (targetId) => {
+      this.tabs.delete(targetId);
+      this.emit('tabs');
+    },
+  };
   #closing: Promise<void> | undefined;
 
   constructor(
@@ -38,17 +45,6 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
     });
     return this.#closing;
   }
-
-  bind({ targetId }: TargetInfo, opened: boolean): void {
-    if (opened) this.tabs.set(targetId, { opened });
-  }
-
-  tabGone(targetId: string): void {
-    this.tabs.delete(targetId);
-    this.emit('tabs');
-  }
-
-  tabChanged(): void {}
 
   report(): void {}
 

@@ -2,10 +2,9 @@ import { EventEmitter } from 'node:events';
 import type { Target } from '@tabhold/broker/state';
 import type { EngineView, SessionState, SessionView, Tab } from '@tabhold/protocol/api/sessions';
 import { isTab } from '@tabhold/protocol/cdp/targets';
-import type { TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { safeUrl, withoutPasswords } from '@tabhold/protocol/redact';
+import { withoutPasswords } from '@tabhold/protocol/redact';
 import { pEvent } from 'p-event';
 import pTimeout from 'p-timeout';
 import type {
@@ -21,17 +20,14 @@ import { MOVED, unavailableError } from '../browsers/verdicts.ts';
 import type { Witness } from '../browsers/witness.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { LeftoverRecord, Records, SessionOptions, SessionRecord, TabRecord } from '../store/records.ts';
-import { closedByQuitting, withClosed } from './closed-tabs.ts';
 import { engineView } from './engine-choice.ts';
 import { LocalClient } from './local-client.ts';
 import { Person } from './person.ts';
-import { isPlaceholder } from './placeholder.ts';
+import { TabBook } from './tab-book.ts';
 
 /** URLs, titles and the time of last use change often, and are written at most this often. */
 const SAVE_EVERY_MS = 1000;
 const REFRESH_MS = 500;
-/** A `data:` URL can be megabytes long. */
-export const MAX_STORED_TEXT = 8192;
 
 /** A client's websocket to the session's facade. */
 export interface OpenBridge {
@@ -76,7 +72,7 @@ type SessionEvents = {
 /** A named workspace on a browser. A restore or a move gives it another, so nobody may keep `browser` or `contextId`. */
 export class Session extends EventEmitter<SessionEvents> implements HostedSession {
   readonly record: SessionRecord;
-  tabs: Map<string, TabRecord>;
+  readonly book: TabBook;
   /** Ends, and never rejects, with the restore or move that is under way. */
   relocation: Promise<unknown> | null = null;
   /** While an automatic restore is due: waits for it to succeed or be given up, and throws if that takes too long. */
@@ -88,13 +84,11 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   readonly person = new Person().setMaxListeners(0);
   readonly #parts: SessionParts;
   readonly #locals = new Set<LocalClient>();
-  readonly #unsavedTabs = new Set<TabRecord>();
   #browser: Browser;
   /** A stand-in is stored only as a leftover, and a session that is between two places not at all. */
   #standing: 'settled' | 'unsettled' | 'stand-in';
   #saveTimer: NodeJS.Timeout | undefined;
   #closeReason: CloseReason | undefined;
-  #whyCurrentTabWent = 'the tab was closed';
 
   constructor(record: SessionRecord, browser: Browser, parts: SessionParts, isStandIn = false) {
     super();
@@ -103,12 +97,25 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     this.#browser = browser;
     this.#parts = parts;
     this.#standing = isStandIn ? 'stand-in' : 'settled';
-    this.tabs = new Map(isStandIn ? [] : parts.records.tabs(record.id).map((tab) => [tab.targetId, tab]));
+    const stored = isStandIn ? [] : parts.records.tabs(record.id);
+    this.book = new TabBook(new Map(stored.map((tab) => [tab.targetId, tab])), {
+      record,
+      isClients: (targetId) => this.browser.broker?.targets.get(targetId)?.maker !== undefined,
+      store: (write) => this.#store(write),
+      saveSoon: () => this.#saveSoon(),
+      report: (type, fields) => this.#closeReason || this.report(type, fields),
+      changed: () => this.emit('tabs'),
+      visited: (url) => this.emit('visited', url),
+    });
     browser.on('state', this.#browserChanged).addSession(this);
   }
 
   get browser(): Browser {
     return this.#browser;
+  }
+
+  get tabs(): Map<string, TabRecord> {
+    return this.book.tabs;
   }
 
   get id(): string {
@@ -197,7 +204,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     const again = `\`tabhold tab restore -s ${this.id}\` opens its last URL again.`;
     throw new TabholdError(
       'tab_gone',
-      `The current tab of session ${this.label} is gone: ${this.#whyCurrentTabWent}. No other was used.`,
+      `The current tab of session ${this.label} is gone: ${this.book.whyCurrentTabWent}. No other was used.`,
       {
         fix: others
           ? `Choose one of \`tabhold tab list -s ${this.id}\` with \`tabhold tab select <tab> -s ${this.id}\`, or run \`tabhold tab new -s ${this.id}\`. ${again}`
@@ -342,65 +349,14 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     this.#parts.events.record(type, { sessionId: this.id, browserId: this.browser.id, ...fields });
   }
 
-  bind(info: TargetInfo, opened: boolean): void {
-    const origin = this.browser.broker?.targets.get(info.targetId)?.maker ? 'client' : null;
-    const tab: TabRecord = { targetId: info.targetId, opened, origin, due: null, ...textOf(info) };
-    this.tabs.set(tab.targetId, tab);
-    this.#store(() => this.#parts.records.saveTab(this.id, tab));
-    this.emit('tabs');
-    this.emit('visited', info.url);
-  }
-
-  tabChanged(info: TargetInfo): void {
-    const tab = this.tabs.get(info.targetId);
-    const wasDue = tab?.due === 'load';
-    if (!tab || (wasDue ? isPlaceholder(info.url) : tab.url === info.url && tab.title === info.title)) return;
-    const { url } = tab;
-    this.#unsavedTabs.add(Object.assign(tab, textOf(info), wasDue && { due: null }));
-    this.#saveSoon();
-    if (wasDue || tab.url !== url) this.emit('visited', info.url);
-  }
-
-  /** Stores at once what is still to be done to a tab. One that is to load a URL goes by that until it shows a page. */
-  setDue(targetId: string, change: Pick<TabRecord, 'due'> & { url?: string }): void {
-    const tab = this.tabs.get(targetId);
-    if (!tab) return;
-    Object.assign(tab, change);
-    this.#store(() => this.#parts.records.saveTab(this.id, tab));
-  }
-
-  /** Stored at once, so that no crash leaves its URL on record without it. */
-  tabLoaded(targetId: string, byPost: boolean): void {
-    const tab = this.tabs.get(targetId);
-    if (!tab || tab.origin === 'client' || (tab.origin === 'post') === byPost) return;
-    tab.origin = byPost ? 'post' : null;
-    this.#store(() => this.#parts.records.saveTab(this.id, tab));
-  }
-
-  tabGone(targetId: string, cause: string): void {
-    const tab = this.tabs.get(targetId);
-    if (!tab) return;
-    this.tabs.delete(targetId);
-    this.#unsavedTabs.delete(tab);
-    this.#store(() => this.#parts.records.deleteTab(this.id, targetId));
-    const { currentTab, closedTabs } = this.record;
-    if (tab.origin !== 'client') this.#remember(withClosed(closedTabs, { ...tab, closedAt: Date.now() }, currentTab));
-    const current = targetId === currentTab;
-    if (current) this.#whyCurrentTabWent = cause;
-    if (!this.#closeReason) this.report('tab.gone', { targetId, url: safeUrl(tab.url), current, cause });
-    this.emit('tabs');
-  }
-
   /** Writes now what would be written soon. */
   save(): void {
     if (this.#saveTimer === undefined) return;
     clearTimeout(this.#saveTimer);
     this.#saveTimer = undefined;
-    const { records } = this.#parts;
-    this.#store(() => {
+    this.#store((records) => {
       records.updateSession(this.record);
-      for (const tab of this.#unsavedTabs) records.saveTab(this.id, tab);
-      this.#unsavedTabs.clear();
+      this.book.save(records);
     });
   }
 
@@ -421,19 +377,12 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   }
 
   readonly #browserChanged = (): void => {
-    if (this.browser.state === 'reconnecting' && this.tabs.size === 0)
-      this.#remember(closedByQuitting(this.record.closedTabs, Date.now()));
+    if (this.browser.state === 'reconnecting') this.book.linkDropped();
     this.emit('state');
   };
 
-  #remember(closedTabs: SessionRecord['closedTabs']): void {
-    this.record.closedTabs = closedTabs;
-    this.#saveSoon();
-  }
-
   #leavePlace(): Place {
     const { browserId, contextId, currentTab, closedTabs } = this.record;
-    this.#unsavedTabs.clear();
     this.browser.off('state', this.#browserChanged);
     return { browser: this.browser, tabs: this.tabs, stored: { browserId, contextId, currentTab, closedTabs } };
   }
@@ -441,7 +390,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   /** The broker goes by the id, which is the same for a session and its stand-in. */
   #takePlace({ browser, tabs, stored }: Place): void {
     this.#browser = browser;
-    this.tabs = tabs;
+    this.book.replace(tabs);
     Object.assign(this.record, stored);
     browser.on('state', this.#browserChanged).sessions.set(this.id, this);
   }
@@ -459,13 +408,9 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     this.#saveTimer ??= setTimeout(() => this.save(), SAVE_EVERY_MS).unref();
   }
 
-  #store(write: () => void): void {
+  #store(write: (records: Records) => void): void {
     const { records } = this.#parts;
     if (this.#closeReason || this.#standing === 'unsettled') return;
-    records.attempt(this.#standing === 'settled' ? write : () => records.saveLeftover(this.leftover()));
+    records.attempt(() => (this.#standing === 'settled' ? write(records) : records.saveLeftover(this.leftover())));
   }
-}
-
-function textOf({ url, title }: TargetInfo): Pick<TabRecord, 'url' | 'title'> {
-  return { url: url.slice(0, MAX_STORED_TEXT), title: title.slice(0, MAX_STORED_TEXT) };
 }

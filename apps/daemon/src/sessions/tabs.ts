@@ -105,7 +105,7 @@ export async function adoptTab(session: Session, wanted: string): Promise<Tab> {
 
 /** Takes a tab out of the session, and leaves it open. */
 export function releaseTab(session: Session, targetId: string, cause: string): void {
-  session.tabGone(targetId, cause);
+  session.book.tabGone(targetId, cause);
   session.browser.broker?.targets.release(session.id, targetId);
 }
 
