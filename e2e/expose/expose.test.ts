@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { chromium } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
@@ -360,6 +361,8 @@ describe('a browser with another network', () => {
     app.setHeading('second');
     await expect.poll(shown).toEqual(['second', '1']);
 
+    // Vite's watcher drops a change to a file that comes within 50 ms of the last.
+    await sleep(100);
     stage.link.refuse();
     app.setHeading('third');
     await stage.link.restore();

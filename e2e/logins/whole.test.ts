@@ -209,7 +209,9 @@ test('--reuse loads a state that is new to the session, and of one that it has h
 
   expect((await reuse(loginOf('bob'))).loaded).toMatchObject({ cookies: 1, origins: 1, tabs: 1 });
   await expect.poll(held).toEqual(['sid=bob', 'bob']);
-  await expect(newSession({ name: 'in-the-profile', reuse: true, state })).rejects.toThrow(/409.*own profile/);
+  await expect(newSession({ name: 'in-the-profile', isolated: undefined, reuse: true, state })).rejects.toThrow(
+    /409.*own profile/,
+  );
 });
 
 const CUTS = ['direct', 'keeper'].flatMap((mode) =>
