@@ -87,13 +87,13 @@ describe('on a keeper link', () => {
       await freshPage();
       await session.value("state.button = await page.$('button')");
       const id = await session.begin(`console.log('ready');
-      while (!require('fs').existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 10));
+      while (!require('fs').existsSync('go-${engine}')) await new Promise((resolve) => setTimeout(resolve, 10));
       const queued = [page.evaluate('count += 100'), page.mouse.click(20, 15), page.locator('a').click()];
       setTimeout(() => console.log('queued'), 100);
       await Promise.all(queued)`);
       link.refuse();
       await session.reaches('waiting');
-      writeFileSync(join(tabhold.folder, 'go'), '');
+      writeFileSync(join(tabhold.folder, `go-${engine}`), '');
       await until('the commands', async () => (await session.show(id)).output.includes('queued'));
       expect((await session.cancel(id)).status).toBe('cancelled');
       await link.restore();
