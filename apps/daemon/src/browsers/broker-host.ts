@@ -189,7 +189,7 @@ export class BrokerHost extends EventEmitter<Events> {
     const { targetId } = await this.#result<{ targetId: string }>(open);
     if (later) {
       const page = await this.#result<Address>((next) => monitors.whenReady(targetId, next));
-      await loadInBlankTab(this, page, params.url);
+      await loadInBlankTab(this, page, params.url, page);
     }
     return targetId;
   }
