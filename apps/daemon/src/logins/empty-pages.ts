@@ -5,12 +5,12 @@ import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import pMap from 'p-map';
 import { openHiddenPage } from '../browsers/own-lane.ts';
+import { EMPTY_PATH } from '../sessions/placeholder.ts';
 import { framesOf } from './frames.ts';
 import { type Document, NO_BODIES, noStorage, type StorageAccess } from './storage-access.ts';
 
 /** Places that are worked on side by side. Each costs a process or two. */
 const AT_ONCE = 6;
-const PATH = '/.tabhold';
 const BODY = btoa('<!doctype html><link rel=icon href="data:,">');
 const PLAIN = [
   { name: 'content-type', value: 'text/html' },
@@ -44,7 +44,7 @@ export class EmptyPages {
     const [top = origin, ...inner] = [...within, origin];
     this.#responseHeaders = how?.apart ? APART : PLAIN;
     await this.#intercept(page);
-    const { errorText } = await access.within(access.broker.call('Page.navigate', { url: top + PATH }, page));
+    const { errorText } = await access.within(access.broker.call('Page.navigate', { url: top + EMPTY_PATH }, page));
     if (errorText) throw /UNSAFE_PORT|BLOCKED_BY/.test(errorText) ? noStorage(errorText) : CdpError.saying(errorText);
     let document: Document = { origin: top, page };
     for (const next of inner) document = await this.#embed(document, next);
@@ -59,7 +59,7 @@ export class EmptyPages {
   async #embed(parent: Document, origin: string): Promise<Document> {
     const { access } = this;
     await this.#intercept(parent.page);
-    await access.run(parent, 'addFrame', { url: origin + PATH });
+    await access.run(parent, 'addFrame', { url: origin + EMPTY_PATH });
     const frame = (await access.within(framesOf(access, parent.page))).at(-1);
     if (frame?.origin !== origin) throw noStorage('the browser did not show the frame');
     return access.within(access.documentIn(frame));
