@@ -4,49 +4,15 @@ import { chromiumPath } from '../support/chromium.ts';
 import { cleanUp } from '../support/cleanup.ts';
 import { options } from './options.ts';
 import type { Figure, Row } from './row.ts';
-import { checkpoint } from './rows/checkpoint.ts';
-import { exec, remote } from './rows/commands.ts';
-import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/engine.ts';
-import { firstClick } from './rows/first-click.ts';
-import { hugeReply } from './rows/huge-reply.ts';
-import { human, typing } from './rows/input.ts';
-import { evaluate, largeReply } from './rows/loopback.ts';
-import { memory } from './rows/memory.ts';
-import { foreignTabs, sessions } from './rows/scale.ts';
-import { fairness, resume, snapshot } from './rows/slow-link.ts';
-import { timeline, timelineBytes, timelineFlood } from './rows/timeline.ts';
+import { ROWS } from './rows.ts';
 
-const ROWS = [
-  evaluate,
-  largeReply,
-  hugeReply,
-  exec,
-  engineNear,
-  firstClick,
-  fiveSteps,
-  checkpoint,
-  engine,
-  payloads,
-  typing,
-  human,
-  remote,
-  snapshot,
-  fairness,
-  resume,
-  timeline,
-  timelineBytes,
-  timelineFlood,
-  foreignTabs,
-  sessions,
-  memory,
-  engineMemory,
-];
-
-const USAGE = `Usage: scripts/bench [row…] [--quick] [--profile] [--peers <folder>]
+const USAGE = `Usage: scripts/bench [row…] [--quick] [--rtt <ms>] [--only <text>] [--profile] [--peers <folder>]
 
 ${ROWS.map(({ name, about }) => `  ${name.padEnd(15)}${about}`).join('\n')}
 
   --quick       a fifth of the repetitions
+  --rtt         the slow link's round trip where round trips are counted, in place of 300 ms
+  --only        of the works whose round trips are counted, only those with this text in their name
   --profile     also prints where each daemon and browser spent its time, which slows them
   --peers       a folder in which playwriter, @playwright/cli or agent-browser was installed; PATH is searched too
 

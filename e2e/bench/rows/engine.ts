@@ -4,13 +4,13 @@ import { connectToEngine, playwrightUrl } from '../../engine/connect.ts';
 import type { Chromium } from '../../support/chromium.ts';
 import { startSite } from '../../support/site.ts';
 import { asFunction, GREETING, serveJob } from '../job.ts';
-import { times } from '../options.ts';
+import { RTT_MS, times } from '../options.ts';
 import { findPeers } from '../peers.ts';
 import { slowDown, straightRig, tabholdRig, withPage } from '../rig.ts';
-import { extraRoundTrips, type Figure, levelling, type Row, STAGES, timeRatio } from '../row.ts';
-import { type Contestant, interleave } from '../timing.ts';
+import { roundTrips } from '../round-trips.ts';
+import { levelling, type Row, STAGES, timeRatio } from '../row.ts';
+import { interleave } from '../timing.ts';
 
-const RTT_MS = 300;
 const KEYS = 'the quick brown fox jumps over a lazy do';
 
 async function engineRig({ linked = false } = {}) {
@@ -38,27 +38,18 @@ export const engine: Row = {
       ['the five-step job', job.script, `Ada${GREETING}`, 6],
       ['the five-step job in `batch`', `return batch(async ({ page }) => { ${job.script} })`, `Ada${GREETING}`, 1.5],
     ];
-    const figures: Figure[] = [];
-    for (const [work, script, leaves, atMost] of works) {
-      for (const [client, run] of Object.entries(clients)) {
-        if (script.includes('batch') && client !== '`exec`') continue;
-        const at = (delayMs: number): Contestant => ({
-          async prepare() {
-            link.shape();
-            await run(`await page.goto('${job.url}'); await page.focus('#first')`);
-            link.shape({ delayMs });
-          },
+    const ways = works.flatMap(([work, script, leaves, atMost]) =>
+      Object.entries(clients)
+        .filter(([client]) => client === '`exec`' || !script.includes('batch'))
+        .map(([client, run]) => ({
+          name: `${work}, ${client}`,
+          atMost,
+          prepare: () => run(`await page.goto('${job.url}'); await page.focus('#first')`),
           run: () => run(script),
-          async check() {
-            link.shape();
-            equal((await run(read)).trim(), leaves.trim());
-          },
-        });
-        const ms = await interleave({ near: at(0), far: at(RTT_MS / 2) }, { rounds: 3 });
-        figures.push(extraRoundTrips(`${work}, ${client}`, ms.far, ms.near, RTT_MS, atMost));
-      }
-    }
-    return figures;
+          check: async () => equal((await run(read)).trim(), leaves.trim()),
+        })),
+    );
+    return roundTrips(link, ways);
   },
 };
 

@@ -1,0 +1,37 @@
+import { checkpoint } from './rows/checkpoint.ts';
+import { exec, remote } from './rows/commands.ts';
+import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/engine.ts';
+import { firstClick } from './rows/first-click.ts';
+import { hugeReply } from './rows/huge-reply.ts';
+import { human, typing } from './rows/input.ts';
+import { evaluate, largeReply } from './rows/loopback.ts';
+import { memory } from './rows/memory.ts';
+import { foreignTabs, sessions } from './rows/scale.ts';
+import { fairness, resume, snapshot } from './rows/slow-link.ts';
+import { timeline, timelineBytes, timelineFlood } from './rows/timeline.ts';
+
+export const ROWS = [
+  evaluate,
+  largeReply,
+  hugeReply,
+  exec,
+  engineNear,
+  firstClick,
+  fiveSteps,
+  checkpoint,
+  engine,
+  payloads,
+  typing,
+  human,
+  remote,
+  snapshot,
+  fairness,
+  resume,
+  timeline,
+  timelineBytes,
+  timelineFlood,
+  foreignTabs,
+  sessions,
+  memory,
+  engineMemory,
+];
