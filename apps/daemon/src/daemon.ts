@@ -18,16 +18,13 @@ import { Home } from './host/home.ts';
 import { LiveSettings } from './host/live-settings.ts';
 import { createLog } from './host/log.ts';
 import { LogFile } from './host/log-file.ts';
-import { addCdpRoutes } from './http/cdp-routes.ts';
 import { addDaemonRoutes } from './http/daemon-routes.ts';
 import { addDashboardRoutes } from './http/dashboard-routes.ts';
-import { addDevToolsRoutes } from './http/devtools-routes.ts';
 import { addExtensionRoutes } from './http/extension-routes.ts';
 import { addFacadeRoutes } from './http/facade-routes.ts';
 import { addLoginRoutes } from './http/login-routes.ts';
+import { operationsOf } from './http/operations.ts';
 import { addPlaywrightRoutes } from './http/playwright-routes.ts';
-import { addReleaseRoutes } from './http/release-routes.ts';
-import { addRestoreRoutes } from './http/restore-routes.ts';
 import { addRunRoutes } from './http/run-routes.ts';
 import { addSessionRoutes } from './http/session-routes.ts';
 import { addSettingsRoutes } from './http/settings-routes.ts';
@@ -109,20 +106,18 @@ export function createDaemon(
   const runPages = new RunPages(runRecords, executors, timelines);
   const doctor = new Doctor({ home, settings, log, browsers, events, executors, extension });
 
-  addStatusRoutes(api.app, { status, sessions, events, metrics: createMetrics(browsers, sessions, events) });
-  addSessionRoutes(api.app, sessions, executors.ended);
-  addRestoreRoutes(api.app, sessions, restorer);
-  addReleaseRoutes(api.app, browsers.debts);
-  addLoginRoutes(api.app, sessions, logins);
-  addTabRoutes(api.app, sessions);
-  addSettingsRoutes(api.app, sessions, sessionSettings, timelines);
-  addTimelineRoutes(api.app, sessions, timelines);
-  addCdpRoutes(api.app, sessions, new RawCdp(store));
-  addExtensionRoutes(api, sessions, extension);
-  addRunRoutes(api.app, sessions, executors);
+  const add = operationsOf(api.app, sessions);
+  const metrics = createMetrics(browsers, sessions, events);
+  addStatusRoutes(add, { status, sessions, events, metrics, debts: browsers.debts });
+  addSessionRoutes(add, sessions, executors.ended);
+  addLoginRoutes(add, logins, restorer);
+  addTabRoutes(add, new RawCdp(store));
+  addSettingsRoutes(add, sessionSettings, timelines);
+  addTimelineRoutes(add, timelines);
+  addExtensionRoutes(add, api, sessions, extension);
+  addRunRoutes(add, executors);
   addFacadeRoutes(api, sessions, settings);
-  addDevToolsRoutes(api.app, sessions);
-  addPlaywrightRoutes(api, { token: home.token, sessions, engines, settings });
+  addPlaywrightRoutes(add, api, { token: home.token, sessions, engines, settings });
 
   // Each starts once stored sessions are loaded, and stops while their bridges are still open. Sessions ask them in
   // this order.
@@ -148,7 +143,7 @@ export function createDaemon(
     extension,
     doctor,
     feed,
-    addDashboardRoutes(api, { token: home.token, settings, feed, sessions, runs: runPages, timelines }),
+    addDashboardRoutes(add, api, { token: home.token, settings, feed, sessions, runs: runPages, timelines }),
   ];
 
   const lifecycle: DaemonLifecycle = {
@@ -186,6 +181,6 @@ export function createDaemon(
     },
   };
   const daemon = new DaemonProcess({ lock, foreground, home, settings, log, store, api, lifecycle });
-  addDaemonRoutes(api, { daemon, liveSettings, log, logFile, doctor });
+  addDaemonRoutes(add, api, { daemon, liveSettings, log, logFile, doctor });
   return daemon;
 }

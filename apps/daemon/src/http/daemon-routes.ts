@@ -14,8 +14,8 @@ import type { LiveSettings } from '../host/live-settings.ts';
 import type { LogFile } from '../host/log-file.ts';
 import { describeApi } from '../server/openapi.ts';
 import type { ApiServer } from '../server/server.ts';
-import { abortOnDisconnect, jsonLinesOf, streamJsonLines } from '../server/streaming.ts';
-import { described } from './described.ts';
+import { streamJsonLines } from '../server/streaming.ts';
+import type { AddOperation } from './operations.ts';
 
 interface DaemonRouteParts {
   daemon: {
@@ -29,35 +29,37 @@ interface DaemonRouteParts {
   doctor: Doctor;
 }
 
-export function addDaemonRoutes({ app, routes }: ApiServer, parts: DaemonRouteParts): void {
+export function addDaemonRoutes(add: AddOperation, { routes }: ApiServer, parts: DaemonRouteParts): void {
   const { daemon, liveSettings, log, logFile, doctor } = parts;
-  app.get('/v1/openapi.json', { schema: { summary: 'This description' } }, () => describeApi(routes));
+  const raw = { 'application/json': { schema: { type: 'object' } } };
+  add('getOpenApi', 'GET /v1/openapi.json', 'This description', { raw }, () => describeApi(routes));
 
-  app.get('/v1/daemon', described('Check that the daemon is up', DaemonInfo), () => daemon.info());
+  add('getDaemon', 'GET /v1/daemon', 'Check that the daemon is up', { answer: DaemonInfo }, () => daemon.info());
 
-  app.post(
-    '/v1/daemon/stop',
-    described('Stop the daemon', StopResult, { body: StopRequest }),
-    async ({ body: { endSessions, restarting, ifIdle } }) => {
-      const work = daemon.work();
-      if (ifIdle && work.clients + work.runs > 0) return { ...daemon.info(), stopped: false, work, notices: [] };
-      const cause = restarting ? 'a restart was asked for' : 'a stop was asked for';
-      const notices = await daemon.stop({ endSessions, holdGuards: restarting, cause });
-      return { ...daemon.info(), stopped: true, work, notices };
-    },
-  );
+  const stop = { body: StopRequest, answer: StopResult };
+  add('stopDaemon', 'POST /v1/daemon/stop', 'Stop the daemon', stop, async ({ body }) => {
+    const { endSessions, restarting, ifIdle } = body;
+    const work = daemon.work();
+    if (ifIdle && work.clients + work.runs > 0) return { ...daemon.info(), stopped: false, work, notices: [] };
+    const cause = restarting ? 'a restart was asked for' : 'a stop was asked for';
+    const notices = await daemon.stop({ endSessions, holdGuards: restarting, cause });
+    return { ...daemon.info(), stopped: true, work, notices };
+  });
 
-  app.post('/v1/daemon/reload', described('Apply the settings that need no restart', ReloadResult), () => {
+  const reload = 'Apply the settings that need no restart';
+  add('reloadDaemon', 'POST /v1/daemon/reload', reload, { answer: ReloadResult }, () => {
     const result = liveSettings.reload();
     log.level = liveSettings.values.logLevel;
     log.info(result, 'settings reloaded');
     return result;
   });
 
-  app.get(
-    '/v1/logs',
-    { schema: { summary: 'Read or follow the log', querystring: LogQuery, response: jsonLinesOf(LogLine) } },
-    ({ query }, reply) => {
+  add(
+    'streamLogs',
+    'GET /v1/logs',
+    'Read or follow the log',
+    { query: LogQuery, lines: LogLine },
+    ({ query, reply }) => {
       const past = logFile.tail(query.limit);
       const lines = streamJsonLines(reply);
       const send = (line: string): void => lines.send(JSON.parse(line));
@@ -68,9 +70,8 @@ export function addDaemonRoutes({ app, routes }: ApiServer, parts: DaemonRoutePa
     },
   );
 
-  app.post(
-    '/v1/doctor',
-    described('Check the daemon and its links, or the path to an endpoint', DoctorReport, { body: DoctorRequest }),
-    ({ body }, reply) => doctor.examine(body, abortOnDisconnect(reply)),
+  const examine = 'Check the daemon and its links, or the path to an endpoint';
+  add('runDoctor', 'POST /v1/doctor', examine, { body: DoctorRequest, answer: DoctorReport }, ({ body, signal }) =>
+    doctor.examine(body, signal),
   );
 }

@@ -18,7 +18,7 @@ import { streamJsonLines } from '../server/streaming.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Timelines } from '../timeline/timelines.ts';
 import { WatchedSocket } from '../websocket/watched-socket.ts';
-import { described } from './described.ts';
+import type { AddOperation } from './operations.ts';
 
 const MAX_LIVE_VIEWS = 16;
 const TIMELINE_ENTRIES = 200;
@@ -50,7 +50,7 @@ interface DashboardParts {
   timelines: Pick<Timelines, 'entries'>;
 }
 
-export function addDashboardRoutes(api: ApiServer, parts: DashboardParts): { stop(): void } {
+export function addDashboardRoutes(add: AddOperation, api: ApiServer, parts: DashboardParts): { stop(): void } {
   const { token, settings, feed, sessions, runs, timelines } = parts;
   const key = dashboardKeyOf(token);
   const checkKey = (given: string | undefined): void => {
@@ -60,7 +60,8 @@ export function addDashboardRoutes(api: ApiServer, parts: DashboardParts): { sto
     });
   };
 
-  api.app.get('/v1/dashboard', described("The dashboard's address, with its key", DashboardLink), (request) => ({
+  const summary = "The dashboard's address, with its key";
+  add('getDashboardUrl', 'GET /v1/dashboard', summary, { answer: DashboardLink }, ({ reply: { request } }) => ({
     url: `${request.protocol}://${request.host}/ui/#${key}`,
   }));
   serveFiles(api.app);

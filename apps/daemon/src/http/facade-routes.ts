@@ -1,10 +1,12 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { DEVTOOLS_ORIGIN } from '@tabhold/protocol/api/devtools';
+import type { SessionView } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
+import type { FastifyReply } from 'fastify';
 import type { BridgeSettings } from '../facade/bridge.ts';
 import { describeTabs, describeVersion } from '../facade/discovery.ts';
 import { openBridge } from '../facade/open-bridge.ts';
+import { sameSecret } from '../server/guards.ts';
 import type { ApiServer, UpgradeHandler } from '../server/server.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -14,11 +16,7 @@ const FACADE_PATH = /^(?:\/cdp\/([^/?]+))?(?:\/devtools\/(?:page\/([^/?]+)|brows
 /** Serves each session as a browser of its own, under `/cdp/<secret>`, or at Chrome's own paths with `?secret=`. */
 export function addFacadeRoutes(api: ApiServer, sessions: Sessions, settings: BridgeSettings): void {
   const sessionWith = (secret: string): Session => {
-    const given = Buffer.from(secret);
-    const session = sessions.all().find(({ record }) => {
-      const own = Buffer.from(record.secret);
-      return own.length === given.length && timingSafeEqual(own, given);
-    });
+    const session = sessions.all().find(({ record }) => sameSecret(secret, record.secret));
     if (session) return session;
     throw new TabholdError('session_not_found', 'No session has this URL. It may have been ended.', {
       fix: 'Get one from `tabhold session url`.',
@@ -54,6 +52,10 @@ function pathWasDropped(): TabholdError {
   return new TabholdError('session_not_found', message, {
     fix: 'Use `tabhold session url --query`. For a client that keeps only the host and port, use `tabhold session new --port`.',
   });
+}
+
+export function viewFor({ request }: FastifyReply, session: Session): SessionView {
+  return { ...session.view(), cdpUrl: facadeUrlFor(request.raw, session) };
 }
 
 /** The session's URL as this caller reached the daemon, which differs from `cdpUrl` on another machine or through a tunnel. */

@@ -8,9 +8,8 @@ import { PLAYWRIGHT_PREFIX, playwrightPathFor } from '../facade/playwright-url.t
 import { isFromElsewhere, sameSecret } from '../server/guards.ts';
 import type { ApiServer } from '../server/server.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import { described } from './described.ts';
 import { facadeUrlFor } from './facade-routes.ts';
-import { SessionParams } from './session-routes.ts';
+import type { AddOperation } from './operations.ts';
 
 const ROLES = ['client', 'executor'] as const;
 
@@ -22,20 +21,22 @@ interface Parts {
 }
 
 /** Serves each session to `chromium.connect`, with an engine for each connection. */
-export function addPlaywrightRoutes(api: ApiServer, { token, sessions, engines, settings }: Parts): void {
-  api.app.post(
-    '/v1/sessions/:session/playwright',
-    described("Get the session's URL for Playwright's chromium.connect", PlaywrightUrl, {
-      params: SessionParams,
-      body: PlaywrightUrlRequest,
-    }),
-    async ({ params, body: { folder }, raw }) => {
-      const session = sessions.find(params.session);
+export function addPlaywrightRoutes(
+  add: AddOperation,
+  api: ApiServer,
+  { token, sessions, engines, settings }: Parts,
+): void {
+  add(
+    'getPlaywrightUrl',
+    'POST /v1/sessions/:session/playwright',
+    "Get the session's URL for Playwright's chromium.connect",
+    { body: PlaywrightUrlRequest, answer: PlaywrightUrl },
+    async ({ session, body: { folder }, reply }) => {
       if (folder !== undefined && !isAbsolute(folder)) {
         throw new TabholdError('usage', 'The folder must be an absolute path.', { fix: 'Give one, or leave it out.' });
       }
       const playwrightVersion = await engines.versions.adopt(folder);
-      const url = new URL(playwrightPathFor(token, session, 'client'), facadeUrlFor(raw, session));
+      const url = new URL(playwrightPathFor(token, session, 'client'), facadeUrlFor(reply.request.raw, session));
       return { url: url.href, playwrightVersion };
     },
   );

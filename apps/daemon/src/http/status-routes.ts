@@ -1,47 +1,45 @@
 import { EventQuery, StoredEvent } from '@tabhold/protocol/api/events';
-import { Status } from '@tabhold/protocol/api/status';
+import { ReleaseRequest, ReleaseResult, Status } from '@tabhold/protocol/api/status';
 import type { Registry } from 'prom-client';
-import type { App } from '../server/server.ts';
-import { jsonLinesOf, streamJsonLines } from '../server/streaming.ts';
+import type { Debts } from '../browsers/debts.ts';
+import { streamJsonLines } from '../server/streaming.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Events } from '../store/events.ts';
-import { described } from './described.ts';
+import type { AddOperation } from './operations.ts';
 
 interface StatusRouteParts {
   status(): Status;
   metrics(): Promise<Registry>;
   sessions: Sessions;
   events: Events;
+  debts: Debts;
 }
 
-export function addStatusRoutes(app: App, { status, metrics, sessions, events }: StatusRouteParts): void {
-  app.get('/v1/status', described('The daemon, its browsers and sessions', Status), status);
+export function addStatusRoutes(add: AddOperation, parts: StatusRouteParts): void {
+  const { status, metrics, sessions, events, debts } = parts;
+  add('getStatus', 'GET /v1/status', 'The daemon, its browsers and sessions', { answer: Status }, status);
 
-  app.get('/metrics', { schema: { summary: "Metrics in Prometheus's text format" } }, async (_, reply) => {
+  const retry = 'Try now to release the browsers whose release has failed, or give one up';
+  const release = { body: ReleaseRequest, answer: ReleaseResult };
+  add('releaseBrowsers', 'POST /v1/browsers/release', retry, release, ({ body }) => debts.settle(body));
+
+  const raw = { 'text/plain': { schema: { type: 'string' } } };
+  add('getMetrics', 'GET /metrics', "Metrics in Prometheus's text format", { raw }, async ({ reply }) => {
     const registry = await metrics();
     return reply.type(registry.contentType).send(await registry.metrics());
   });
 
-  app.get(
-    '/v1/events',
-    {
-      schema: {
-        summary: 'Stored events, and with follow=true new ones: one JSON object a line',
-        querystring: EventQuery,
-        response: jsonLinesOf(StoredEvent),
-      },
-    },
-    ({ query }, reply) => {
-      const matches = query.session === undefined ? (): boolean => true : concerning(sessions, events, query.session);
-      const past = events.list(query.limit, matches);
-      const lines = streamJsonLines(reply);
-      past.forEach(lines.send);
-      if (!query.follow) return lines.end();
-      const send = (event: StoredEvent): void => void (matches(event) && lines.send(event));
-      events.on('event', send);
-      lines.signal.addEventListener('abort', () => events.off('event', send));
-    },
-  );
+  const summary = 'Stored events, and with follow=true new ones: one JSON object a line';
+  add('streamEvents', 'GET /v1/events', summary, { query: EventQuery, lines: StoredEvent }, ({ query, reply }) => {
+    const matches = query.session === undefined ? (): boolean => true : concerning(sessions, events, query.session);
+    const past = events.list(query.limit, matches);
+    const lines = streamJsonLines(reply);
+    past.forEach(lines.send);
+    if (!query.follow) return lines.end();
+    const send = (event: StoredEvent): void => void (matches(event) && lines.send(event));
+    events.on('event', send);
+    lines.signal.addEventListener('abort', () => events.off('event', send));
+  });
 }
 
 /** A session's own events and those of its browser's link. They can be asked for after the session has ended. */

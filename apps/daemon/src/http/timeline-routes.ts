@@ -1,54 +1,45 @@
 import { TimelineEntry, TimelineQuery, Why } from '@tabhold/protocol/api/timeline';
 import { parseDuration } from '@tabhold/protocol/duration';
-import type { App } from '../server/server.ts';
-import { jsonLinesOf, streamJsonLines } from '../server/streaming.ts';
-import type { Sessions } from '../sessions/sessions.ts';
+import { streamJsonLines } from '../server/streaming.ts';
 import { byTime, isListed, type Shelved } from '../timeline/entry.ts';
 import type { Timelines } from '../timeline/timelines.ts';
-import { described } from './described.ts';
-import { SessionParams } from './session-routes.ts';
+import type { AddOperation } from './operations.ts';
 
-export function addTimelineRoutes(app: App, sessions: Sessions, timelines: Timelines): void {
-  const params = SessionParams;
+export function addTimelineRoutes(add: AddOperation, timelines: Timelines): void {
   const summary = "A session's timeline, console or requests, also for a day after its end: one JSON object a line";
-  app.get(
-    '/v1/sessions/:session/timeline',
-    { schema: { summary, params, querystring: TimelineQuery, response: jsonLinesOf(TimelineEntry) } },
-    async ({ params, query: { list, since, limit, follow } }, reply) => {
-      const from = since === undefined ? undefined : momentOf(since);
-      const id = timelines.find(params.session);
-      await timelines.catchUp(id);
-      const past = timelines.entries(id, { list, since: from, limit });
-      const lines = streamJsonLines(reply);
-      let lastType: string | undefined;
-      const send = (entry: TimelineEntry): void => {
-        lastType = entry.type;
-        lines.send(entry);
-      };
-      const end = (): void => {
-        const at = new Date().toISOString();
-        if (follow && lastType !== 'session.ended') send({ id: 0, at, type: 'session.ended', text: '', level: 'info' });
-        lines.end();
-      };
-      past.forEach(send);
+  const shapes = { query: TimelineQuery, lines: TimelineEntry };
+  add('streamTimeline', 'GET /v1/sessions/:session/timeline', summary, shapes, async ({ params, query, reply }) => {
+    const { list, since, limit, follow } = query;
+    const from = since === undefined ? undefined : momentOf(since);
+    const id = timelines.find(params.session);
+    await timelines.catchUp(id);
+    const past = timelines.entries(id, { list, since: from, limit });
+    const lines = streamJsonLines(reply);
+    let lastType: string | undefined;
+    const send = (entry: TimelineEntry): void => {
+      lastType = entry.type;
+      lines.send(entry);
+    };
+    const end = (): void => {
+      const at = new Date().toISOString();
+      if (follow && lastType !== 'session.ended') send({ id: 0, at, type: 'session.ended', text: '', level: 'info' });
+      lines.end();
+    };
+    past.forEach(send);
 
-      const timeline = timelines.living(id);
-      if (!follow || !timeline) return end();
-      const pass = (changed: Shelved[]): void =>
-        changed
-          .flatMap((shelved) => (isListed(list, shelved) ? shelved.entry : []))
-          .sort(byTime)
-          .forEach(send);
-      timeline.on('entries', pass).once('ended', end);
-      lines.signal.addEventListener('abort', () => timeline.off('entries', pass).off('ended', end));
-    },
-  );
+    const timeline = timelines.living(id);
+    if (!follow || !timeline) return end();
+    const pass = (changed: Shelved[]): void =>
+      changed
+        .flatMap((shelved) => (isListed(list, shelved) ? shelved.entry : []))
+        .sort(byTime)
+        .forEach(send);
+    timeline.on('entries', pass).once('ended', end);
+    lines.signal.addEventListener('abort', () => timeline.off('entries', pass).off('ended', end));
+  });
 
-  app.get(
-    '/v1/sessions/:session/why',
-    described("What each of the session's clients waits for, and the likeliest cause", Why, { params }),
-    ({ params }) => timelines.why(sessions.find(params.session)),
-  );
+  const why = "What each of the session's clients waits for, and the likeliest cause";
+  add('explainWaits', 'GET /v1/sessions/:session/why', why, { answer: Why }, ({ session }) => timelines.why(session));
 }
 
 function momentOf(since: string): number {

@@ -3,7 +3,6 @@ import { VERSION } from '@tabhold/protocol/version';
 import { fastify, type RouteOptions } from 'fastify';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { OPERATION_IDS, RAW_ANSWERS } from './operations.ts';
 
 const ErrorBody = z.object({
   code: z.enum(Object.keys(EXIT_CODES)),
@@ -23,7 +22,12 @@ export async function describeApi(routes: RouteOptions[]): Promise<object> {
     content: { 'application/json': { schema } },
   };
   await app.register(swagger, {
-    transform: jsonSchemaTransform,
+    transform(route) {
+      const { schema, url } = jsonSchemaTransform(route);
+      const content = route.route.config?.raw;
+      const response = content ? { 200: { description: 'As it is', content } } : (schema.response as object);
+      return { url, schema: { ...schema, response } };
+    },
     openapi: {
       openapi: '3.1.0',
       info: { title: 'tabhold', version: VERSION },
@@ -34,18 +38,13 @@ export async function describeApi(routes: RouteOptions[]): Promise<object> {
       security: [{ token: [] }],
     },
   });
-  for (const { method, url, schema, handler } of routes) {
-    const operationId = OPERATION_IDS[`${method} ${url}`];
-    if (url.startsWith('/v1/') || operationId) app.route({ method, url, schema: { ...schema, operationId }, handler });
+  for (const { method, url, schema, config, handler } of routes) {
+    if (schema?.operationId) app.route({ method, url, schema, config, handler });
   }
   await app.ready();
   const description = app.swagger();
   for (const path of Object.values(description.paths ?? {})) {
-    for (const { operationId, responses } of Object.values<{ operationId: string; responses: Record<string, object> }>(
-      path,
-    )) {
-      const content = RAW_ANSWERS[operationId];
-      if (content) responses[200] = { description: 'As it is', content };
+    for (const { responses } of Object.values<{ responses: Record<string, object> }>(path)) {
       responses.default = { $ref: '#/components/responses/Failure' };
     }
   }

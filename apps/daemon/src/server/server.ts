@@ -24,6 +24,8 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** For a route that holds no secret, or checks one of its own. Those under /cdp/ need not say so. */
     tokenFree?: boolean;
+    /** For the OpenAPI description: by media type, an answer that is sent as it is. */
+    raw?: Record<string, object>;
   }
 }
 

@@ -1,7 +1,6 @@
 import type { FastifyReply } from 'fastify';
-import type { z } from 'zod';
 
-const JSON_LINES = 'application/x-ndjson';
+export const JSON_LINES = 'application/x-ndjson';
 /** A reader that falls this far behind is dropped rather than buffered for. */
 const MAX_BACKLOG_BYTES = 32 * 2 ** 20;
 
@@ -22,13 +21,6 @@ export interface JsonLines {
   end(): void;
   /** Aborts when the stream is over, whichever side ended it: the moment to unsubscribe. */
   signal: AbortSignal;
-}
-
-/** The `response` of a route's schema that tells the OpenAPI description what each line of its stream is. */
-export function jsonLinesOf(
-  line: z.ZodType,
-): Record<200, { description: string; content: Record<string, { schema: z.ZodType }> }> {
-  return { 200: { description: 'One JSON object a line', content: { [JSON_LINES]: { schema: line } } } };
 }
 
 /** Takes over the reply and answers 200 at once, with one JSON value a line. Throw any refusal before calling this. */
