@@ -20,10 +20,20 @@ export interface TasksInit extends RequestRules {
   ffmpeg: string | undefined;
 }
 
+/** Those to whom the daemon has something to say unasked. Each takes JSON. */
+export interface Listeners {
+  engine(notice: string): void;
+  client(message: string): void;
+  /** As a command of the engine's. */
+  broker(command: string): void;
+}
+
 /** All that the daemon does for one engine with its disk, its network and its programs. */
 export class Tasks {
   readonly files: EngineFolder;
   readonly requests: Requests;
+  /** Set once the engine runs. */
+  listeners: Listeners | undefined;
   readonly #streams: FileStreams;
   readonly #videos: Videos;
   readonly #handlers: Handlers;
