@@ -150,6 +150,8 @@ export type Replayed = { toBrowser: number; fromBrowser: number };
 
 /** One client's share of the link. Its commands stay in order, as do the replies and events of its CDP sessions. */
 export interface Lane {
+  /** Its far end takes a `CHAIN` command. */
+  readonly runsChains?: boolean;
   send(command: Command): void;
   /** Drops the commands that have not reached the browser. The link answers each of them with an error. */
   withdraw(): void;

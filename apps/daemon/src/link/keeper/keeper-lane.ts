@@ -21,6 +21,7 @@ const PIPELINED = new Set([
 const LONGEST_GAP_MS = 5000;
 
 export class KeeperLane implements Lane {
+  readonly runsChains = true;
   onend: () => void = () => {};
   /** Set if the lane's client is an engine in the keeper: takes each of its messages. */
   onengine: ((text: string) => void) | undefined;
