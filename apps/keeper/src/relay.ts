@@ -6,6 +6,8 @@ import { CONTROL_LANE, type Message } from '@tabhold/channel/outbox';
 import { RepeatReader } from '@tabhold/channel/repeats';
 import { readHeader, writeFailure } from '@tabhold/protocol/cdp/envelope';
 import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
+import { ChainRunner } from '@tabhold/protocol/chain/runner';
+import { CHAIN } from '@tabhold/protocol/chain/steps';
 import {
   type CommandHeader,
   decodeInstruction,
@@ -17,7 +19,7 @@ import {
 } from '@tabhold/protocol/keeper/contract';
 import type { Protocol } from 'devtools-protocol';
 import { type Attachment, Attachments, type LaneEnd } from './attachments.ts';
-import type { Binding } from './binding.ts';
+import { type Binding, decode, encode } from './binding.ts';
 import { Floods } from './floods.ts';
 import { HostedEngines } from './hosting/hosted-engines.ts';
 import { InputPlayer } from './input-player.ts';
@@ -54,6 +56,11 @@ export class Relay {
     (lane, message) => this.#forward(lane, message),
     (session) => this.#detach(session),
   );
+  readonly #chains = new ChainRunner<LaneEnd>({
+    toBrowser: (lane, header, command) => this.#submit(lane, { type: 'command', ...header }, command),
+    reply: (lane, message) => this.#forward(lane, message),
+    bytes: { decode, encode },
+  });
   readonly #floods: Floods;
   readonly #player: InputPlayer;
   readonly #engines: HostedEngines;
@@ -105,7 +112,8 @@ export class Relay {
       case 'command': {
         lane.repeats ??= new RepeatReader();
         const command = lane.repeats.read(body, instruction.recipe);
-        if (lane.shortCut) lane.shortCut.forwarded(instruction, command);
+        if (instruction.method === CHAIN) this.#chains.start(lane, command);
+        else if (lane.shortCut) lane.shortCut.forwarded(instruction, command);
         else if (instruction.method === LOOK_OUT || instruction.method === UNANSWERED)
           this.#lookOut(lane, instruction, command);
         else this.#submit(lane, instruction, command);
@@ -137,6 +145,7 @@ export class Relay {
     else if (isTooLarge) this.#overflow(this.#sessions.get(sessionId)?.lane ?? this.#control);
     else if (method !== undefined) this.#onEvent(method, sessionId, message);
     else this.#forward(this.#control, message);
+    if (method !== undefined) this.#chains.hear({ method, sessionId }, () => message);
   }
 
   dropped({ text, tag }: Message<boolean>): void {
@@ -165,7 +174,7 @@ export class Relay {
     const { lane = this.#control, method = '', session } = this.#sessions.answered(id) ?? {};
     if (session) this.#lookouts.answered(session, method);
     if (this.#player.takeReply(id, message)) return;
-    this.#pass(lane, message);
+    if (!this.#chains.takeReply(id, () => message)) this.#pass(lane, message);
     if (method !== 'Target.createTarget' && method !== 'Target.createBrowserContext') return;
 
     const { result } = JSON.parse(message) as { result?: Made };
@@ -249,6 +258,7 @@ export class Relay {
     for (const ended of this.#sessions.detached(session)) {
       this.#player.ended(ended);
       this.#lookouts.ended(ended);
+      this.#chains.detached(ended.id);
     }
     this.#releases.decide();
   }
@@ -301,6 +311,7 @@ export class Relay {
 
   #close(lane: LaneEnd): void {
     lane.open = false;
+    this.#chains.closeLane(lane);
     this.#options.driver.channel.withdraw(lane.id);
     this.#player.withdraw(lane);
   }

@@ -32,7 +32,7 @@ import { Troubles } from './troubles.ts';
 /** The parts of a broker that its host speaks to. */
 export interface Broker {
   readonly steps: Steps;
-  readonly exchange: Pick<Exchange, 'request' | 'openLane' | 'closeLane'>;
+  readonly exchange: Pick<Exchange, 'request' | 'chain' | 'openLane' | 'closeLane'>;
   readonly targets: Targets;
   readonly tabs: Tabs;
   readonly probes: Pick<Probes, 'watch' | 'finish'>;

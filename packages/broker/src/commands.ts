@@ -9,6 +9,7 @@ import {
 import { UNBLOCKING } from '@tabhold/protocol/cdp/methods';
 import { CdpError, type Method } from '@tabhold/protocol/cdp/types';
 import { bytesOf, textOf } from '@tabhold/protocol/cdp/utf8';
+import { CHAIN } from '@tabhold/protocol/chain/steps';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
 import type { PausedRequests } from './paused-requests.ts';
@@ -52,6 +53,8 @@ export class Commands extends Part<{
     client.pending.bytes += command.size;
     this.uses.effects.asked(command);
     if (excess) this.#refuse(command, excess);
+    else if (read.method === CHAIN)
+      this.#refuse(command, 'a chain would get past the rules, so no client may send one.');
     else if (cdp.held.length > 0 && !UNBLOCKING.has(method) && !RESUMING.test(method)) cdp.held.push(command);
     else this.#start(command);
   }

@@ -1,6 +1,14 @@
-import { type BrowserMessage, readMessage, writeCommand, writeFailure } from '@tabhold/protocol/cdp/envelope';
+import {
+  type BrowserMessage,
+  type CdpFailure,
+  readMessage,
+  writeCommand,
+  writeFailure,
+} from '@tabhold/protocol/cdp/envelope';
 import type { EventName, EventParams, Method, Outcome, Params, Result } from '@tabhold/protocol/cdp/types';
 import { bytesOf, textOf } from '@tabhold/protocol/cdp/utf8';
+import type { ChainSender } from '@tabhold/protocol/chain/chain';
+import { CHAIN } from '@tabhold/protocol/chain/steps';
 import type { Effects } from './effects.ts';
 import type { Address, BrokerState, Next, Pending } from './state.ts';
 import { Part } from './steps.ts';
@@ -48,6 +56,21 @@ export class Exchange extends Part<{
   request<M extends Method>(to: Address, method: M, params?: Params<M>, next?: Next<Outcome<Result<M>>>): void {
     const encoded = params && bytesOf(JSON.stringify(params));
     this.send(to, method, encoded, next && (({ data }) => next(JSON.parse(textOf(data)))));
+  }
+
+  /** Each step is under way like any command, and is answered by itself. */
+  chain(lane: number, list: Parameters<ChainSender>[0]): void {
+    const to = { lane, sessionId: undefined };
+    const steps = list.map(({ step, next }) => {
+      const id = this.#nextId();
+      const read = this.steps.keep<BrowserMessage>(({ data }) => next(JSON.parse(textOf(data))));
+      this.uses.state.pendingById.set(id, { ...to, method: step.method, next: read });
+      return { ...step, id };
+    });
+    this.send(to, CHAIN, bytesOf(JSON.stringify({ steps })), ({ data }) => {
+      const { error } = JSON.parse(textOf(data)) as Outcome;
+      if (error) for (const { id } of steps) this.#fail([id], error);
+    });
   }
 
   attach(via: Address, targetId: string, next: Next<Outcome<{ sessionId: string }>>): void {
@@ -102,10 +125,10 @@ export class Exchange extends Part<{
     return [...this.uses.state.pendingById].filter(([, pending]) => matches(pending)).map(([id]) => id);
   }
 
-  #fail(ids: number[], message: string): void {
+  #fail(ids: number[], why: CdpFailure | string): void {
     for (const id of ids) {
       const pending = this.uses.state.pendingById.get(id);
-      if (pending) this.answer(readMessage(bytesOf(writeFailure(id, pending.sessionId, message))));
+      if (pending) this.answer(readMessage(bytesOf(writeFailure(id, pending.sessionId, why))));
     }
   }
 

@@ -23,6 +23,8 @@ import {
   type Result,
   type TargetInfo,
 } from '@tabhold/protocol/cdp/types';
+import { Chain } from '@tabhold/protocol/chain/chain';
+import { CHAIN } from '@tabhold/protocol/chain/steps';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
@@ -30,6 +32,7 @@ import type { EngineClient, Lane, Link } from '../link/link.ts';
 import { loadInBlankTab } from './blank-tab.ts';
 import { readDownloadEvent } from './download-events.ts';
 import { KeeperClock } from './keeper-clock.ts';
+import { LocalChains } from './local-chains.ts';
 import type { CommandWitness, Witness } from './witness.ts';
 
 /** Gives a blank new tab its URL. It never rejects. */
@@ -97,6 +100,7 @@ export class BrokerHost extends EventEmitter<Events> {
   readonly #receivers = new Map<Client, Receiver>();
   readonly #options = new WeakMap<Client, ClientOptions>();
   readonly #keeperClock = new KeeperClock();
+  readonly #chains = new LocalChains((data) => this.#broker.receive(data));
   #alarm: { at: number; timer: NodeJS.Timeout } | undefined;
   #claimsDue = false;
   #closed: CloseReason | undefined;
@@ -135,6 +139,7 @@ export class BrokerHost extends EventEmitter<Events> {
   }
 
   receive(data: Uint8Array): void {
+    if (this.#chains.take(data)) return;
     const download = readDownloadEvent(data);
     if (!download) return this.#broker.receive(data);
     // No client's CDP session has asked the browser for these.
@@ -176,6 +181,11 @@ export class BrokerHost extends EventEmitter<Events> {
   /** A command that passes no rule, by default on the broker's own browser-level CDP session. */
   call<M extends Method>(method: M, params?: Params<M>, to: Address = this.#state.control): Promise<Result<M>> {
     return this.#result((next) => this.#broker.exchange.request(to, method, params, next));
+  }
+
+  /** Commands that pass no rule and cross the link together, on the lane of `to` and by default for its CDP session. */
+  chain(to: Address = this.#state.control): Chain {
+    return new Chain((steps) => this.#broker.exchange.chain(to.lane, steps), to);
   }
 
   async openTab(sessionId: string, params: Params<'Target.createTarget'>): Promise<string> {
@@ -261,13 +271,15 @@ export class BrokerHost extends EventEmitter<Events> {
 
       openLane: (lane, { pipelineInput }) =>
         this.#lanes.set(lane, link.openLane({ pipelineInput, overflowed: () => this.#broker.overflowed(lane) })),
-      send: ({ lane, sessionId }, { data, ...command }) =>
-        this.#lanes
-          .get(lane)
-          ?.send({ ...command, sessionId, data: Buffer.from(data.buffer, data.byteOffset, data.length) }),
+      send: ({ lane: id, sessionId }, { data, ...command }) => {
+        const lane = this.#lanes.get(id);
+        if (lane && command.method === CHAIN && !lane.runsChains) this.#chains.start(lane, data);
+        else lane?.send({ ...command, sessionId, data: Buffer.from(data.buffer, data.byteOffset, data.length) });
+      },
       withdraw: (lane) => this.#lanes.get(lane)?.withdraw(),
       drain: (lane, next) => this.#drain(lane).then(next),
       closeLane: (lane) => {
+        this.#chains.closeLane(this.#lanes.get(lane));
         this.#lanes.get(lane)?.close();
         this.#lanes.delete(lane);
       },
