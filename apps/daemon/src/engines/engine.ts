@@ -30,6 +30,11 @@ export class Engine implements ClientHandle {
   private constructor({ receiver, tasks }: EngineInit) {
     this.#receiver = receiver;
     this.#tasks = tasks;
+    tasks.listeners = {
+      engine: (notice) => this.#running?.post(Kind.task + notice),
+      client: (message) => this.#send(message),
+      broker: (command) => this.#brokerClient?.receive(Buffer.from(command)),
+    };
     this.left = new Promise<boolean>((resolve) => {
       this.#leave = resolve;
     }).then(async (clean) => {
