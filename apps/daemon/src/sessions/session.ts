@@ -338,9 +338,9 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     if ('options' in change) this.emit('options');
   }
 
-  /** Marks it as used now, for `sessionTtl`. */
-  touch(): void {
-    this.record.usedAt = Date.now();
+  /** Marks it as used, for `sessionTtl`. */
+  touch(at = Date.now()): void {
+    this.record.usedAt = at;
     this.#saveSoon();
   }
 
