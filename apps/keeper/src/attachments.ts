@@ -1,5 +1,4 @@
 import { CONTROL_LANE } from '@tabhold/channel/outbox';
-import type { RepeatReader } from '@tabhold/channel/repeats';
 import type { Protocol } from 'devtools-protocol';
 import type { ShortCut } from './short-cut.ts';
 
@@ -9,7 +8,6 @@ export interface LaneEnd {
   open: boolean;
   /** Its client has intercepted requests, which would go out unchecked if its CDP sessions ended. */
   intercepts?: boolean;
-  repeats?: RepeatReader;
   /** If the lane's client is an engine in this browser. */
   shortCut?: ShortCut;
 }

@@ -3,7 +3,6 @@ import { FLOODED, type Flood } from '@tabhold/broker/reach';
 import type { Clock } from '@tabhold/channel/clock';
 import type { ChannelDriver } from '@tabhold/channel/driver';
 import { CONTROL_LANE, type Message } from '@tabhold/channel/outbox';
-import { RepeatReader } from '@tabhold/channel/repeats';
 import { readHeader, writeFailure } from '@tabhold/protocol/cdp/envelope';
 import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import { ChainRunner } from '@tabhold/protocol/chain/runner';
@@ -109,16 +108,13 @@ export class Relay {
     this.#laneById.set(laneId, lane);
     const [instruction, body] = decodeInstruction(text);
     switch (instruction.type) {
-      case 'command': {
-        lane.repeats ??= new RepeatReader();
-        const command = lane.repeats.read(body, instruction.recipe);
-        if (instruction.method === CHAIN) this.#chains.start(lane, command);
-        else if (lane.shortCut) lane.shortCut.forwarded(instruction, command);
+      case 'command':
+        if (instruction.method === CHAIN) this.#chains.start(lane, body);
+        else if (lane.shortCut) lane.shortCut.forwarded(instruction, body);
         else if (instruction.method === LOOK_OUT || instruction.method === UNANSWERED)
-          this.#lookOut(lane, instruction, command);
-        else this.#submit(lane, instruction, command);
+          this.#lookOut(lane, instruction, body);
+        else this.#submit(lane, instruction, body);
         break;
-      }
       case 'claim':
         this.#ownership.claim(instruction.added, instruction.removed);
         for (const [id] of instruction.added) this.#options.unclaimed.remove(id);

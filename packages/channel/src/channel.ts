@@ -7,6 +7,8 @@
 
 import { FRAME_SIZE, type Message, Outbox, type OutgoingFrame, OVERHEAD } from './outbox.ts';
 import { decodePacket, encodePacket, type Frame, FrameKind } from './packet.ts';
+import { RepeatReader } from './repeats/reader.ts';
+import { RepeatWriter } from './repeats/writer.ts';
 import { SendWindow } from './window.ts';
 
 /** Of all the lanes' unfinished messages together, in characters. */
@@ -42,6 +44,7 @@ export class Channel<Tag> {
   readonly #options: ChannelOptions<Tag>;
   readonly #outbox = new Outbox<Tag>();
   readonly #window: SendWindow;
+  readonly #repeats = { writer: new RepeatWriter<Tag>(), reader: new RepeatReader() };
   readonly #unacked: Unacked<Tag>[] = [];
   #heldPieces = 0;
   readonly #piecesByLane = new Map<number, string>();
@@ -81,15 +84,16 @@ export class Channel<Tag> {
   }
 
   send(lane: number, text: string, tag: Tag, delivered?: () => void): void {
-    this.#outbox.push({ lane, text, tag, delivered });
+    this.#outbox.push(this.#repeats.writer.write({ lane, text, tag, delivered }));
   }
 
   /** Takes back a lane's messages so far. Each one is either reported as dropped, now or later, or delivered. */
   withdraw(lane: number): void {
     for (const unacked of this.#unacked) if (unacked.frame.lane === lane) unacked.withdrawn = true;
+    this.#repeats.writer.withdraw(lane);
     const { messages, begun } = this.#outbox.remove(lane);
     if (begun) this.#unacked.push({ frame: voidFrame(lane), withdrawn: false, sentAt: 0, flight: 0 });
-    for (const message of messages) this.#options.dropped(message);
+    for (const message of messages) this.#options.dropped(this.#repeats.writer.dropped(message));
   }
 
   /** The packets to write now. Call it after `connect`, `send` and `receive`. */
@@ -122,6 +126,7 @@ export class Channel<Tag> {
     if (first > this.#received) throw new Error(`Frame ${first} arrived before frame ${this.#received}`);
     socket.heard = true;
     if (ack > this.#acked) this.#release(socket, ack - this.#acked, now);
+    this.#repeats.reader.beginPacket();
     for (const frame of frames.slice(this.#received - first)) this.#accept(frame);
     return true;
   }
@@ -155,7 +160,7 @@ export class Channel<Tag> {
   #erase(unacked: Unacked<Tag>): void {
     const { lane, completes } = unacked.frame;
     unacked.frame = voidFrame(lane);
-    if (completes) this.#options.dropped(completes);
+    if (completes) this.#options.dropped(this.#repeats.writer.dropped(completes));
   }
 
   #encode({ epoch }: Socket, first: number, frames: Frame[]): string {
@@ -173,13 +178,14 @@ export class Channel<Tag> {
     const waiting = this.#outbox.count > 0 || this.#unacked.length > socket.sent;
     if (!waiting && socket.inFlight < FRAME_SIZE) this.#window.restart();
     else if (newest) this.#window.acknowledged(newest.flight, now - newest.sentAt);
+    if (newest) this.#repeats.writer.pace.acknowledged(newest.flight, now - newest.sentAt);
     for (const { frame } of released) frame.completes?.delivered?.();
   }
 
   #accept(frame: Frame): void {
     const { lane, kind } = frame;
     const before = this.#piecesByLane.get(lane) ?? '';
-    const text = before + frame.text;
+    const text = kind === FrameKind.last ? this.#repeats.reader.read(before + frame.text) : before + frame.text;
     const held = this.#heldPieces + (kind === FrameKind.more ? frame.text.length : -before.length);
     if (held > MAX_HELD_PIECES) throw new Error('The peer has begun more messages than can be held');
     this.#heldPieces = held;

@@ -104,7 +104,7 @@ test('messages of one turn share a packet, and a prompt answer carries their ack
 
 test.each([
   ['a small message is acknowledged after the delay', 10, ACK_DELAY_MS + 20],
-  ['a large one at once', FRAME_SIZE, 20],
+  ['a large one at once', FRAME_SIZE / 2, 20],
 ])('%s', async (_, length, afterMs) => {
   const pair = await connected();
   pair.send(0, length);

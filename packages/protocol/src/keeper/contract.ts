@@ -51,8 +51,6 @@ export interface CommandHeader {
   unheeded?: true;
   /** The id that an engine gave the command, which the broker is forwarding. */
   clientId?: number;
-  /** Only a part of the command's text follows. This says how to fill in the rest from earlier ones. */
-  recipe?: number[];
 }
 
 export type EngineInstruction =

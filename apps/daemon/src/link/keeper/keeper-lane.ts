@@ -1,5 +1,4 @@
 import type { ChannelDriver } from '@tabhold/channel/driver';
-import { RepeatWriter } from '@tabhold/channel/repeats';
 import {
   type CommandHeader,
   encodeInstruction,
@@ -26,7 +25,6 @@ export class KeeperLane implements Lane {
   /** Set if the lane's client is an engine in the keeper: takes each of its messages. */
   onengine: ((text: string) => void) | undefined;
   readonly #id: number;
-  readonly #repeats = new RepeatWriter();
   readonly #options: LaneOptions;
   readonly #driver: ChannelDriver<CommandHeader | null>;
   readonly #listener: LinkListener;
@@ -57,8 +55,7 @@ export class KeeperLane implements Lane {
     this.#lastInputAt = pipelined ? now : null;
     if (this.#options.pipelineInput && !pipelined && clientId === undefined) header.unheeded = true;
     if (this.onengine) header.clientId = clientId;
-    const { fresh, recipe } = this.#repeats.write(data.toString());
-    this.instruct({ ...header, recipe }, fresh, pipelined ? null : header);
+    this.instruct(header, data.toString(), pipelined ? null : header);
   }
 
   /** `unanswered` gets an error if the instruction is withdrawn. */
@@ -71,7 +68,6 @@ export class KeeperLane implements Lane {
   withdraw(): void {
     if (!this.#open) return;
     this.#driver.channel.withdraw(this.#id);
-    this.#repeats.forget();
     // Only pipelined input makes the keeper hold commands back.
     if (this.#options.pipelineInput) this.instruct({ type: 'withdraw' });
     this.#endDrains();
