@@ -139,9 +139,14 @@ export class FaultyLink {
     const connection: Connection = { sockets: [near, far], wires: [], abandoned: false };
     // The TCP handshake costs a round trip before the first byte can leave.
     const opensAt = performance.now() + 2 * (this.#shape.delayMs ?? 0);
-    near.once('data', (bytes) => {
-      if (/^upgrade: websocket/im.test(bytes.toString('latin1'))) this.counts.websockets++;
-    });
+    // An upgrade may follow other requests on its connection.
+    const readRequest = (bytes: Buffer) => {
+      const text = bytes.toString('latin1');
+      if (/^upgrade: websocket/im.test(text)) this.counts.websockets++;
+      else if (text.startsWith('GET ')) return;
+      near.off('data', readRequest);
+    };
+    near.on('data', readRequest);
     connection.wires.push(
       new Wire(near, far, this.#conditions('up', connection), opensAt),
       new Wire(far, near, this.#conditions('down', connection)),

@@ -255,9 +255,10 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   async #attempt(recovery: Recovery, cause: string): Promise<void> {
     const { signal } = recovery;
     const known = this.record.identity;
-    let identity = known;
+    let recognising = Promise.resolve(known);
     const connected = await this.link.connect({
       signal,
+      asksWho: true,
       waiting: (what) => {
         recovery.waiting = `waiting for ${what}`;
       },
@@ -269,11 +270,18 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
       },
       recognise: async (guid, call) => {
         const boundTabs = [...this.sessions.values()].flatMap(({ tabs }) => [...tabs.keys()]);
-        identity = await recognise(known, boundTabs, guid, call);
+        recognising = recognise(known, boundTabs, guid, call);
+        // At a first meeting there is no wrong browser, so one that its URL names answers while the link is set up.
+        if (known || guid === null) await recognising;
+        else recognising.catch(() => {});
         if (known) this.#restraint.reset();
         // Where the URL does not name a browser, another connection may start another, billed one.
         this.#hasAnswered = guid !== null;
       },
+    });
+    const identity = await recognising.catch((error: unknown) => {
+      if (!signal.aborted) this.link.reset();
+      throw error;
     });
     signal.throwIfAborted();
     this.#restraint.reset();

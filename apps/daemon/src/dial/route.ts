@@ -13,6 +13,8 @@ export interface RouteContext {
 
 export interface DialAttempt {
   readonly signal: AbortSignal;
+  /** The caller will ask the browser who it is, so one that discovery has named need not answer before `dial` resolves. */
+  readonly asksWho?: boolean;
   /** Completes "waiting for …" during a slow attempt. A link that waits for a person is given all the time it takes. */
   waiting(what: string): void;
   /** A websocket was accepted, at a URL with this browser's GUID in it, if any. */
