@@ -3,12 +3,13 @@ import { browserGuid } from '@tabhold/protocol/endpoint';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { DialAttempt } from '../route.ts';
 import { Meter } from '../wire/meter.ts';
-import { SocketWire } from '../wire/socket-wire.ts';
+import { type OpenSocket, SocketWire } from '../wire/socket-wire.ts';
 import { type Address, asLocalhost } from './addresses.ts';
 import { DialError } from './dial-error.ts';
-import { discover, refusesHost } from './discovery.ts';
-import { type Patience, upgrade } from './exchange.ts';
+import { type Discovery, discover, refusesHost } from './discovery.ts';
+import { type Patience, type UpgradeOptions, upgrade } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
+import { KeptConnection } from './kept-connection.ts';
 import { isSecure, type Tunnel } from './network.ts';
 
 /** However short `deadAfter` is, a handshake gets this long. */
@@ -20,6 +21,7 @@ export class Dialler {
   readonly #limits: LivenessLimits;
   readonly #compress: boolean;
   readonly #tunnel: Tunnel | undefined;
+  readonly #kept = new KeptConnection();
 
   constructor(limits: LivenessLimits, options: { compress: boolean; tunnel?: Tunnel }) {
     this.#limits = limits;
@@ -32,6 +34,10 @@ export class Dialler {
     return { signal, tunnel, timeoutMs: Math.max(MIN_TIMEOUT_MS, this.#limits.deadAfter) + (tunnel?.setUpMs ?? 0) };
   }
 
+  discover(endpoint: Address, signal: AbortSignal): Promise<Discovery> {
+    return discover(endpoint, { ...this.patience(signal), keep: (socket) => this.#kept.keep(endpoint.url, socket) });
+  }
+
   async open(address: Address, attempt: DialAttempt): Promise<SocketWire> {
     const patience = this.patience(attempt.signal);
     const answered = new AbortController();
@@ -42,7 +48,7 @@ export class Dialler {
     };
     try {
       const options = { ...patience, compress: this.#compress, held };
-      let outcome = await upgrade(address, options);
+      let outcome = await this.#upgrade(address, options);
       if ('status' in outcome && refusesHost(outcome)) outcome = await upgrade(asLocalhost(address), options);
       if ('status' in outcome) throw upgradeRefusal(new URL(address.url), outcome);
       attempt.upgraded?.(outcome.guid);
@@ -55,31 +61,57 @@ export class Dialler {
   /** Like `open`, for an address that has never worked: any server can accept a websocket. */
   async openAndVerify(address: Address, attempt: DialAttempt): Promise<SocketWire> {
     const wire = await this.open(address, attempt);
+    await this.#verify(wire, address, attempt);
+    return wire;
+  }
+
+  /** Like `openAndVerify`, for an address that is all but sure to work. If it does not, the wire ends and says why. */
+  async openAndVerifyLater(address: Address, attempt: DialAttempt): Promise<SocketWire> {
+    const wire = await this.open(address, attempt);
+    this.#verify(wire, address, attempt).catch(() => {});
+    return wire;
+  }
+
+  async #verify(wire: SocketWire, address: Address, { signal }: DialAttempt): Promise<void> {
     const { host } = new URL(address.url);
     const giveUp = (): void => void wire.close('the endpoint did not answer as a browser');
     let timer: NodeJS.Timeout | undefined;
     const wrongAnswer = new Promise<never>((_, reject) => {
       const wrong = (): void => reject(notCdp('cdp', `${host} accepts a websocket, but does not answer CDP on it.`));
-      timer = setTimeout(wrong, this.patience(attempt.signal).timeoutMs);
+      timer = setTimeout(wrong, this.patience(signal).timeoutMs);
       wire.onmessage = (data) => isEvent(data) || wrong();
     });
-    attempt.signal.addEventListener('abort', giveUp);
+    signal.addEventListener('abort', giveUp);
     try {
       const version = await Promise.race([
         wire.call<{ product?: string } | undefined>('Browser.getVersion'),
         wrongAnswer,
       ]);
       wire.product = version?.product ?? null;
-      wire.onmessage = () => {};
-      return wire;
     } catch (error) {
       giveUp();
-      attempt.signal.throwIfAborted();
+      signal.throwIfAborted();
       throw verificationFailure(host, TabholdError.from(error));
     } finally {
       clearTimeout(timer);
-      attempt.signal.removeEventListener('abort', giveUp);
+      signal.removeEventListener('abort', giveUp);
     }
+  }
+
+  /**
+   * A server may close a kept connection just as it is used, and then a new one is tried. So it serves only a URL that
+   * names its browser: at any other, a second upgrade might start a second browser.
+   */
+  async #upgrade(address: Address, options: UpgradeOptions): Promise<OpenSocket | Answer> {
+    const over = browserGuid(new URL(address.url).pathname) === null ? undefined : this.#kept.take(address.url);
+    if (!over) return upgrade(address, options);
+    let isHungUp = false;
+    for (const event of ['end', 'error']) over.once(event, () => (isHungUp = true));
+    return upgrade(address, { ...options, over }).catch((error: unknown) => {
+      over.destroy();
+      if (!isHungUp) throw error;
+      return upgrade(address, options);
+    });
   }
 }
 

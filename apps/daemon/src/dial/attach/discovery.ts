@@ -1,5 +1,5 @@
 import { type Address, asLocalhost, below, websocketsFor } from './addresses.ts';
-import { get, type Patience } from './exchange.ts';
+import { type GetOptions, get } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
 
 export interface Discovery {
@@ -12,13 +12,13 @@ export interface Discovery {
 }
 
 /** Asks `/json/version` where the browser's websocket is. */
-export async function discover(endpoint: Address, patience: Patience): Promise<Discovery> {
+export async function discover(endpoint: Address, options: GetOptions): Promise<Discovery> {
   let base = endpoint;
-  let answer = await get(below(base, '/json/version'), patience);
+  let answer = await get(below(base, '/json/version'), options);
   const hostRefused = refusesHost(answer);
   if (hostRefused) {
     base = asLocalhost(endpoint);
-    answer = await get(below(base, '/json/version'), patience);
+    answer = await get(below(base, '/json/version'), options);
   }
 
   const url = new URL(base.url);

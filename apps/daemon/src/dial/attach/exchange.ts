@@ -29,18 +29,35 @@ export interface Patience {
 
 export interface UpgradeOptions extends Patience {
   compress: boolean;
+  /** An open connection to the same server, to use in place of a new one. */
+  over?: Socket;
   /** Called if the upgrade is not answered at once. If it resolves to true, there is no time limit any more. */
   held?(): Promise<boolean>;
 }
 
+export interface GetOptions extends Patience {
+  /** Is given the connection after a 200, if the server leaves it open. */
+  keep?(socket: Socket): void;
+}
+
 /** One GET. Any answer resolves; a failure to get one rejects with a `DialError`. */
-export async function get(address: Address, patience: Patience): Promise<Answer> {
+export async function get(address: Address, { keep, ...patience }: GetOptions): Promise<Answer> {
   const url = withScheme(new URL(address.url), 'http');
   const way = await wayTo(url, patience.tunnel);
   return exchange<Answer>({ step: 'discovery', url, way, ...patience }, ({ watch, resolve }) => {
-    const options: RequestOptions = { ...way.options, headers: address.headers };
+    const headers = { ...address.headers, ...(keep && { connection: 'keep-alive' }) };
+    const options: RequestOptions = { ...way.options, headers };
     const request = (isSecure(url) ? httpsRequest : httpRequest)(url, options);
-    request.on('response', (response) => readAnswer(response, resolve));
+    request.on('response', (response) => {
+      const { socket } = response;
+      readAnswer(response, (answer) => {
+        if (!keep || answer.status !== 200 || !response.complete || !request.shouldKeepAlive) return resolve(answer);
+        // Or its agent would close it.
+        socket.emit('agentRemove');
+        keep(socket);
+        resolve(answer, true);
+      });
+    });
     watch(request);
   });
 }
@@ -48,7 +65,10 @@ export async function get(address: Address, patience: Patience): Promise<Answer>
 /** One websocket upgrade. Resolves to the open socket, or to the answer that refused it. */
 export async function upgrade(address: Address, options: UpgradeOptions): Promise<OpenSocket | Answer> {
   const url = withScheme(new URL(address.url), 'ws');
-  const way = await wayTo(url, options.tunnel);
+  const { over } = options;
+  const way: Way = over
+    ? { proxy: null, looksUp: false, options: { createConnection: () => over } }
+    : await wayTo(url, options.tunnel);
   if (address.namedBy && !options.tunnel) await keepOffOwnMachine(way, url, address.namedBy);
   return exchange<OpenSocket | Answer>({ step: 'upgrade', url, way, ...options }, ({ watch, resolve, fail }) => {
     const websocket = new WebSocket(url, {
@@ -69,13 +89,13 @@ export async function upgrade(address: Address, options: UpgradeOptions): Promis
       const redact = (text: string): string => withoutSecretsOf(address, text);
       websocket.once('open', () => {
         useInflater(websocket, MAX_MESSAGE_BYTES);
-        resolve({ websocket, socket, guid: browserGuid(url.pathname), redact });
+        resolve({ websocket, socket, guid: browserGuid(url.pathname), redact }, true);
       });
     });
   });
 }
 
-interface Exchange extends Patience, Pick<UpgradeOptions, 'held'> {
+interface Exchange extends Patience, Pick<UpgradeOptions, 'held' | 'over'> {
   step: HttpStep;
   url: URL;
   way: Way;
@@ -84,13 +104,13 @@ interface Exchange extends Patience, Pick<UpgradeOptions, 'held'> {
 interface Controls<Result> {
   /** Sends the request, and follows it through its steps. */
   watch(request: ClientRequest): void;
-  resolve(result: Result): void;
+  resolve(result: Result, keepSocket?: boolean): void;
   fail(error: Error): void;
 }
 
-/** Runs one request under a time limit for each step. Unless it ends in a websocket, nothing stays open. */
+/** Runs one request under a time limit for each step. Unless its socket is kept, nothing stays open. */
 function exchange<Result extends OpenSocket | Answer>(
-  { step, url, way, signal, timeoutMs, held }: Exchange,
+  { step, url, way, signal, timeoutMs, held, over: open }: Exchange,
   start: (controls: Controls<Result>) => void,
 ): Promise<Result> {
   signal.throwIfAborted();
@@ -137,7 +157,7 @@ function exchange<Result extends OpenSocket | Answer>(
       });
       sent.once('socket', (socket: Socket) => {
         connection = socket;
-        const connected = (): void => reach(isSecure(url) ? 'tls' : step);
+        const connected = (): void => reach(isSecure(url) && !open ? 'tls' : step);
         if (socket.connecting) socket.once('connect', connected);
         else connected();
         if (way.looksUp) socket.once('lookup', (error) => error || reach('tcp'));
@@ -151,9 +171,9 @@ function exchange<Result extends OpenSocket | Answer>(
     start({
       watch,
       fail,
-      resolve: (result) => {
+      resolve: (result, keepSocket = false) => {
         resolve(result);
-        end('websocket' in result);
+        end(keepSocket);
       },
     });
   });

@@ -5,7 +5,7 @@ import type { SocketWire } from '../wire/socket-wire.ts';
 import type { Address } from './addresses.ts';
 import { DialError, isNetworkFailure } from './dial-error.ts';
 import { Dialler } from './dialler.ts';
-import { type Discovery, discover } from './discovery.ts';
+import type { Discovery } from './discovery.ts';
 import { endsAttempt } from './failures.ts';
 import type { Tunnel } from './network.ts';
 
@@ -39,7 +39,7 @@ export class UrlRoute implements Route {
 
   async identify(signal: AbortSignal): Promise<string | null> {
     if (this.#isWebsocket()) return browserGuid(this.#url.pathname);
-    const discovery = discover(this.#endpoint, this.#dialler.patience(signal));
+    const discovery = this.#dialler.discover(this.#endpoint, signal);
     const [first] = (await discovery.catch(() => null))?.websockets ?? [];
     if (!signal.aborted) this.#early = { discovery, at: Date.now() };
     return first ? browserGuid(new URL(first.url).pathname) : null;
@@ -104,15 +104,17 @@ export class UrlRoute implements Route {
   async #discover({ signal }: DialAttempt): Promise<Discovery> {
     const early = this.#early && Date.now() - this.#early.at < FRESH_MS ? this.#early.discovery : null;
     this.#early = null;
-    this.discovery = await (early ?? discover(this.#endpoint, this.#dialler.patience(signal)));
+    this.discovery = await (early ?? this.#dialler.discover(this.#endpoint, signal));
     return this.discovery;
   }
 
   async #dialFirstOf(addresses: Address[], attempt: DialAttempt): Promise<SocketWire> {
     const failures: DialError[] = [];
+    const namesBrowser = addresses.every(({ url }) => browserGuid(new URL(url).pathname) !== null);
+    const isSure = attempt.asksWho && !this.#isWebsocket() && addresses.length === 1 && namesBrowser;
     for (const address of addresses) {
       try {
-        const wire = await this.#dialler.openAndVerify(address, attempt);
+        const wire = await this.#dialler[isSure ? 'openAndVerifyLater' : 'openAndVerify'](address, attempt);
         this.#memory.write(KNOWN, { endpoint: this.#endpoint, websocket: address } satisfies Known);
         return wire;
       } catch (error) {
