@@ -32,9 +32,12 @@ export class Anchor {
     // The link may drop at any step of the set-up. Even then the binding must be guarded, and the tab go away.
     const deadline = performance.now() + plan.patienceMs;
     this.#poll = setInterval(() => {
-      if (Binding.isExposed(plan.binding)) void this.start();
-      else if (performance.now() > deadline) window.close();
+      if (!this.startIfExposed() && performance.now() > deadline) window.close();
     }, POLL_MS);
+  }
+
+  startIfExposed(): Promise<KeeperAddress> | undefined {
+    return Binding.isExposed(this.#plan.binding) ? this.start() : undefined;
   }
 
   start(): Promise<KeeperAddress> {

@@ -16,8 +16,9 @@ export class Binding {
   /** No relayed command has a negative id. */
   readonly #calls = new PendingCalls(-2);
 
+  /** Chromium first defines a function of that name, and then puts the binding in its place. */
   static isExposed(name: string): boolean {
-    return Reflect.get(globalThis, name) !== undefined;
+    return typeof Reflect.get(globalThis, name) === 'object';
   }
 
   constructor(name: string) {

@@ -78,10 +78,15 @@ export class Installation {
 async function becomeAnchor(cdp: CdpCaller, sessionId: string, plan: KeeperPlan): Promise<KeeperAddress> {
   const become = `tabhold.becomeAnchor(${JSON.stringify(plan)}, source)`;
   const lock = await load(cdp, sessionId, plan.url, KEEPER_SOURCE, become);
-  // This lock ends with the websocket. It covers the moment until the anchor has put on its own.
-  await runInLaterDocuments(cdp, sessionId, lock);
-  await cdp.call('Target.exposeDevToolsProtocol', { targetId: plan.anchorId, bindingName: plan.binding });
-  const address = await evaluate<KeeperAddress>(cdp, sessionId, 'tabhold.anchor.start()');
+  // Only now that the tab is known to show our own page.
+  const [, , started] = await Promise.all([
+    // This lock ends with the websocket. It covers the moment until the anchor has put on its own.
+    runInLaterDocuments(cdp, sessionId, lock),
+    cdp.call('Target.exposeDevToolsProtocol', { targetId: plan.anchorId, bindingName: plan.binding }),
+    evaluate<KeeperAddress | undefined>(cdp, sessionId, 'tabhold.anchor.startIfExposed()'),
+  ]);
+  // The binding reaches the page by another way than our commands, and is not bound to be there first.
+  const address = started ?? (await evaluate<KeeperAddress>(cdp, sessionId, 'tabhold.anchor.start()'));
   cdp.call('Target.detachFromTarget', { sessionId }).catch(() => {});
   return address;
 }
