@@ -121,7 +121,7 @@ export class GuardSessions implements KeptGuards {
 
   /** Says whether it is kept. */
   #paused(message: string, sessionId: string): boolean {
-    const requestId = requestIdIn(message.slice(0, HEAD)) ?? '';
+    const requestId = requestIdIn(message) ?? '';
     // At the stage of its response, the daemon sends it with no further word.
     const event = /"response(ErrorReason|StatusCode)":/.test(message) ? null : message;
     if (this.#waitingLength > WAITING_LIMIT) {
@@ -158,6 +158,6 @@ export class GuardSessions implements KeptGuards {
   }
 }
 
-function requestIdIn(head: string): string | undefined {
-  return /"params":\{"requestId":"([^"]+)"/.exec(head)?.[1];
+export function requestIdIn(message: string): string | undefined {
+  return /"params":\{"requestId":"([^"]+)"/.exec(message.slice(0, HEAD))?.[1];
 }

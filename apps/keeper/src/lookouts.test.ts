@@ -19,3 +19,21 @@ test("a flood ends the console's CDP session at once, with no word from the daem
   expect(detach.mock.calls).toEqual([[listener]]);
   expect(JSON.parse(toDaemon.mock.lastCall[1])).toMatchObject({ sessionId: 'M', params: { kind: 'flood' } });
 });
+
+test("behind a backlog, a page's console is left out and its dialogs are not, until the link catches up", () => {
+  const told: string[] = [];
+  let backlog = 0;
+  const lookouts = new Lookouts(
+    (_lane, message) => told.push(JSON.parse(message).params.kind),
+    () => {},
+    () => backlog,
+  );
+  lookouts.order(monitor, { fresh: true, after: { Runtime: 0, Log: 0 } });
+  const hear = (method: string, params: object) => lookouts.hear(monitor, method, JSON.stringify({ params }));
+  for (const mib of [1, 5, 5, 3, 1]) {
+    backlog = mib * 2 ** 20;
+    hear('Console.messageAdded', { message: { level: 'log', text: 'line' } });
+    if (mib === 3) hear('Page.javascriptDialogOpening', { type: 'alert', message: 'hello' });
+  }
+  expect(told).toEqual(['start', 'console', 'backlog', 'dialog', 'console']);
+});

@@ -11,9 +11,14 @@ import {
 import type { Attachment, LaneEnd } from './attachments.ts';
 import { decode, encode } from './binding.ts';
 
+/** Far more than a timeline keeps. Hours of a chatty page would fill the lane, and its end would lose the rest too. */
+const MAX_BACKLOG = 4 * 2 ** 20;
+const CHATTER: ReadonlySet<Sighting['kind']> = new Set(['console', 'exception', 'request', 'listed']);
+
 interface Post {
   monitor: Attachment;
   lookout: Lookout;
+  isLeavingOut?: boolean;
 }
 
 /** Runs the lookouts that the broker asks for, so that a tab's requests and console cross the link only in brief. */
@@ -23,6 +28,7 @@ export class Lookouts {
   constructor(
     private readonly toDaemon: (lane: LaneEnd, message: string) => void,
     private readonly detach: (session: Attachment) => void,
+    private readonly backlog: (lane: LaneEnd) => number = () => 0,
   ) {}
 
   /** Without orders, it ends the monitor's lookout. */
@@ -55,12 +61,20 @@ export class Lookouts {
       noteAnswer(post.lookout, `${sighting.domain}.disable`);
       this.detach(session);
     }
-    if (sighting) this.#tell(post.monitor, sighting);
+    if (sighting) this.#report(post, sighting);
     return isOwn && FOR_LOOKOUT.test(method);
   }
 
   ended(session: Attachment): void {
     if (this.#postOf(session)?.monitor === session) this.#postByTargetId.delete(session.top?.targetId);
+  }
+
+  #report(post: Post, sighting: Sighting): void {
+    const { monitor, isLeavingOut } = post;
+    if (!CHATTER.has(sighting.kind)) return this.#tell(monitor, sighting);
+    post.isLeavingOut = this.backlog(monitor.lane) > (isLeavingOut ? MAX_BACKLOG / 2 : MAX_BACKLOG);
+    if (!post.isLeavingOut) this.#tell(monitor, sighting);
+    else if (!isLeavingOut) this.#tell(monitor, { kind: 'backlog' });
   }
 
   #postOf({ top }: Attachment): Post | undefined {

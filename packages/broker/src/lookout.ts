@@ -43,7 +43,9 @@ type Seen =
   | { kind: 'dialog'; type: string; text: string }
   | { kind: 'dialogClosed'; accepted: boolean }
   | { kind: 'download'; name: string; state: 'started' | 'completed' | 'canceled' }
-  | { kind: 'flood'; domain: Domain };
+  | { kind: 'flood'; domain: Domain }
+  /** Too much waits for the link, so the console and requests are left out from here on. */
+  | { kind: 'backlog' };
 
 export type Sighting = Seen & {
   /** The keeper's clock, as a sighting may wait out an outage. */

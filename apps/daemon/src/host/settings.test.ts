@@ -30,6 +30,7 @@ test('with no file, the defaults are the documented ones', () => {
     pingAfter: 5000,
     deadAfter: 20_000,
     grace: 600_000,
+    waitForDaemon: 43_200_000,
     waitForBrowser: 10_000,
     waitForExtension: 35_000,
     heartbeatTimeout: 60_000,

@@ -26,6 +26,7 @@ const SETTINGS = {
   pingAfter: kinds.interval.prefault('5s'),
   deadAfter: kinds.interval.prefault('20s'),
   grace: kinds.wait.prefault('10m'),
+  waitForDaemon: kinds.wait.prefault('12h'),
   waitForBrowser: kinds.wait.prefault('10s'),
   waitForExtension: kinds.wait.prefault('35s'),
   heartbeatTimeout: kinds.interval.prefault('60s'),

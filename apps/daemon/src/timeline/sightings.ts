@@ -49,6 +49,10 @@ export function draftOfSighting(sighting: Sighting): Draft | undefined {
       const text = `the page ${what} too fast, so up to ${formatDuration(FLOOD_PAUSE_MS)} of that is left out`;
       return { type, text, level: 'warning', shelf: 'problems' };
     }
+    case 'backlog': {
+      const text = "the link is down or behind, so the page's console and requests are left out until it catches up";
+      return { type: 'console.skipped', text, level: 'warning', shelf: 'problems' };
+    }
   }
 }
 
