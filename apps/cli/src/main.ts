@@ -1,11 +1,15 @@
+import timers from 'node:timers/promises';
 import { fileError } from '@tabhold/client/file-error';
 import { EXIT_CODES, TabholdError } from '@tabhold/protocol/errors';
+import { awake } from '@tabhold/protocol/time/awake';
+import { leaveOutSleep } from '@tabhold/protocol/time/node-time';
 import { createProgram } from './program.ts';
 import { printError, printJson, showNotices } from './terminal/output.ts';
 
 const EXIT_BROKEN_PIPE = 141;
 
 async function main(args: string[]): Promise<void> {
+  leaveOutSleep(awake, timers);
   // As in `tabhold events --follow | head`. A run goes on in the daemon.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') printError(fileError('write', 'stdout', error).toJSON());

@@ -1,8 +1,11 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
+import timers from 'node:timers/promises';
 import { type ErrorBody, TabholdError } from '@tabhold/protocol/errors';
 import { DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
 import { type HomePaths, homePaths } from '@tabhold/protocol/home';
+import { awake } from '@tabhold/protocol/time/awake';
+import { leaveOutSleep } from '@tabhold/protocol/time/node-time';
 import { createStateFolder } from './host/home.ts';
 import { acquireOrFindHolder, Lock } from './process/lock.ts';
 
@@ -25,6 +28,7 @@ function ownPaths(): HomePaths {
 }
 
 async function start(manner: { foreground: boolean; quiet: boolean }): Promise<StartReport> {
+  leaveOutSleep(awake, timers);
   // Whoever started us may close these pipes long before we exit.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {

@@ -4,6 +4,7 @@ import { formatBytes } from '@tabhold/protocol/amounts';
 import { type ErrorBody, type ErrorCode, EXIT_CODES, TabholdError } from '@tabhold/protocol/errors';
 import { Header } from '@tabhold/protocol/handshake';
 import { LineSplitter } from '@tabhold/protocol/lines';
+import { awake } from '@tabhold/protocol/time/awake';
 import { type ApiRequest, chunksOf, type DaemonAddress, Disconnected, exchange } from './exchange.ts';
 import { skewFix, skewOf } from './skew.ts';
 import { notices, Wait } from './wait.ts';
@@ -126,8 +127,8 @@ export class Api {
           // These errors tell the user that nothing was sent, but an earlier attempt may have run.
           if (resuming && error instanceof TabholdError && REFUSALS.has(error.code)) throw lost(error);
           if (!(error instanceof Disconnected || away)) throw error;
-          outage ??= { since: Date.now(), failures: 0, wait: new Wait('Reconnecting to the daemon') };
-          if (Date.now() - outage.since >= patienceMs || signal?.aborted) throw lost(error);
+          outage ??= { since: awake.now(), failures: 0, wait: new Wait('Reconnecting to the daemon') };
+          if (awake.now() - outage.since >= patienceMs || signal?.aborted) throw lost(error);
           await sleep(RETRY_DELAYS_MS[outage.failures++] ?? RETRY_DELAYS_MS.at(-1));
         }
       }

@@ -2,6 +2,7 @@
 
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { API_VERSION, Header } from '@tabhold/protocol/handshake';
+import { awake } from '@tabhold/protocol/time/awake';
 
 export interface DaemonAddress {
   url: string;
@@ -73,7 +74,9 @@ export async function exchange(address: DaemonAddress, request: ApiRequest): Pro
         socket.setKeepAlive(true, PROBE_AFTER_MS);
       });
       socket.on('timeout', async () => {
-        if (sent && request.silenceMs === undefined && (await answers(address)))
+        // A socket's own timer may have counted a sleep, in which the daemon could say nothing.
+        const hasSlept = awake.since(Date.now() - silenceMs) < silenceMs;
+        if (hasSlept || (sent && request.silenceMs === undefined && (await answers(address))))
           return void socket.setTimeout(silenceMs);
         const silence = Object.assign(new Error(`no answer for ${silenceMs / 1000}s`), { code: 'ETIMEDOUT' });
         (response ?? outgoing).destroy(silence);

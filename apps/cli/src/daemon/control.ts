@@ -77,7 +77,7 @@ function askToStop(api: Api, body: StopRequest): Promise<Stopped | undefined> {
 }
 
 async function serviceUp(): Promise<DaemonInfo> {
-  for (const deadline = Date.now() + SERVICE_START_MS; Date.now() < deadline; await sleep(100)) {
+  for (const deadline = performance.now() + SERVICE_START_MS; performance.now() < deadline; await sleep(100)) {
     const daemon = await runningDaemon();
     if (daemon) return daemon;
   }

@@ -15,16 +15,16 @@ let lineIsOpen = false;
 
 /** Says on stderr what the command is waiting for, once it has waited a second. */
 export function showWait(wait: Wait): void {
-  const began = Date.now();
+  const began = performance.now();
   let logged = { reason: '', figures: '', at: 0 };
   const timer = setInterval(() => {
     const { reason, figures } = wait;
-    const waited = Date.now() - began;
+    const waited = performance.now() - began;
     if (waited < SHOW_AFTER_MS || waits.at(-1) !== wait) return;
     const text = safeLine(figures ? `${reason} (${figures})` : reason);
     if (isLive(process.stderr)) return draw(text, waited);
-    if (reason === logged.reason && (figures === logged.figures || Date.now() - logged.at < REPEAT_MS)) return;
-    logged = { reason, figures, at: Date.now() };
+    if (reason === logged.reason && (figures === logged.figures || performance.now() - logged.at < REPEAT_MS)) return;
+    logged = { reason, figures, at: performance.now() };
     process.stderr.write(`${text}…\n`);
   }, FRAME_MS).unref();
   waits.push(wait);

@@ -1,4 +1,5 @@
 import { formatDuration } from '@tabhold/protocol/duration';
+import { awake } from '@tabhold/protocol/time/awake';
 import type { Settings } from '../host/settings.ts';
 import type { Link } from '../link/link.ts';
 
@@ -13,17 +14,19 @@ export interface Stall {
   cause: string;
 }
 
-/** How long a link has been silent, once its ping is overdue. Otherwise 0. That is well before it counts as dead. */
+/** How long a link has been silent while this machine was awake, once its ping is overdue. Otherwise 0. That is well before it counts as dead. */
 export function silenceOf(link: Link, { pingAfter, deadAfter }: Settings): number {
   const { lastByteAgoMs, rttMs } = link.traffic();
   const overdueMs = pingAfter + Math.min(deadAfter, PONG_MS + 2 * (rttMs ?? 0));
-  return link.abilities.pings && lastByteAgoMs !== null && lastByteAgoMs >= overdueMs ? lastByteAgoMs : 0;
+  const silentMs = link.abilities.pings && lastByteAgoMs !== null ? awake.since(Date.now() - lastByteAgoMs) : 0;
+  return silentMs >= overdueMs ? silentMs : 0;
 }
 
 /** Of a connected link. */
 export function stallOf(link: Link, settings: Settings): Stall | null {
-  const silentMs = silenceOf(link, settings);
-  if (silentMs === 0) return link.stall ? { since: Date.now() - settings.deadAfter, cause: link.stall } : null;
+  if (silenceOf(link, settings) === 0)
+    return link.stall ? { since: Date.now() - settings.deadAfter, cause: link.stall } : null;
+  const silentMs = link.traffic().lastByteAgoMs ?? 0;
   const since = Date.now() - silentMs;
   const length = formatDuration(Math.round(silentMs / 1000) * 1000);
   return { since, cause: `no byte has come for ${length}, since ${new Date(since).toTimeString().slice(0, 8)}` };

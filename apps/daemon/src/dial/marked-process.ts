@@ -25,9 +25,9 @@ export async function findMarked(marker: string): Promise<MarkedProcess[]> {
 }
 
 export async function exitsWithin(marked: MarkedProcess, ms: number): Promise<boolean> {
-  const deadline = Date.now() + ms;
+  const deadline = performance.now() + ms;
   while (await isRunning(marked)) {
-    if (Date.now() >= deadline) return false;
+    if (performance.now() >= deadline) return false;
     await sleep(POLL_MS);
   }
   return true;

@@ -1,4 +1,5 @@
 import { formatDuration, parseDuration } from '@tabhold/protocol/duration';
+import { awake } from '@tabhold/protocol/time/awake';
 import type { Logger } from 'pino';
 import { looksHosted } from '../dial/hosted.ts';
 import type { Settings } from '../host/settings.ts';
@@ -18,9 +19,12 @@ export interface ExpiryParts {
 /** Ends the sessions that nobody has used for their time. One with a client or an unfinished run is in use. */
 export class SessionExpiry {
   #timer: NodeJS.Timeout | undefined;
+  /** The sleep that the sessions have been credited with. */
+  #sleptMs = awake.sleptMs;
 
   constructor(private readonly parts: ExpiryParts) {
     parts.sessions.on('created', () => this.#timer && this.#sweepAfter(0));
+    awake.onWake(() => this.#timer && this.#sweep());
   }
 
   async creating(session: Session): Promise<Report> {
@@ -71,6 +75,7 @@ export class SessionExpiry {
 
   #sweep(): void {
     const { sessions, settings, log, hasRun } = this.parts;
+    this.#creditSleep();
     let wait = settings.reapEvery;
     for (const session of sessions.all()) {
       const { ms, setBy } = this.#lifetime(session);
@@ -82,6 +87,14 @@ export class SessionExpiry {
       sessions.end(session, { keepTabs: false, cause }).catch((err) => log.error({ err }, 'a session was not ended'));
     }
     this.#sweepAfter(wait);
+  }
+
+  /** In the stored time of use, so that the next daemon leaves the sleep out too. */
+  #creditSleep(): void {
+    const ms = awake.sleptMs - this.#sleptMs;
+    this.#sleptMs += ms;
+    if (ms === 0) return;
+    for (const session of this.parts.sessions.all()) session.touch(Math.min(Date.now(), session.record.usedAt + ms));
   }
 
   #sweepAfter(ms: number): void {

@@ -1,10 +1,14 @@
 // Node's globals, which have to be there before any other module loads. Beside the daemon they replace the real ones,
 // so that an engine behaves the same in both places.
 
+import { leaveOutSleep, startAwakeClock } from '@tabhold/protocol/time/node-time';
 import { Buffer } from 'buffer/';
 import process from 'process/browser';
 
 type Work = (...args: unknown[]) => void;
+
+// Beside the daemon, Playwright's timeouts would otherwise run out while the machine sleeps.
+if ('process' in globalThis) leaveOutSleep(startAwakeClock());
 
 // A timer would do, but a browser holds nested ones to 4 ms, and Playwright yields many times in each call.
 const turns = new MessageChannel();

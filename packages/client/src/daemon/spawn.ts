@@ -3,6 +3,8 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type DaemonModule, DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
+import { awake } from '@tabhold/protocol/time/awake';
+import { awakeTimeouts } from '@tabhold/protocol/time/node-time';
 import { waitingFor } from '../wait.ts';
 
 export type Started = Exclude<StartReport, { outcome: 'failed' }>;
@@ -30,7 +32,7 @@ export async function spawnDaemon(): Promise<Started> {
   });
   let deadline: NodeJS.Timeout | undefined;
   const reported = new Promise<StartReport>((resolve, reject) => {
-    deadline = setTimeout(() => reject(stuck(child.pid)), START_MS);
+    deadline = awakeTimeouts(awake, setTimeout)(() => reject(stuck(child.pid)), START_MS);
     child.once('message', (report) => resolve(report as StartReport));
     child.once('error', (error) => reject(crashed(error.message)));
     child.once('close', (code, signal) => reject(crashed(stderr.trim() || `it exited with ${signal ?? code}`)));

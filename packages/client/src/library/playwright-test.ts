@@ -1,6 +1,7 @@
 import type { test as baseTest, TestInfo } from '@playwright/test';
 import type { Status } from '@tabhold/protocol/api/status';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { awake } from '@tabhold/protocol/time/awake';
 import { Outages } from './outages.ts';
 import type { Session, SessionOptions, Tabhold } from './types.d.ts';
 
@@ -57,19 +58,24 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
 function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo): () => void {
   const outages = new Outages(Date.now());
   let addedMs = 0;
+  // By a difference, as the test may have set a timeout of its own meanwhile.
+  const extend = (ms: number): void => {
+    if (testInfo.timeout > 0 && ms !== 0) testInfo.setTimeout(Math.max(1, testInfo.timeout + ms));
+  };
+  // The runner's timers may count a sleep. The clock's own is due before them, so this comes in time.
+  const stopHearingWakes = awake.onWake(extend);
   const look = async (): Promise<void> => {
     const { sessions, browsers } = await daemon.request<Status>('GET', '/v1/status');
     const browserId = sessions.find(({ id }) => id === session.id)?.browserId;
     const browser = browsers.find(({ id }) => id === browserId);
     if (!browser || !timer) return;
     outages.sample(Date.now(), browser);
-    // By the difference, as the test may have set a timeout of its own meanwhile.
-    if (testInfo.timeout > 0 && outages.downMs !== addedMs)
-      testInfo.setTimeout(Math.max(1, testInfo.timeout + outages.downMs - addedMs));
+    extend(outages.downMs - addedMs);
     addedMs = outages.downMs;
   };
   let timer: NodeJS.Timeout | undefined = setInterval(() => look().catch(() => {}), LOOK_EVERY_MS);
   return () => {
+    stopHearingWakes();
     clearInterval(timer);
     timer = undefined;
     for (const { from, to } of outages.all) {

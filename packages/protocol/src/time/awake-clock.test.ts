@@ -47,3 +47,16 @@ test('a sleep in the middle of long work leaves the work counted', () => {
   pass({ monotonic: HOUR, wall: HOUR, worked: 5000 });
   expect(clock.now()).toBe(5000 + LOOK_EVERY_MS);
 });
+
+test('the time since a moment leaves out the sleeps that came after it', () => {
+  const { clock, pass } = machine();
+  const nap = (): void => {
+    pass({ monotonic: LOOK_EVERY_MS, wall: HOUR + LOOK_EVERY_MS });
+    clock.look();
+    pass({ monotonic: 500, wall: 500 });
+  };
+  nap();
+  nap();
+  expect(clock.since(1e12)).toBe(2 * (LOOK_EVERY_MS + 500));
+  expect(clock.since(1e12 + HOUR + LOOK_EVERY_MS + 400)).toBe(100 + LOOK_EVERY_MS + 500);
+});

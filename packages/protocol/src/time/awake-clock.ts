@@ -2,6 +2,8 @@
 export const LOOK_EVERY_MS = 200;
 /** A process on a busy machine can be this late. */
 const SHORTEST_SLEEP_MS = 1000;
+/** A closed laptop wakes for a moment many times in a night. */
+const REMEMBERED_SLEEPS = 1000;
 
 export interface TimeSources {
   /** Runs during sleep on macOS and Windows, and in a stopped process. It stands still on Linux. */
@@ -21,6 +23,7 @@ export class AwakeClock {
   /** Of the monotonic clock. */
   #skippedMs = 0;
   #sleptMs = 0;
+  #sleeps: { endedAt: number; ms: number }[] = [];
 
   constructor(private readonly sources: TimeSources) {
     this.#last = this.#read();
@@ -36,6 +39,13 @@ export class AwakeClock {
   get sleptMs(): number {
     this.look();
     return this.#sleptMs;
+  }
+
+  /** The time awake since a moment of the wall clock. */
+  since(wallTime: number): number {
+    this.look();
+    const asleep = this.#sleeps.map(({ endedAt, ms }) => Math.max(0, Math.min(ms, endedAt - wallTime)));
+    return Math.max(0, this.#last.wall - wallTime - asleep.reduce((sum, ms) => sum + ms, 0));
   }
 
   /** The listener is never called from inside another call. Returns the function that removes it. */
@@ -55,9 +65,14 @@ export class AwakeClock {
     this.#skippedMs += skipped;
     const unseen = present.wall - last.wall - gap;
     const slept = Math.round(skipped + (unseen > SHORTEST_SLEEP_MS ? unseen : 0));
-    this.#sleptMs += slept;
-    if (slept > 0) for (const listener of this.#listeners) void Promise.resolve(slept).then(listener);
+    if (slept > 0) this.#woke(slept);
     return present.monotonic;
+  }
+
+  #woke(ms: number): void {
+    this.#sleptMs += ms;
+    this.#sleeps = [...this.#sleeps.slice(1 - REMEMBERED_SLEEPS), { endedAt: this.#last.wall, ms }];
+    for (const listener of this.#listeners) void Promise.resolve(ms).then(listener);
   }
 
   #read(): { monotonic: number; wall: number; worked: number } {

@@ -9,6 +9,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { formatBytes } from '@tabhold/protocol/amounts';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { awake } from '@tabhold/protocol/time/awake';
 import pTimeout from 'p-timeout';
 import { exitsWithin, findMarked, kill } from '../marked-process.ts';
 import { CommandError } from './command-error.ts';
@@ -102,7 +103,7 @@ async function watch(
       if (sizeOf(join(run.folder, name)) > limit) return `printed more than ${formatBytes(limit)}, and was stopped`;
     }
     if (ended) return undefined;
-    if (Date.now() - startedAt >= run.limitMs)
+    if (awake.since(startedAt) >= run.limitMs)
       return `did not finish in ${formatDuration(run.limitMs)}, and was stopped`;
   }
 }

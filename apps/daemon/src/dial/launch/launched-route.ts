@@ -116,7 +116,7 @@ export class LaunchedRoute implements Route {
   async #listening(browser: MarkedProcess): Promise<URL> {
     // A command line reads as empty for a moment while a wrapper script turns into the browser.
     let missed = 0;
-    for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    for (const deadline = performance.now() + START_TIMEOUT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
       const url = await readActivePort(this.#files.profile);
       if (url && /\/[\da-f-]{36}$/.test(url.pathname)) return url;
       missed = (await isRunning(browser)) ? 0 : missed + 1;
