@@ -395,3 +395,14 @@ test.each([
   expect(bench.outline().filter((line) => line.startsWith('0'))).toEqual(told);
   expect(bench.told.find(([lane]) => lane === CONTROL_LANE)[1].params).toMatchObject({ sessionId: 'M', remedy });
 });
+
+test('shedding closes the fullest lane, and only when all together are over the limit', () => {
+  const bench = new Bench();
+  bench.command(1, 'Page.enable', 'M', CLIENT);
+  bench.command(2, 'Page.enable', 'B', OTHER);
+  bench.backlogByLane.set(CONTROL_LANE, 90).set(CLIENT, 40).set(OTHER, 60);
+  bench.relay.shed(100);
+  expect(bench.told).toEqual([]);
+  bench.relay.shed(99);
+  expect(bench.told).toEqual([[CONTROL_LANE, [{ type: 'overflowed', lane: OTHER }]]]);
+});

@@ -54,6 +54,7 @@ export class Relay {
   readonly #lookouts = new Lookouts(
     (lane, message) => this.#forward(lane, message),
     (session) => this.#detach(session),
+    (lane) => this.#options.driver.channel.backlog(lane.id),
   );
   readonly #chains = new ChainRunner<LaneEnd>({
     toBrowser: (lane, header, command) => this.#submit(lane, { type: 'command', ...header }, command),
@@ -146,6 +147,20 @@ export class Relay {
 
   dropped({ text, tag }: Message<boolean>): void {
     if (tag) this.#forward(this.#control, text);
+  }
+
+  /** Whether a tab outside the sessions may depend on this CDP session's target. */
+  isPublic(sessionId: string): boolean {
+    const top = this.#sessions.get(sessionId)?.top;
+    return top ? !this.#ownership.owns(top) || this.#ownership.isPublic(top) : false;
+  }
+
+  /** Closes the fullest lane but the broker's own, if all together hold more than this. */
+  shed(limit: number): void {
+    const backlog = ({ id }: LaneEnd): number => this.#options.driver.channel.backlog(id);
+    const lanes = [...this.#laneById.values()].filter((lane) => lane !== this.#control);
+    const [fullest] = lanes.sort((one, other) => backlog(other) - backlog(one));
+    if (fullest && lanes.reduce((sum, lane) => sum + backlog(lane), 0) > limit) this.#overflow(fullest);
   }
 
   #submit(lane: LaneEnd, header: CommandHeader, text: string): void {

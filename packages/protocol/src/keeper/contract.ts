@@ -12,8 +12,10 @@ export interface KeeperPlan {
   /** The global under which Chromium exposes the protocol. Random, so that no page can know it beforehand. */
   binding: string;
   anchorId: string;
-  /** The keeper closes itself when it has heard nothing for this long. */
+  /** After this much silence, a daemon that is awake has given up, and the keeper takes it to be absent. */
   patienceMs: number;
+  /** After this much more, it closes itself. */
+  absenceMs: number;
 }
 
 export interface KeeperAddress {

@@ -38,7 +38,7 @@ export class Installation {
 
   /** Makes the anchor, which makes the keeper. Whatever the outcome, `remove` must follow some day. */
   async start(wire: Wire, spareGuards: boolean): Promise<KeeperAddress> {
-    const { grace } = this.#context.settings;
+    const { grace, waitForDaemon } = this.#context.settings;
     const cdp = limited(wire, this.#context.settings);
     const [{ targetId: anchorId }] = await Promise.all([
       cdp.call<{ targetId: string }>('Target.createTarget', { url: this.#url, background: true }),
@@ -47,7 +47,8 @@ export class Installation {
     ]);
     this.#anchorId = anchorId;
     const binding = `_${randomBytes(16).toString('hex')}`;
-    const plan: KeeperPlan = { url: this.#url, binding, anchorId, patienceMs: grace + 2 * this.heartbeatMs };
+    const patienceMs = grace + 2 * this.heartbeatMs;
+    const plan: KeeperPlan = { url: this.#url, binding, anchorId, patienceMs, absenceMs: waitForDaemon - patienceMs };
     const sessionId = await attach(cdp, anchorId);
     return new Promise((resolve, reject) => {
       // Chromium does not answer what was under way in a tab that has closed.
