@@ -8,6 +8,7 @@ import { evaluate, largeReply } from './rows/loopback.ts';
 import { memory } from './rows/memory.ts';
 import { foreignTabs, sessions } from './rows/scale.ts';
 import { fairness, resume, snapshot } from './rows/slow-link.ts';
+import { coldStart, sessionCommands, sshAttach } from './rows/start.ts';
 import { timeline, timelineBytes, timelineFlood } from './rows/timeline.ts';
 
 export const ROWS = [
@@ -16,6 +17,9 @@ export const ROWS = [
   hugeReply,
   exec,
   engineNear,
+  coldStart,
+  sshAttach,
+  sessionCommands,
   firstClick,
   fiveSteps,
   checkpoint,
