@@ -1,7 +1,8 @@
-import type { CdpMessage, CdpTransport } from '@tabhold/playwright/internals';
+import type { CdpTransport } from '@tabhold/playwright/internals';
 import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
 import type { Method, Outcome, Params, Result } from '@tabhold/protocol/cdp/types';
 import { Kind } from '@tabhold/protocol/engine/messages';
+import { Opening } from './opening.ts';
 import { post, receive } from './port.ts';
 
 /** Far above any id that Playwright reaches. */
@@ -9,17 +10,20 @@ const FIRST_OWN_ID = 2 ** 30 + 2 ** 29;
 
 const ownCalls = new PendingCalls(FIRST_OWN_ID);
 
-/** The engine's way to its broker client. */
-export const cdp: CdpTransport = {
-  send: (message) => post(Kind.cdp, JSON.stringify(message)),
-  close: () => post(Kind.done, ''),
-};
-
-receive(Kind.cdp, (text) => {
-  const message: CdpMessage = JSON.parse(text);
+export const opening = new Opening((message) => {
   if (message.id !== undefined && message.id >= FIRST_OWN_ID) ownCalls.settle(message.id, message as Outcome);
   else cdp.onmessage?.(message);
 });
+
+/** The engine's way to its broker client. */
+export const cdp: CdpTransport = {
+  send(message): void {
+    if (!opening.covers(message)) post(Kind.cdp, JSON.stringify(message));
+  },
+  close: () => post(Kind.done, ''),
+};
+
+receive(Kind.cdp, (text) => opening.receive(JSON.parse(text)));
 
 /** A command of the engine's own, of which Playwright hears nothing. */
 export function callCdp<M extends Method>(method: M, params: Params<M>, sessionId?: string): Promise<Result<M>> {

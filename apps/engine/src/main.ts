@@ -3,7 +3,7 @@
 import './node/globals.ts';
 import type { DispatcherConnection, Message } from '@tabhold/playwright/internals';
 import { type EngineStart, Kind } from '@tabhold/protocol/engine/messages';
-import { cdp } from './cdp.ts';
+import { cdp, opening } from './cdp.ts';
 import { serveExecutor } from './executor/script-server.ts';
 import { handOverStreams } from './file-streams.ts';
 import { narrowCookies } from './host-cookies.ts';
@@ -20,6 +20,7 @@ receive(Kind.heartbeat, (text) => post(Kind.heartbeat, text));
 receive(Kind.start, (text) => serve(JSON.parse(text)));
 
 function serve(start: EngineStart): void {
+  opening.expect(start.opening ?? []);
   const connection = new core.server.DispatcherConnection();
   const cookies = narrowCookies((message) => post(Kind.playwright, JSON.stringify(message)));
   const send = handOverStreams(connection, cookies.send);

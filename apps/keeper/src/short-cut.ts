@@ -10,6 +10,7 @@ import {
 import { readHeader, writeFailure } from '@tabhold/protocol/cdp/envelope';
 import { UNBLOCKING } from '@tabhold/protocol/cdp/methods';
 import type { EventParams } from '@tabhold/protocol/cdp/types';
+import { FIRST_OPENING_ID } from '@tabhold/protocol/engine/messages';
 import type { CommandHeader } from '@tabhold/protocol/keeper/contract';
 import { decode } from './binding.ts';
 
@@ -86,7 +87,8 @@ export class ShortCut {
 
   fromBroker(message: string): void {
     const { id, method = '', sessionId } = readHeader(message);
-    if (id !== undefined) this.#answer(id, message);
+    if (id !== undefined && id >= FIRST_OPENING_ID) this.parts.toEngine(message);
+    else if (id !== undefined) this.#answer(id, message);
     // The engine has had these already. They were copied to the broker, which passes them on as to any client.
     else if (!(OBSERVED_EVENTS.has(method) && this.#grantById.has(sessionId))) this.#tell(method, sessionId, message);
   }

@@ -1,5 +1,6 @@
 import type { Outcome } from '@tabhold/protocol/cdp/types';
 import type { Exchange } from './exchange.ts';
+import type { Spares } from './spares.ts';
 import { type Attacher, type Next, ROOT, type View } from './state.ts';
 import { Part } from './steps.ts';
 
@@ -11,7 +12,7 @@ const LINGER_MS = 60_000;
  * on each client, each would pause every tab of the browser. So clients of different sessions share an attacher,
  * which hands each paused target to its owner's client. There are as many as the busiest session has clients.
  */
-export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchange }> {
+export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchange; spares: Pick<Spares, 'take'> }> {
   find(sessionId: string): Attacher | undefined {
     return [...this.uses.attachers].find((attacher) => attacher.sessionId === sessionId);
   }
@@ -44,8 +45,8 @@ export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchan
   #arm(): Attacher {
     const attacher: Attacher = { sessionId: undefined, viewsBySession: new Map(), waiting: [], idleTimer: undefined };
     this.uses.attachers.add(attacher);
-    const { exchange } = this.uses;
-    exchange.request(ROOT, 'Target.attachToBrowserTarget', undefined, (reply) => {
+    const { exchange, spares } = this.uses;
+    spares.take((reply) => {
       if (reply.error) return this.#armed(attacher, reply);
       attacher.sessionId = reply.result.sessionId;
       const params = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };

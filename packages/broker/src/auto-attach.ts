@@ -17,6 +17,8 @@ interface Uses {
   cdpSessions: CdpSessions;
   attachers: Attachers;
   probes: Probes;
+  /** The CDP session of a tab's monitor. */
+  monitorOf(targetId: string): Address | undefined;
 }
 
 type Shape = 'tab' | 'itself' | undefined;
@@ -103,9 +105,19 @@ export class AutoAttach extends Part<Uses> {
       }
       if (watch) probes.finish(watch, true);
     };
+    let attached: CdpSession | undefined;
+    let answers = false;
+    // Asking the monitor saves a round trip. It also skips the wait for focus emulation, which an engine sets itself.
+    const monitor = view.cdp.client.inKeeper && this.uses.monitorOf(target.info.targetId);
+    if (monitor)
+      probes.untilDocument(monitor, (frame) => {
+        answers = frame !== undefined;
+        if (answers && attached) finish(attached);
+      });
     cdpSessions.attach(view.cdp, target, { asTab: shape === 'tab', automatic: true }, ({ result: cdp }) => {
+      attached = cdp;
       // Clients wait for every tab that they are told of, so a hung one would hang their connect.
-      if (cdp?.info.type === 'page') return probes.untilDocument(cdp, (frame) => finish(frame && cdp));
+      if (cdp?.info.type === 'page' && !answers) return probes.untilDocument(cdp, (frame) => finish(frame && cdp));
       if (!cdp && view.autoAttach?.met.delete(target)) view.passedOver.add(target);
       finish(cdp);
     });

@@ -23,6 +23,7 @@ import { pageRules } from './rules/page.ts';
 import { TargetRules } from './rules/target.ts';
 import { viewportRules } from './rules/viewports.ts';
 import { Scope } from './scope.ts';
+import { Spares } from './spares.ts';
 import { type BrokerState, type CdpSession, type Client, topOf } from './state.ts';
 import { Steps } from './steps.ts';
 import { Tabs } from './tabs.ts';
@@ -59,7 +60,8 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   const exchange = new Exchange(steps, { state: state.exchange, link: effects });
   const probes = new Probes(steps, { exchange, link: effects });
   const links = new FollowedLinks(steps, { state, exchange });
-  const attachers = new Attachers(steps, { attachers: state.attachers, exchange });
+  const spares = new Spares(exchange);
+  const attachers = new Attachers(steps, { attachers: state.attachers, exchange, spares });
   const viewports = viewportRules(state.viewports, exchange);
 
   const targets: Targets = new Targets(state.targets, steps, effects, {
@@ -91,6 +93,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   const cdpSessions: CdpSessions = new CdpSessions(steps, {
     byId: state.cdpSessionsById,
     exchange,
+    spares,
     effects,
     opened(cdp): void {
       if (cdp.kind !== 'target') return;
@@ -113,10 +116,16 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
     },
   });
 
-  const tabs = new Tabs(steps, { state, exchange, targets, effects });
+  const tabs = new Tabs(steps, { state, exchange, spares, targets, effects });
   const foreground = new Foreground(steps, { state, exchange, targets });
   const discovery = new Discovery(targets, cdpSessions);
-  const autoAttach = new AutoAttach(steps, { targets, cdpSessions, attachers, probes });
+  const autoAttach = new AutoAttach(steps, {
+    targets,
+    cdpSessions,
+    attachers,
+    probes,
+    monitorOf: (targetId) => monitors.pageOf(targetId),
+  });
   const crashes = new Crashes(steps, { state, exchange, cdpSessions, probes, effects });
   const plainLoads = new PlainLoads(state.cdpSessionsById, exchange);
   const lookouts = new Lookouts(steps, { state, exchange, effects });

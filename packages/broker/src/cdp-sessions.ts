@@ -3,6 +3,7 @@ import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import type { Outcome, TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import { type Exchange, eventParams } from './exchange.ts';
+import type { Spares } from './spares.ts';
 import { type Address, type CdpSession, type Client, type Next, ROOT, type Target } from './state.ts';
 import { Part } from './steps.ts';
 import { BROWSER_TARGET, tabIdOf, tabOf } from './tab-targets.ts';
@@ -13,6 +14,7 @@ const RELEASE_AFTER_MS = 3000;
 interface Uses {
   byId: Map<string, CdpSession>;
   exchange: Exchange;
+  spares: Pick<Spares, 'take'>;
   effects: Pick<Effects, 'deliver'>;
   opened(cdp: CdpSession): void;
   closed(cdp: CdpSession): void;
@@ -34,7 +36,7 @@ export class CdpSessions extends Part<Uses> {
   readonly #hasStoppedById = new Map<string, boolean>();
 
   attachToBrowser(client: Client, parent: CdpSession | null, asRoot: boolean, next: Opened): void {
-    this.uses.exchange.request({ ...ROOT, lane: client.lane }, 'Target.attachToBrowserTarget', undefined, (reply) => {
+    const attached: Next<Outcome<{ sessionId: string }>> = (reply) => {
       if (reply.error) return next(reply);
       const { sessionId } = reply.result;
       const id = asRoot ? undefined : sessionId;
@@ -42,7 +44,11 @@ export class CdpSessions extends Part<Uses> {
       const cdp = this.open(client, { kind: 'browser', id, sessionId, info: BROWSER_TARGET, parent, holder: ROOT });
       if (client.left || parent?.state === 'closed') this.detach(cdp);
       next({ result: cdp });
-    });
+    };
+    // Others wait for an answer, so that none is let in on a link that has died unnoticed and will take it along.
+    if (client.inKeeper) this.uses.spares.take(attached);
+    else
+      this.uses.exchange.request({ ...ROOT, lane: client.lane }, 'Target.attachToBrowserTarget', undefined, attached);
   }
 
   /** Attaches to a target through a browser-level CDP session. The client is not told yet. */

@@ -21,12 +21,10 @@ interface Uses {
 
 /** Lets clients in, and releases all that one held when it leaves. */
 export class Clients extends Part<Uses> {
-  add({ session, allContexts, downloadFolder }: Pick<Client, keyof Viewer | 'downloadFolder'>): Client {
-    const lane = this.uses.exchange.openLane(session.options);
+  add(asked: Pick<Client, keyof Viewer | 'downloadFolder' | 'inKeeper'>): Client {
+    const lane = this.uses.exchange.openLane(asked.session.options);
     const client: Client = {
-      session,
-      allContexts,
-      downloadFolder,
+      ...asked,
       lane,
       left: false,
       home: { ...ROOT, lane },

@@ -20,8 +20,10 @@ export class Foreground extends Part<Uses> {
     const { exchange } = this.uses;
     const { type, targetId, browserContextId } = cdp.info;
     if (type !== 'page' || !this.uses.targets.get(targetId)?.owner) return;
-    // If this command is still unanswered when a navigation commits, the renderer crashes.
-    this.#onceAnswering(cdp, () => exchange.request(cdp, 'Emulation.setFocusEmulationEnabled', { enabled: true }));
+    // If this command is still unanswered when a navigation commits, the renderer crashes. An engine sends it itself,
+    // and in the keeper it would be navigating by the time that ours came.
+    if (!cdp.client.inKeeper)
+      this.#onceAnswering(cdp, () => exchange.request(cdp, 'Emulation.setFocusEmulationEnabled', { enabled: true }));
     // A context has windows of its own, where only its session can push a tab behind, unless it opened there.
     const mayBeBehind = facts.personal || this.uses.targets.contextOwner(browserContextId) === null;
     if (!mayBeBehind || facts.drawsBehind || cdp.client.allContexts || casts.get(targetId)?.users.add(cdp)) return;

@@ -53,7 +53,7 @@ export class Monitors extends Part<Uses> {
   /** The tab's session has changed its mind about lookouts. */
   review(targetId: string): void {
     const monitor = this.of(targetId);
-    const page = this.#pageOf(targetId);
+    const page = this.pageOf(targetId);
     if (!monitor || !page) return;
     const hadLookout = monitor.post !== undefined;
     this.uses.lookouts.update(monitor, page);
@@ -63,14 +63,14 @@ export class Monitors extends Part<Uses> {
   /** Goes on with a blank new tab's CDP session once its lookout is there. */
   whenReady(targetId: string, next: Next<Outcome<Address>>): void {
     const monitor = this.of(targetId);
-    const page = this.#pageOf(targetId);
+    const page = this.pageOf(targetId);
     if (!monitor) next({ error: { code: CdpErrorCode.failed, message: 'The tab was closed' } });
     else if (!page) monitor.onAttached = () => this.whenReady(targetId, next);
     // What the blank page has not taken in by the time of a navigation reaches the next one only after its start.
     else this.uses.exchange.request(page, 'Page.getFrameTree', undefined, () => next({ result: page }));
   }
 
-  #pageOf(targetId: string): Address | undefined {
+  pageOf(targetId: string): Address | undefined {
     const { lane } = this.uses.state.monitors;
     const sessionId = this.of(targetId)?.sessionId;
     return lane === undefined || sessionId === undefined ? undefined : { lane, sessionId };

@@ -96,6 +96,8 @@ export interface Client extends Viewer {
   left: boolean;
   /** If set, the only folder that it may name for its downloads. */
   readonly downloadFolder?: string;
+  /** It is an engine in the link's keeper. */
+  readonly inKeeper?: boolean;
   /** Its own browser-level CDP session. One detach releases the contexts and CDP sessions made through it. */
   home: Address;
   /** By the id that the client knows them by. */

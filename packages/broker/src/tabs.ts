@@ -1,6 +1,7 @@
 import type { Outcome, Params, Result } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
+import type { Spares } from './spares.ts';
 import { type Address, type BrokerState, type Next, ROOT, type Session } from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
@@ -10,6 +11,7 @@ type Created = Outcome<Result<'Target.createTarget'>>;
 interface Uses {
   state: Pick<BrokerState, 'facts' | 'control'>;
   exchange: Exchange;
+  spares: Pick<Spares, 'restock'>;
   targets: Targets;
   effects: Pick<Effects, 'loadsTabs' | 'loadTab'>;
 }
@@ -27,6 +29,7 @@ export class Tabs extends Part<Uses> {
         next(listed);
       });
     });
+    this.uses.spares.restock();
   }
 
   /** Opens a target that belongs to the session from the moment that anyone hears of it. */

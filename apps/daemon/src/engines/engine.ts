@@ -3,6 +3,7 @@ import type { EngineHost, EngineLaunch, Receiver, RunningEngine } from '@tabhold
 import { type EngineStart, Kind } from '@tabhold/protocol/engine/messages';
 import type { ClientHandle } from '../browsers/broker-host.ts';
 import { ClientCalls, errorReply, pathsNamedBy, readCallHead, resultReply } from './client-calls.ts';
+import { openingOf } from './opening.ts';
 import type { Tasks } from './tasks/tasks.ts';
 
 export interface EngineInit extends Pick<EngineLaunch<ClientHandle>, 'code' | 'signal'> {
@@ -56,7 +57,9 @@ export class Engine implements ClientHandle {
     try {
       const message = (text: string): void => engine.#hear(text);
       engine.#running = await host.start({ code, connect, signal, message, ended: (why) => receiver.close(why) });
-      engine.#running.post(Kind.start + JSON.stringify(start));
+      const opening = openingOf(start);
+      engine.#running.post(Kind.start + JSON.stringify({ ...start, opening }));
+      for (const command of opening) engine.#brokerClient?.receive(Buffer.from(JSON.stringify(command)));
       return engine;
     } catch (error) {
       await engine.leave(false);

@@ -30,4 +30,15 @@ export interface EngineStart {
   /** The browser is known to see that folder. */
   sharesDisk: boolean;
   hasFfmpeg: boolean;
+  /** The CDP commands that the daemon has sent in the engine's name. */
+  opening?: OpeningCommand[];
 }
+
+export interface OpeningCommand {
+  id: number;
+  method: string;
+  params?: object;
+}
+
+/** Above the ids that an engine gives. */
+export const FIRST_OPENING_ID = 2 ** 31 - 100;
