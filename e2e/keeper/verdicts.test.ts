@@ -96,9 +96,9 @@ test('a tab that closes in an outage which the keeper survives is gone too', asy
 });
 
 test.runIf(SOAK)(
-  'grace ends an outage with 4004 and the keeper closes itself, but it does not end a quiet link',
+  'grace ends an outage with 4004 and waitForDaemon ends the keeper, but neither ends a quiet link',
   async () => {
-    const impatient = await createTabhold({ grace: '2s' });
+    const impatient = await createTabhold({ grace: '2s', waitForDaemon: '3s' });
     await impatient.text('daemon', 'start');
     const { rig, session, client, evaluate } = await reach({ link: 'keeper', guid: true }, {}, impatient);
     expect(await evaluate('new Promise((resolve) => setTimeout(resolve, 3500, mark = "before"))')).toBe('before');

@@ -172,8 +172,8 @@ test('a hung tab keeps its old guard, in a keeper that has no engine or client l
   expect(page.leaks()).toEqual(['/stranger']);
 });
 
-test.runIf(SOAK)('a keeper whose daemon stays away leaves after `grace`, and sends nothing again', async () => {
-  const { tabhold, session, cdp } = await attached({ grace: '2s' });
+test.runIf(SOAK)('a keeper whose daemon stays away leaves after `waitForDaemon`, and sends nothing again', async () => {
+  const { tabhold, session, cdp } = await attached({ grace: '1s', waitForDaemon: '3s' });
   const page = await GuardedPage.open(tabhold, session, cdp);
   await page.sendSlow('/slow');
   await tabhold.killDaemon();

@@ -5,7 +5,7 @@ const monitor: any = { id: 'M', parent: { id: 'B' }, lane: { id: 1 }, top: { tar
 
 test("a flood ends the console's CDP session at once, with no word from the daemon", () => {
   const [toDaemon, detach] = [vi.fn(), vi.fn()];
-  const lookouts = new Lookouts(toDaemon, detach);
+  const lookouts = new Lookouts(toDaemon, detach, () => 0);
   lookouts.order(monitor, { fresh: true, after: { Runtime: 0, Log: 0 } });
   const listener = { ...monitor, id: 'C' };
   const event = JSON.stringify({ params: { message: { level: 'error', text: 'flood' } } });

@@ -28,7 +28,7 @@ export class Lookouts {
   constructor(
     private readonly toDaemon: (lane: LaneEnd, message: string) => void,
     private readonly detach: (session: Attachment) => void,
-    private readonly backlog: (lane: LaneEnd) => number = () => 0,
+    private readonly backlog: (lane: LaneEnd) => number,
   ) {}
 
   /** Without orders, it ends the monitor's lookout. */
