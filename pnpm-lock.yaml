@@ -217,6 +217,9 @@ importers:
       '@tabhold/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@tabhold/read-ahead':
+        specifier: workspace:*
+        version: link:../../packages/read-ahead
 
   apps/dashboard:
     dependencies:
@@ -268,6 +271,9 @@ importers:
       '@tabhold/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@tabhold/read-ahead':
+        specifier: workspace:*
+        version: link:../../packages/read-ahead
 
   e2e:
     devDependencies:
@@ -333,6 +339,15 @@ importers:
         version: link:../protocol
 
   packages/protocol: {}
+
+  packages/read-ahead:
+    dependencies:
+      '@tabhold/channel':
+        specifier: workspace:*
+        version: link:../channel
+      '@tabhold/protocol':
+        specifier: workspace:*
+        version: link:../protocol
 
 packages:
 

@@ -6,10 +6,10 @@ import { posix } from 'node:path';
 
 /** @type {Record<string, string[]>} What each folder may import beside itself and libraries. `node` is Node's built-ins. */
 const MAY_IMPORT = {
-  'apps/daemon': ['node', 'broker', 'channel', 'liveness', 'protocol'],
+  'apps/daemon': ['node', 'broker', 'channel', 'liveness', 'protocol', 'read-ahead'],
   'apps/cli': ['node', 'client', 'protocol'],
   'apps/executor': ['node', 'playwright', 'protocol'],
-  'apps/keeper': ['broker', 'channel', 'protocol'],
+  'apps/keeper': ['broker', 'channel', 'protocol', 'read-ahead'],
   'apps/engine': ['playwright', 'protocol'],
   'apps/exposure': ['protocol'],
   'apps/dashboard': ['protocol'],
@@ -20,10 +20,11 @@ const MAY_IMPORT = {
   'packages/liveness': ['protocol'],
   'packages/playwright': ['protocol'],
   'packages/protocol': [],
+  'packages/read-ahead': ['channel', 'protocol'],
 };
 /** The daemon's folders, from top to bottom. */
 const DAEMON_ORDER =
-  'process http dashboard metrics doctor timeline runs facade engines extension restore logins raw proxy interception settings exposure attached sessions files browsers link dial server websocket store host'.split(
+  'process http dashboard metrics doctor timeline runs facade engines extension restore logins read-ahead raw proxy interception settings exposure attached sessions files browsers link dial server websocket store host'.split(
     ' ',
   );
 
