@@ -1,5 +1,6 @@
 import { checkpoint } from './rows/checkpoint.ts';
 import { exec, remote } from './rows/commands.ts';
+import { contexts, suite } from './rows/contexts.ts';
 import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/engine.ts';
 import { firstClick } from './rows/first-click.ts';
 import { hugeReply } from './rows/huge-reply.ts';
@@ -24,6 +25,8 @@ export const ROWS = [
   fiveSteps,
   checkpoint,
   engine,
+  contexts,
+  suite,
   payloads,
   typing,
   human,

@@ -61,6 +61,8 @@ export interface ClientOptions {
   rootTargetId?: string;
   /** The only folder that it may name for its downloads. */
   downloadFolder?: string;
+  /** It is an engine in the link's keeper. */
+  inKeeper?: boolean;
   /** Whether its uploads may have this path looked up on the daemon's disk. By default, any. */
   mayName?(path: string): boolean;
   witness?: CommandWitness;
@@ -148,9 +150,9 @@ export class BrokerHost extends EventEmitter<Events> {
   }
 
   async connect(sessionId: string, receiver: Receiver, options: ClientOptions): Promise<ClientHandle> {
-    const { allContexts = false, rootTargetId, downloadFolder } = options;
+    const { allContexts = false, rootTargetId, downloadFolder, inKeeper } = options;
     const { clients, commands, steps } = this.#broker;
-    const client = clients.add({ session: this.#sessionOf(sessionId), allContexts, downloadFolder });
+    const client = clients.add({ session: this.#sessionOf(sessionId), allContexts, downloadFolder, inKeeper });
     const leave = (clean: boolean): void => {
       this.#receivers.delete(client);
       steps.guard(null, () => clients.leave(client, clean));

@@ -120,7 +120,7 @@ export class Engines {
       const equipment = await equip(role, outsider);
       const downloadFolder = equipment.start.folder;
       const connect: EngineInit['connect'] = (cdpReceiver, mayName) =>
-        session.connect(cdpReceiver, { downloadFolder, mayName }, signal);
+        session.connect(cdpReceiver, { downloadFolder, mayName, inKeeper: host !== localHost }, signal);
       return { ...equipment, host, connect, receiver };
     };
 
