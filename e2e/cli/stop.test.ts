@@ -16,7 +16,7 @@ beforeAll(async () => {
 
 test('a restart says what it cut off, and with --when-idle waits for it', async () => {
   const tabhold = await startDaemon();
-  const session = await openSession(tabhold, { attach: chromium.url, link: 'direct' });
+  const session = await openSession(tabhold, { attach: chromium.url });
   const released = join(tabhold.folder, 'released');
   const waitForFile = `while (!require('node:fs').existsSync(${JSON.stringify(released)})) await page.waitForTimeout(20)`;
   const client = await connectCdp(session.cdpUrl);

@@ -158,6 +158,7 @@ test('a write that fails only after a tab has opened says so, and a half-made se
   const gateway = await startGateway(chromium, {
     intercept: ({ method }) => locking && method === 'Target.createTarget' && other.exec('BEGIN IMMEDIATE'),
   });
+  // The gateway cannot see the commands that go through a keeper.
   const request = { attach: gateway.url, link: 'direct' };
   await tabhold.api('POST', '/v1/sessions', request);
   const cdp = await chromium.cdp();

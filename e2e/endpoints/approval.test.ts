@@ -43,7 +43,7 @@ const prompted = () =>
 
 test.runIf(hasXvfb)('one attempt waits for the person past every time limit, and says what it waits for', async () => {
   const link = await startLink({ port });
-  const command = tabhold.spawn('session', 'new', '--attach', link.port, '--link', 'direct', '--json');
+  const command = tabhold.spawn('session', 'new', '--attach', link.port, '--json');
   await command.printed(/allow remote debugging/);
   await sleep(2500); // Longer than deadAfter and waitForBrowser.
   allow();

@@ -13,9 +13,9 @@ export async function startDaemon(settings: Settings = {}, env: Environment = {}
   return tabhold;
 }
 
-/** A session on a direct link, which ends with the test. */
+/** A session that ends with the test. */
 export async function attach(tabhold: Tabhold, endpoint: string, options: object = {}): Promise<any> {
-  const session = await tabhold.api('POST', '/v1/sessions', { attach: endpoint, link: 'direct', ...options });
+  const session = await tabhold.api('POST', '/v1/sessions', { attach: endpoint, ...options });
   defer(() => tabhold.fetch('DELETE', `/v1/sessions/${session.id}`));
   return session;
 }

@@ -44,7 +44,7 @@ async function startProvider() {
     ran: () => read('ran').split('\n').filter(Boolean),
     drop: () => gateway.clients.forEach((client) => void client.terminate()),
     open: (more: object = {}, request: object = {}) =>
-      tabhold.api('POST', '/v1/sessions', { commands: { ...commands, ...more }, link: 'direct', ...request }),
+      tabhold.api('POST', '/v1/sessions', { commands: { ...commands, ...more }, ...request }),
   });
 }
 
@@ -240,7 +240,7 @@ test('after a crash the browser is dialled and not made again, and is released w
 });
 
 test.runIf(SOAK)('a run that outlasts --ttl keeps its session', async () => {
-  const session = await tabhold.newSession('--attach', chromium.url, '--link', 'direct', '--ttl', '2s');
+  const session = await tabhold.newSession('--attach', chromium.url, '--ttl', '2s');
   const { id } = await tabhold.api('POST', `/v1/sessions/${session.id}/runs`, {
     code: 'await new Promise((done) => setTimeout(done, 2500)); return 42',
     detach: true,

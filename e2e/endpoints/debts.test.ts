@@ -34,7 +34,7 @@ function createProvider(on = tabhold) {
     reaches: (name: string) => expect.poll(() => existsSync(join(cwd, `at-${name}`))).toBe(true),
     billed: () => readdirSync(cwd).filter((name) => name.startsWith('browser-')).length,
     open: (request: object = {}, more: object = {}) =>
-      on.api('POST', '/v1/sessions', { commands: { ...commands, ...more }, link: 'direct', ...request }),
+      on.api('POST', '/v1/sessions', { commands: { ...commands, ...more }, ...request }),
   };
 }
 

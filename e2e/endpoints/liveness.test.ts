@@ -25,7 +25,8 @@ beforeAll(async () => {
 
 async function linked() {
   const link = await startLink(chromium);
-  const session = await attach(tabhold, link.url);
+  // These are about the socket alone. A keeper would add its own bytes, and a second path.
+  const session = await attach(tabhold, link.url, { link: 'direct' });
   const drops = async () => (await browserOf(tabhold, session)).link.drops;
   return { link, session, drops, evaluate: await clientOf(session) };
 }

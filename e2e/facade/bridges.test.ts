@@ -12,7 +12,7 @@ beforeAll(async () => {
   await tabhold.text('daemon', 'start');
 });
 
-const newSession = () => tabhold.api('POST', '/v1/sessions', { attach: chromium.url, link: 'direct' });
+const newSession = () => tabhold.api('POST', '/v1/sessions', { attach: chromium.url });
 
 describe('discovery under the --http URL', () => {
   let session;

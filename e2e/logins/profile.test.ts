@@ -12,11 +12,11 @@ test('a restore into a profile keeps a logout, and what the checkpoint does not 
   const cookies = ['127.0.0.1', 'bank.test'].map((domain) => ({ name: 'sid', value: 'old', domain, expires: 4e9 }));
   const origins = [{ origin: site.url(''), localStorage: [{ name: 'token', value: 'old' }] }];
   // A browser that is closed puts all of it on disk.
-  const first = await tabhold.newSession('--profile', profile, '--link', 'direct');
+  const first = await tabhold.newSession('--profile', profile);
   await tabhold.api('POST', `/v1/sessions/${first.id}/load`, { state: { cookies, origins } });
   await tabhold.api('DELETE', `/v1/sessions/${first.id}`);
 
-  const { id, cdpUrl } = await tabhold.api('POST', '/v1/sessions', { profile, link: 'direct', restore: 'auto' });
+  const { id, cdpUrl } = await tabhold.api('POST', '/v1/sessions', { profile, restore: 'auto' });
   const { page } = await connectPlaywright(cdpUrl);
   await page.goto(site.url('/app'));
   expect(await page.evaluate('atStart')).toEqual({ cookie: 'sid=old', token: 'old' });

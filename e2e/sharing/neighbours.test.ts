@@ -161,7 +161,7 @@ test.runIf(SOAK)('a stopped client does not keep new tabs, popups and workers pa
 
 test('a half-open client on another machine is noticed, and what it held is released', async () => {
   const own = await createTabhold({ pingAfter: '100ms', clientDeadAfter: '1s' });
-  const session = await own.newSession('--attach', chromium.url, '--link', 'direct');
+  const session = await own.newSession('--attach', chromium.url);
   const link = await startLink(own);
   const client = await connectCdp(link.via(session.cdpUrl), { headers: { 'x-forwarded-for': 'laptop' } });
   const { browserContextId } = await client.send('Target.createBrowserContext');
@@ -212,7 +212,7 @@ describe('connecting', () => {
     const headed = await startChromium({ headed: true });
     const person = await headed.cdp();
     const [{ targetId: front }] = await person.pages();
-    const session = await tabhold.api('POST', '/v1/sessions', { attach: headed.url, link: 'direct' });
+    const session = await tabhold.api('POST', '/v1/sessions', { attach: headed.url });
     const { context } = await connectPlaywright(session.cdpUrl);
     const page = await context.newPage();
     await page.goto(site.page('/button', '<button>go</button>'));
@@ -220,7 +220,7 @@ describe('connecting', () => {
     expect(await person.evaluate(front, 'document.visibilityState')).toBe('visible');
 
     await person.send('Target.closeTarget', { targetId: front });
-    await expect.poll(async () => (await person.pages()).length).toBe(2);
+    await expect.poll(async () => (await person.pages()).map(({ targetId }) => targetId)).not.toContain(front);
     await tabhold.api('DELETE', `/v1/sessions/${session.id}`);
     await expect.poll(async () => (await person.pages()).map(({ url }) => url)).toEqual(['about:blank']);
   });

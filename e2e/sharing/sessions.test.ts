@@ -10,8 +10,7 @@ import { startSite } from '../support/site.ts';
 import { createTabhold } from '../support/tabhold.ts';
 
 let chromium, outside, site, tabhold;
-const newSession = (options = {}) =>
-  tabhold.api('POST', '/v1/sessions', { attach: chromium.url, link: 'direct', ...options });
+const newSession = (options = {}) => tabhold.api('POST', '/v1/sessions', { attach: chromium.url, ...options });
 const show = ({ id }) => tabhold.api('GET', `/v1/sessions/${id}`);
 const openIds = async () => (await outside.pages()).map(({ targetId }) => targetId);
 
@@ -39,7 +38,7 @@ describe('--tab', () => {
   test('adopts the one tab that matches, opens none, and leaves it open at the end', async () => {
     const [inbox] = [await openStranger('/inbox'), await openStranger('/calendar')];
     const before = await openIds();
-    const session = await tabhold.newSession('--attach', chromium.url, '--link', 'direct', '--tab', 'inbox');
+    const session = await tabhold.newSession('--attach', chromium.url, '--tab', 'inbox');
     expect(session.tabs).toEqual([{ targetId: inbox, url: site.url('/inbox'), title: '/inbox', current: true }]);
 
     const { context, page } = await connectPlaywright(session.cdpUrl);
@@ -222,7 +221,7 @@ describe('ending', () => {
 
   test('comes by itself after sessionTtl, but not while a client is connected', async () => {
     const own = await createTabhold({ sessionTtl: '2s' });
-    const used = await own.newSession('--attach', chromium.url, '--link', 'direct');
+    const used = await own.newSession('--attach', chromium.url);
     await connectCdp(used.cdpUrl);
     const unused = await own.api('POST', '/v1/sessions', { attach: chromium.url });
     expect(await own.event('session.ended')).toMatchObject({
@@ -239,10 +238,11 @@ test('a browser whose tunnel has come back on another port is reached there, wit
   const old = await newSession({ attach: before.url });
   const client = await connectCdp(old.cdpUrl);
   before.refuse();
-  await client.closed;
+  await tabhold.event('link.closed', { browserId: old.browserId });
 
   const fresh = await newSession({ attach: after.url });
   expect(fresh.browserId).toBe(old.browserId);
   expect(await show(old)).toMatchObject({ state: 'ready', tabs: [{ targetId: old.tabs[0].targetId }] });
+  expect(await client.evaluate(old.tabs[0].targetId, '1 + 1')).toBe(2);
   for (const { id } of [old, fresh]) await tabhold.api('DELETE', `/v1/sessions/${id}`);
 });
