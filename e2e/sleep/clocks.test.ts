@@ -71,7 +71,7 @@ test('a sleep counts against no run, wait or --ttl', { timeout: SLEEP_MS + 40_00
   expect((await lifeOf('session.ended')) - (await lifeOf('session.created'))).toBeGreaterThan(SLEEP_MS + 500);
 });
 
-test('a script that blocks without using the processor is not taken to have slept', async () => {
+test.runIf(SOAK)('a script that blocks without using the processor is not taken to have slept', async () => {
   const session = await rig.session();
   const script = `const start = performance.now();
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1600);

@@ -24,11 +24,7 @@ export function Closes({ overview: { closes, sessions } }: { overview: Overview 
                 `by the ${close.initiator} after ${duration(close.durationMs)}`,
                 `${formatBytes(close.bytesIn)} in, ${formatBytes(close.bytesOut)} out`,
                 ...(close.pending ? [`${close.pending} pending`] : []),
-                ...(close.backAt
-                  ? [
-                      `back at ${clock(close.backAt)}, after ${duration(Date.parse(close.backAt) - Date.parse(close.at))}`,
-                    ]
-                  : []),
+                ...(close.back ? [`back at ${clock(close.back.at)}, after ${duration(close.back.outageMs)}`] : []),
               ].join(' · ')}
             />
           </td>

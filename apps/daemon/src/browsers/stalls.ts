@@ -14,7 +14,7 @@ export interface Stall {
   cause: string;
 }
 
-/** How long a link has been silent while this machine was awake, once its ping is overdue. Otherwise 0. That is well before it counts as dead. */
+/** How long a link has been silent, sleep aside, once its ping is overdue: well before it counts as dead. Otherwise 0. */
 export function silenceOf(link: Link, { pingAfter, deadAfter }: Settings): number {
   const { lastByteAgoMs, rttMs } = link.traffic();
   const overdueMs = pingAfter + Math.min(deadAfter, PONG_MS + 2 * (rttMs ?? 0));

@@ -43,9 +43,11 @@ export class Feed {
   constructor(private readonly parts: FeedParts) {}
 
   start(): void {
-    const { events, sessions } = this.parts;
+    const { events, sessions, browsers } = this.parts;
     events.on('event', (event) => {
       if (isClose(event) || isReturn(event)) this.#closes = undefined;
+      const browser = isReturn(event) && browsers.all().find(({ id }) => id === event.browserId);
+      if (browser) this.#historyOf(browser).returned(Date.now(), Number(event.outageMs));
     });
     sessions.on('created', ({ browser }) => this.#historyOf(browser));
     this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
@@ -152,14 +154,14 @@ function detailsOf(session: Session, safeTabs: Tab[]): Pick<SessionRow, 'tabs' |
 
 /** Newest first. */
 function closesOf(events: Events): CloseRow[] {
-  const backAtByBrowser = new Map<string | null, string>();
+  const backByBrowser = new Map<string | null, CloseRow['back']>();
   const rows = events
     .list(2 * TABLE_ROWS, (event) => isClose(event) || isReturn(event))
     .reverse()
     .flatMap((event) => {
-      if (isReturn(event)) backAtByBrowser.set(event.browserId, event.at);
-      const backAt = event.type === 'link.closed' ? backAtByBrowser.get(event.browserId) : undefined;
-      return isClose(event) ? [{ ...event, backAt } as unknown as CloseRow] : [];
+      if (isReturn(event)) backByBrowser.set(event.browserId, { at: event.at, outageMs: Number(event.outageMs) });
+      const back = event.type === 'link.closed' ? backByBrowser.get(event.browserId) : undefined;
+      return isClose(event) ? [{ ...event, back } as unknown as CloseRow] : [];
     });
   return rows.slice(0, TABLE_ROWS);
 }

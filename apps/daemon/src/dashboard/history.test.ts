@@ -38,3 +38,15 @@ test('samples stay in order when the clock is set back', () => {
   for (const at of [1000, 2000, 3000, 4000, 2500, 3500]) history.sample(at, browser('ready'));
   expect(history.samplesAfter(0).map(([at]) => at)).toEqual([2000, 3500]);
 });
+
+test('an outage that began in silence is shown from the last byte, whatever states it passed', () => {
+  const history = new LinkHistory();
+  history.returned(5000, 2000);
+  history.stateChanged(9000, browser('reconnecting'));
+  history.returned(10_000, 4000);
+  history.stateChanged(10_001, browser('ready'));
+  expect(history.outages).toEqual([
+    { kind: 'outage', from: 3000, to: 5000 },
+    { kind: 'outage', from: 6000, to: 10_000 },
+  ]);
+});

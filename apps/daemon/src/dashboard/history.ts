@@ -34,6 +34,13 @@ export class LinkHistory {
     this.#outages = this.#outages.filter(({ to }) => to === null || to > now - KEEP_MS).slice(-MAX_OUTAGES);
   }
 
+  /** The link is back. The outage may have begun in silence before any change of state, or have had none. */
+  returned(at: number, outageMs: number): void {
+    const isPart = ({ to }: Outage): boolean => to === null || to > at - outageMs;
+    const from = Math.min(at - outageMs, ...this.#outages.filter(isPart).map((part) => part.from));
+    this.#outages = [...this.#outages.filter((outage) => !isPart(outage)), { kind: 'outage', from, to: at }];
+  }
+
   /** Called at each change of state, since an outage can begin and end between two samples. A drop makes a stall one. */
   stateChanged(at: number, { state }: Pick<BrowserView, 'state'>): void {
     const open = this.#outages.find(({ to }) => to === null);

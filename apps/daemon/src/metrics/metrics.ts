@@ -19,9 +19,9 @@ const NAMED_CLOSE_CODES = new Set<number>([...Object.values(CloseCode), 1001, 10
 class Tally {
   readonly #readingsByLabels = new Map<string, [Labels, number]>();
 
-  count(labels: Labels): void {
+  count(labels: Labels, amount = 1): void {
     const key = JSON.stringify(labels);
-    this.#readingsByLabels.set(key, [labels, (this.#readingsByLabels.get(key)?.[1] ?? 0) + 1]);
+    this.#readingsByLabels.set(key, [labels, (this.#readingsByLabels.get(key)?.[1] ?? 0) + amount]);
   }
 
   readings(): Iterable<Reading> {
@@ -75,10 +75,11 @@ function linkMetrics(browsers: Browsers): Metric[] {
 }
 
 function eventMetrics(events: Events): Metric[] {
-  const [all, closes, runs] = [new Tally(), new Tally(), new Tally()];
+  const [all, closes, runs, outages] = [new Tally(), new Tally(), new Tally(), new Tally()];
   events.on('event', (event) => {
     all.count({ type: event.type });
     if (event.type === 'run.finished') runs.count({ status: String(event.status) });
+    if (typeof event.outageMs === 'number') outages.count({ browser: String(event.browserId) }, event.outageMs / 1000);
     if (event.type !== 'bridge.closed') return;
     const { initiator, received, sent } = event as unknown as CloseReport;
     const frame = initiator === 'client' ? received : sent;
@@ -89,6 +90,13 @@ function eventMetrics(events: Events): Metric[] {
     ['Counter', 'events_total', 'Recorded events', ['type'], () => all.readings()],
     ['Counter', 'bridge_closes_total', 'Bridges that ended', ['initiator', 'code'], () => closes.readings()],
     ['Counter', 'runs_total', 'Runs that finished', ['status'], () => runs.readings()],
+    [
+      'Counter',
+      'link_outage_seconds_total',
+      'The length of outages that have ended',
+      ['browser'],
+      () => outages.readings(),
+    ],
   ];
 }
 

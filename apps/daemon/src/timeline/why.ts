@@ -2,6 +2,7 @@
 
 import { plural } from '@tabhold/protocol/amounts';
 import type { Cause, Why } from '@tabhold/protocol/api/timeline';
+import { formatDuration } from '@tabhold/protocol/duration';
 import type { Session } from '../sessions/session.ts';
 import { troubleOf } from '../sessions/trouble.ts';
 import type { Visit } from './clients/visit.ts';
@@ -44,10 +45,11 @@ function personCause({ person }: Session): Cause | undefined {
 }
 
 function linkCause({ browser }: Session): Cause | undefined {
-  const { state, detail } = browser.view();
+  const { state, detail, link } = browser.view();
   if (state === 'ready') return undefined;
+  const heard = link.lastByteAgoMs === null ? '' : `, last heard ${formatDuration(link.lastByteAgoMs)} ago`;
   return linkIs(
-    `${state === 'gone' ? 'The browser is gone' : `The link is not up (${state})`}${detail ? `: ${detail}` : '.'}`,
+    `${state === 'gone' ? 'The browser is gone' : `The link is not up (${state}${heard})`}${detail ? `: ${detail}` : '.'}`,
   );
 }
 

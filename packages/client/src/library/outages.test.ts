@@ -3,8 +3,8 @@ import { Outages } from './outages.ts';
 
 function replay(...samples) {
   const outages = new Outages(1000);
-  const downs = samples.map(([now, state, lastByteAgoMs]) => {
-    outages.sample(now, { state, link: { lastByteAgoMs } });
+  const downs = samples.map(([now, state, lastByteAgoMs, drops = 0]) => {
+    outages.sample(now, { state, link: { lastByteAgoMs, drops } });
     return outages.downMs;
   });
   return { downs, all: outages.all };
@@ -26,4 +26,12 @@ test('a silence that ends by itself is given back', () => {
 test('no time counts twice, nor from before the start', () => {
   const { downs } = replay([2000, 'reconnecting', 9000], [3000, 'ready', 0], [4000, 'reconnecting', 9000]);
   expect(downs).toEqual([1000, 2000, 3000]);
+});
+
+test('a drop that was healed between two samples counts from the last byte before it', () => {
+  const { all } = replay([5000, 'ready', 1500], [5250, 'ready', 10, 1], [5500, 'ready', 260, 2], [5750, 'ready', 0, 2]);
+  expect(all).toEqual([
+    { from: 3500, to: 5250 },
+    { from: 5250, to: 5500 },
+  ]);
 });

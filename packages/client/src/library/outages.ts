@@ -1,6 +1,6 @@
 import type { BrowserView } from '@tabhold/protocol/api/status';
 
-type Sample = Pick<BrowserView, 'state'> & { link: Pick<BrowserView['link'], 'lastByteAgoMs'> };
+type Sample = Pick<BrowserView, 'state'> & { link: Pick<BrowserView['link'], 'lastByteAgoMs' | 'drops'> };
 
 /** A link that is in use is never quiet for this long. */
 const QUIET_MS = 1000;
@@ -15,6 +15,7 @@ export class Outages {
   readonly all: Outage[] = [];
   #open: Outage | undefined;
   #quietMs = 0;
+  #last: { heardAt: number; drops: number } | undefined;
 
   constructor(private readonly start: number) {}
 
@@ -31,6 +32,9 @@ export class Outages {
     const isDown = state === 'stalled' || state === 'reconnecting';
     if (this.#open) this.#open.to = now;
     else if (isDown) this.#open = this.all[this.all.push({ from: heardAt, to: now }) - 1];
+    // A move to a second socket never shows in the state.
+    else if (this.#last && link.drops > this.#last.drops) this.all.push({ from: this.#last.heardAt, to: now });
+    this.#last = { heardAt: Math.max(heardAt, this.all.at(-1)?.to ?? heardAt), drops: link.drops };
     if (!isDown) this.#open = undefined;
     this.#quietMs = state === 'ready' && now - heardAt >= QUIET_MS ? now - heardAt : 0;
   }

@@ -56,30 +56,37 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
 
 /** Returns the function that stops it, and annotates the test. */
 function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo): () => void {
-  const outages = new Outages(Date.now());
-  let addedMs = 0;
-  // By a difference, as the test may have set a timeout of its own meanwhile.
-  const extend = (ms: number): void => {
-    if (testInfo.timeout > 0 && ms !== 0) testInfo.setTimeout(Math.max(1, testInfo.timeout + ms));
+  const outages = new Outages(awake.now());
+  /** By the wall clock. */
+  const starts: Date[] = [];
+  /** The sleep that the runner's timers have counted. */
+  const countedSleep = (): number => performance.now() - awake.now();
+  let addedMs = countedSleep();
+  const extend = (): void => {
+    const moreMs = Math.round(outages.downMs + countedSleep() - addedMs);
+    // By the difference, as the test may have set a timeout of its own meanwhile.
+    if (testInfo.timeout > 0 && moreMs !== 0) testInfo.setTimeout(Math.max(1, testInfo.timeout + moreMs));
+    addedMs += moreMs;
   };
-  // The runner's timers may count a sleep. The clock's own is due before them, so this comes in time.
-  const stopHearingWakes = awake.onWake(extend);
   const look = async (): Promise<void> => {
     const { sessions, browsers } = await daemon.request<Status>('GET', '/v1/status');
     const browserId = sessions.find(({ id }) => id === session.id)?.browserId;
     const browser = browsers.find(({ id }) => id === browserId);
     if (!browser || !timer) return;
-    outages.sample(Date.now(), browser);
-    extend(outages.downMs - addedMs);
-    addedMs = outages.downMs;
+    const lastByteAgoMs = awake.since(Date.now() - (browser.link.lastByteAgoMs ?? 0));
+    outages.sample(awake.now(), { state: browser.state, link: { ...browser.link, lastByteAgoMs } });
+    for (const { from } of outages.all.slice(starts.length)) starts.push(new Date(Date.now() - awake.now() + from));
+    extend();
   };
   let timer: NodeJS.Timeout | undefined = setInterval(() => look().catch(() => {}), LOOK_EVERY_MS);
+  // The clock's own timer is due before the runner's, so this comes in time.
+  const stopHearingWakes = awake.onWake(extend);
   return () => {
     stopHearingWakes();
     clearInterval(timer);
     timer = undefined;
-    for (const { from, to } of outages.all) {
-      const description = `The link was down for ${formatDuration(to - from)}, from ${new Date(from).toISOString()}.`;
+    for (const [index, { from, to }] of outages.all.entries()) {
+      const description = `The link was down for ${formatDuration(to - from)}, from ${starts[index]?.toISOString()}.`;
       testInfo.annotations.push({ type: 'outage', description });
     }
   };

@@ -65,8 +65,8 @@ export interface CloseRow extends CloseReport {
   sessionId: string | null;
   browserId: string | null;
   pending?: number;
-  /** When a link that had dropped was ready again. */
-  backAt?: string;
+  /** When a link that had dropped was ready again, and how long it had been down or silent. */
+  back?: { at: string; outageMs: number };
 }
 
 export interface Overview {
