@@ -169,7 +169,7 @@ test('the metrics follow a client as it comes and goes', async () => {
   const before = await sample(received);
 
   const socket = await connectCdp(session.cdpUrl);
-  await socket.send('Browser.getVersion');
+  await socket.send('SystemInfo.getProcessInfo');
   expect(await sample('tabhold_clients')).toBe(1);
   expect(await sample('tabhold_sessions{state="ready"}')).toBe(1);
   expect(await sample(received)).toBeGreaterThan(before);

@@ -133,11 +133,11 @@ linux.each([
 linux("a download's event on a client's own CDP session never reaches that client", async () => {
   const cdp = await connectCdp(session.cdpUrl);
   lie = (message) => {
-    if (!message.result?.product) return;
+    if (!message.result?.processInfo) return;
     Object.assign(message, { method: 'Browser.downloadWillBegin', params: { guid: `../..${secret}` } });
     lie = () => {};
   };
-  cdp.send('Browser.getVersion').catch(() => {});
-  await cdp.send('Browser.getVersion');
+  cdp.send('SystemInfo.getProcessInfo').catch(() => {});
+  await cdp.send('SystemInfo.getProcessInfo');
   expect(cdp.events).toEqual([]);
 });

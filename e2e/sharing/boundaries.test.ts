@@ -37,7 +37,7 @@ describe("another session's, or a stranger's, target", () => {
       expect(targetInfos.map(({ targetId }) => targetId)).toEqual([tabOf(mine)]);
     }
     const late = await outside.openTab(site.url('/late'));
-    await client.send('Browser.getVersion');
+    await client.send('SystemInfo.getProcessInfo');
 
     const heard = JSON.stringify(client.events);
     expect(heard).toContain(tabOf(mine));

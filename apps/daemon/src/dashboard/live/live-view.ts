@@ -96,10 +96,11 @@ export class LiveView {
     await previous?.end();
   }
 
-  #beginTakeOver({ session, client, sendToTab }: Attachment): { input: FreshInput; end(): Promise<void> } {
+  #beginTakeOver({ session, sendToTab }: Attachment): { input: FreshInput; end(): Promise<void> } {
     const takeOver = new TakeOver(sendToTab, () => this.#viewport);
     const input = new FreshInput({
-      probe: () => client.call('Browser.getVersion').then(ignore, ignore),
+      // Not as the view's client, which the daemon would answer from memory.
+      probe: async () => session.browser.broker?.call('Browser.getVersion').then(ignore, ignore),
       patienceMs: () => INPUT_PATIENCE_MS + 2 * (session.browser.broker?.roundTripMs ?? 0),
       play: (fresh) => takeOver.play(fresh),
       dropped: () => {
