@@ -12,6 +12,7 @@ import { bridgeLost } from './endings.ts';
 import { Execution } from './execution.ts';
 import { createGate } from './gate.ts';
 import { sendUnlessMissing } from './looking/missing-element.ts';
+import { withLook } from './looking/snapshot.ts';
 import { core } from './playwright.ts';
 import { describeThrown, locateStack } from './script/locations.ts';
 import { capturePrinting } from './script/output.ts';
@@ -26,7 +27,7 @@ export class Runner {
   readonly #connection: BrowserConnection;
   readonly #gate: Intercept = createGate((call, send, run) => {
     const hold = this.#connection.beforeCall(call, run);
-    const forward = (): Promise<unknown> => sendUnlessMissing(call, send, run?.spec.findTimeoutMs);
+    const forward = (): Promise<unknown> => sendUnlessMissing(withLook(call), send, run?.spec.findTimeoutMs);
     return hold ? hold.then(forward) : forward();
   });
   #execution: Execution | null = null;

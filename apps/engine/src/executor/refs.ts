@@ -1,5 +1,6 @@
 import { renameRefs } from '@tabhold/playwright/aria-tree';
 import type { Message } from '@tabhold/playwright/internals';
+import { type Look, see } from '@tabhold/playwright/looks';
 import { documentsOf, type ServerPage } from '../internals.ts';
 
 const REF_IN_SELECTOR = /(?<=aria-ref=)\w+/g;
@@ -40,9 +41,12 @@ export class Refs {
 
   async answer(call: PageCall, dispatch: Dispatch): Promise<Message> {
     const reply = await this.#translate(call, dispatch);
-    return isSnapshot(call.message) && reply.result
-      ? { ...reply, result: this.#rename(call.page, reply.result) }
-      : reply;
+    if (!isSnapshot(call.message) || !reply.result) return reply;
+    const result = this.#rename(call.page, reply.result);
+    const look: Look | undefined = call.message.params.look;
+    // Playwright's client half takes nothing but a text.
+    if (look) result.snapshot = JSON.stringify(see(call.page, String(result.snapshot), look));
+    return { ...reply, result };
   }
 
   async #translate(call: PageCall, dispatch: Dispatch): Promise<Message> {
@@ -78,7 +82,7 @@ export class Refs {
     return JSON.parse(JSON.stringify(reply).replace(/(?<=aria-ref=|getByRef\(')\w+/g, ours));
   }
 
-  #rename(page: ServerPage, result: { snapshot: unknown }): object {
+  #rename(page: ServerPage, result: { snapshot: unknown }): { snapshot: unknown } {
     const documents = documentsOf(page);
     const renamed = new Map<object, { before: Map<string, string>; now: Map<string, string> }>();
     const rename = (theirs: string): string => {

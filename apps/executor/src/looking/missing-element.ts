@@ -5,7 +5,7 @@ import { locatorText, type PlaywrightCall, type Send } from '@tabhold/playwright
 import { formatDuration } from '@tabhold/protocol/duration';
 import pTimeout from 'p-timeout';
 import { core } from '../playwright.ts';
-import { nearestTo } from './aria-views.ts';
+import { nearestTo } from './nearest.ts';
 
 /** Calls that wait for one element in order to use it. Those that a script makes in order to wait are not among them. */
 const ACTIONS =

@@ -1,39 +1,41 @@
-import { keepInteractive } from '@tabhold/playwright/aria-tree';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { PlaywrightCall } from '@tabhold/playwright/internals';
+import { type Look, type Seen, see } from '@tabhold/playwright/looks';
 import type { TakeSnapshot } from '@tabhold/protocol/api/runs';
 import type { Locator, Page } from 'playwright-core';
-import { describeChanges, keepMatches, keepStart } from './aria-views.ts';
 
 export interface SnapshotOptions extends Omit<TakeSnapshot, 'root' | 'timeoutMs'> {
   /** Another page, or a part of one: a locator, a ref or a selector. */
   root?: Page | Locator | string;
 }
 
-/** `part` says of which part of the page, and how deep. */
-const latestByPage = new WeakMap<Page, { part: string; tree: string }>();
+const underWay = new AsyncLocalStorage<Look>();
+/** The latest look at each page whose answer has come. */
+const seenByPage = new WeakMap<Page, number>();
+let lastId = 0;
 
-/** The script's `snapshot`. */
+/** The script's `snapshot`. The engine narrows the tree, so that only what is asked for crosses the link. */
 export async function snapshotOf(
   current: Page,
   options: SnapshotOptions,
   warn: (text: string) => void,
 ): Promise<string> {
-  const { interactive, find, diff, depth, maxChars = Number.POSITIVE_INFINITY } = options;
+  const { interactive, find, diff, depth, maxChars } = options;
   const root = typeof options.root === 'string' ? await locate(current, options.root) : (options.root ?? current);
   const [page, part] = 'page' in root ? [root.page(), `${depth} ${root}`] : [root, `${depth}`];
-  const tree = await root.ariaSnapshot({ mode: 'ai', depth });
-  const earlier = latestByPage.get(page);
-  latestByPage.set(page, { part, tree });
+  const look: Look = { id: ++lastId, seen: seenByPage.get(page), part, interactive, find, diff, maxChars };
+  const answer = await underWay.run(look, () => root.ariaSnapshot({ mode: 'ai', depth }));
+  // A browser that the script has launched itself has no engine, and gives the tree.
+  const { text, warning }: Seen = answer.startsWith('{') ? JSON.parse(answer) : see(page, answer, look);
+  seenByPage.set(page, look.id);
+  if (warning) warn(warning);
+  return text;
+}
 
-  const narrow = (whole: string): string => {
-    const usable = interactive ? keepInteractive(whole) : whole;
-    return find === undefined ? usable : keepMatches(usable, find);
-  };
-  const changes = diff && earlier?.part === part ? describeChanges(narrow(earlier.tree), narrow(tree)) : undefined;
-  if (diff && changes === undefined) {
-    const why = earlier?.part === part ? 'Most of the page has changed' : 'There is no earlier snapshot like this one';
-    warn(`${why}, so this is the whole, and no diff.`);
-  }
-  return keepStart(changes ?? narrow(tree), maxChars);
+/** Playwright's client half drops the options that it does not know, so a look joins its call on the way out. */
+export function withLook(call: PlaywrightCall): PlaywrightCall {
+  const look = call.method === 'ariaSnapshot' ? underWay.getStore() : undefined;
+  return look ? { ...call, params: { ...call.params, look } } : call;
 }
 
 /** A look does not wait for its root to come. */

@@ -1,12 +1,9 @@
 // Ways to make a large aria tree small. Each takes and gives Playwright's text, in which indentation is ancestry.
 
 import { diffArrays } from 'diff';
-import Fuse from 'fuse.js';
 
 /** Past this many changed lines a page has been replaced rather than changed, and comparing grows slow. */
 const MOST_CHANGES = 1000;
-const MOST_NEAR_MATCHES = 5;
-const NAMED_ELEMENT = /^ *- '?([a-z]+)(?: "((?:[^"\\]|\\.)*)")?.*?\[ref=\w+\](?:.*?: (.+))?/;
 
 /** The lines that hold `text`, in any letter case, each with its ancestors and what is inside it. */
 export function keepMatches(tree: string, text: string): string {
@@ -41,21 +38,6 @@ export function keepStart(tree: string, maxChars: number): string {
   const left = linesOf(tree).length - linesOf(start).length;
   const advice = `Narrow it with find, root, depth or interactive, or raise the limit to ${tree.length} characters`;
   return [...linesOf(start), `[${left} more lines. ${advice}.]`].join('\n');
-}
-
-/** The elements whose role and name are most like the words of a selector, likeliest first. */
-export function nearestTo(selector: string, tree: string): string[] {
-  const elements = linesOf(tree).flatMap((line) => {
-    const [, role, name, text] = NAMED_ELEMENT.exec(line) ?? [];
-    return (name ?? text) ? [{ line: line.trim().replace(/:$/, ''), role, name: name ?? text }] : [];
-  });
-  const step = selector.split(' >> ').findLast((part) => !/^(nth|visible)=/.test(part)) ?? '';
-  const quoted = [...step.matchAll(/"((?:[^"\\]|\\.)*)"/g)].at(-1)?.[1];
-  const words = quoted ?? step.replace(/^[\w:-]+=/, '').replace(/[^\p{L}\p{N}]+/gu, ' ');
-  const index = new Fuse(elements, { keys: ['name'], ignoreLocation: true, threshold: 0.45 });
-  const sameRole = elements.filter(({ role }) => step.includes(`role=${role}`) || step.startsWith(`${role}`));
-  const found = [...index.search(words.trim().slice(0, 64)).map(({ item }) => item), ...sameRole];
-  return [...new Set(found.map(({ line }) => line.slice(0, 200)))].slice(0, MOST_NEAR_MATCHES);
 }
 
 function withAncestors(lines: string[], chosen: boolean[]): boolean[] {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeChanges, keepMatches, keepStart, nearestTo } from './aria-views.ts';
+import { describeChanges, keepMatches, keepStart } from './aria-views.ts';
 
 const TREE = `- main [ref=e1]:
   - list [ref=e2]:
@@ -33,14 +33,4 @@ test('a cut falls between lines, and counts the rest', () => {
   expect(keepStart(TREE, TREE.length)).toBe(TREE);
   expect(keepStart(TREE, 40)).toMatch(/^- main \[ref=e1\]:\n {2}- list \[ref=e2\]:\n\[6 more lines\. /);
   expect(keepStart(TREE, 3)).toMatch(/^\[8 more lines\. /);
-});
-
-test.each([
-  ['internal:role=button[name="Chekout"i]', ['"Check out"', '"Empty the basket"']],
-  ['internal:text="Cofee"i >> nth=0', ['Coffee']],
-  ['#check-out', ['"Check out"']],
-  ['text=gren tea', ['"Green tea"']],
-  ['#zzzzzz', []],
-])('the nearest to %s', (selector, expected) => {
-  expect(nearestTo(selector, TREE)).toEqual(expected.map((name) => expect.stringContaining(name)));
 });

@@ -1,0 +1,40 @@
+// A look is a snapshot of which only a part is wanted. It is narrowed where the tree is made.
+
+import { keepInteractive } from './aria-tree.ts';
+import { describeChanges, keepMatches, keepStart } from './aria-views.ts';
+
+export interface Look {
+  id: number;
+  /** The latest look at this page whose answer the asker has had. A diff is against that one. */
+  seen?: number;
+  /** Says of which part of the page, and how deep. */
+  part: string;
+  interactive?: boolean;
+  find?: string;
+  diff?: boolean;
+  maxChars?: number;
+}
+
+export interface Seen {
+  text: string;
+  warning?: string;
+}
+
+/** The latest tree, and the one that was seen before it, as the latest one's answer may never arrive. */
+const treesByPage = new WeakMap<object, { id: number; part: string; tree: string }[]>();
+
+export function see(page: object, tree: string, look: Look): Seen {
+  const { id, seen, part, interactive, find, diff, maxChars = Number.POSITIVE_INFINITY } = look;
+  const earlier = treesByPage.get(page)?.find((kept) => kept.id === seen);
+  treesByPage.set(page, [...(earlier ? [earlier] : []), { id, part, tree }]);
+
+  const narrow = (whole: string): string => {
+    const usable = interactive ? keepInteractive(whole) : whole;
+    return find === undefined ? usable : keepMatches(usable, find);
+  };
+  const changes = diff && earlier?.part === part ? describeChanges(narrow(earlier.tree), narrow(tree)) : undefined;
+  const text = keepStart(changes ?? narrow(tree), maxChars);
+  if (!diff || changes !== undefined) return { text };
+  const why = earlier?.part === part ? 'Most of the page has changed' : 'There is no earlier snapshot like this one';
+  return { text, warning: `${why}, so this is the whole, and no diff.` };
+}
