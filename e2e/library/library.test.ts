@@ -6,6 +6,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { installCopy } from '../packaging/installed-copy.ts';
 import { type Chromium, startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
+import { closeLid } from '../support/lid.ts';
 import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
 import { type Site, startSite } from '../support/site.ts';
@@ -163,3 +164,19 @@ test.runIf(SOAK)(
   },
   240_000,
 );
+
+test.runIf(SOAK)("a sleep does not use up a Playwright test's timeout", async () => {
+  const suite = `import { test } from 'tabhold/playwright-test';
+    import { existsSync, writeFileSync } from 'node:fs';
+    test('naps', async ({ page }) => {
+      writeFileSync('dozing', '');
+      while (!existsSync('woken')) await page.title();
+    });`;
+  const runner = [repoPath('node_modules/@playwright/test/cli.js'), 'test', 'nap.spec.ts', '--timeout=3000'];
+  const run = start(runner, { 'nap.spec.ts': suite }, { TABHOLD_ATTACH: chromium.url });
+  await until('the test', () => existsSync(join(project, 'dozing')));
+  await closeLid(tabhold, 4000);
+  await tabhold.status();
+  writeFileSync(join(project, 'woken'), '');
+  expect((await run.done).stdout).toContain('1 passed');
+});

@@ -55,7 +55,10 @@ test('a sleep counts against no run, wait or --ttl', { timeout: SLEEP_MS + 40_00
   const results = Promise.all([
     tabhold.text('exec', '-s', clicker.id, ...limit, '-e', clicks),
     tabhold.text('exec', '-s', local.id, ...limit, '-e', waits),
-    mcp.text('execute', { code: `${pass}; return 'agent'` }),
+    // The test's own client stays awake.
+    mcp.client
+      .callTool({ name: 'execute', arguments: { code: `${pass}; return 'agent'` } }, undefined, { timeout: 2 * 60_000 })
+      .then(({ content }: any) => content[0].text),
     new Program([process.execPath, '-e', program], { env: tabhold.env }).done.then((end) => end.stdout + end.stderr),
   ]);
   await until('every script to wait', () => waiting.length === 4);
@@ -77,4 +80,13 @@ test.runIf(SOAK)('a script that blocks without using the processor is not taken 
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1600);
     return performance.now() - start`;
   expect(Number(await rig.tabhold.text('exec', '-s', session.id, '-e', script))).toBeGreaterThan(1590);
+});
+
+test.runIf(SOAK)('an endless loop still times out after a sleep', async () => {
+  const session = await rig.session();
+  const script = `console.log('spinning'); await page.title(); for (;;);`;
+  const run = rig.tabhold.spawn('exec', '-s', session.id, '--timeout', '2s', '-e', script);
+  await run.printed(/spinning/);
+  await closeLid(rig.tabhold, 2500);
+  expect(await run.done).toMatchObject({ code: 5, stderr: expect.stringContaining('passed its deadline of 2s') });
 });
