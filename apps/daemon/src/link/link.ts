@@ -7,7 +7,7 @@ import type { DialAttempt, Route, RouteContext, Traffic } from '../dial/route.ts
 
 /**
  * The one upstream connection to a browser, whichever way it is reached. A link makes single attempts and reports
- * drops; the `Browser` that owns it decides when to try again.
+ * drops; the `Browser` that owns it decides when to try again. By itself it only replaces a silent socket, without a drop.
  */
 export interface Link {
   /** For people to read. Code asks `abilities`. */
@@ -125,6 +125,8 @@ export interface LinkListener {
   message(data: Buffer): void;
   /** The socket of a connected link ended. If `resumable`, lanes keep taking commands until the next connect. `why` is for clients. */
   dropped(report: CloseReport, resumable: boolean, why?: string): void;
+  /** A second socket has taken the place of one that was silent since then, by `Date.now()`. Nothing was lost. */
+  moved?(report: CloseReport, silentSince: number, replayed: Replayed): void;
   /** The browser may be back, so the next attempt need not wait for its turn. */
   retryNow(): void;
 }

@@ -27,6 +27,8 @@ export interface Way {
 export interface Tunnel {
   /** How long it may take to open one, on top of the time that the answer gets. */
   readonly setUpMs: number;
+  /** Opens connections that share nothing with the open ones. Absent if that may need a person. */
+  readonly spare?: Tunnel;
   /** A connection can be written to at once. If it cannot be opened, it is destroyed with a `DialError`. */
   connector(url: URL): Promise<() => Duplex>;
 }
