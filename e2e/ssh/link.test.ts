@@ -76,8 +76,8 @@ test('the connection runs one command, so that sshd stops delaying it, and leave
   await expectWorking(await sessionOn('box'));
   const ports = (pattern: RegExp) => [...sshd.server.stderr.slice(logged).matchAll(pattern)].map(([, port]) => port);
   const logins = ports(/Accepted publickey .* port (\d+)/g);
-  expect(logins).toHaveLength(2);
-  await expect.poll(() => ports(/Starting session: command .* port (\d+)/g)).toEqual([logins[1]]);
+  expect(logins).toHaveLength(1);
+  await expect.poll(() => ports(/Starting session: command .* port (\d+)/g)).toEqual(logins);
   await expect.poll(() => readdirSync(tabhold.folder).filter((name) => name.startsWith('tabhold-ssh-'))).toEqual([]);
 });
 

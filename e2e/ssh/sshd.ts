@@ -67,6 +67,14 @@ export class Sshd {
     writeProgram(join(this.remote, 'chromium'), body);
   }
 
+  /** Starts the agent of the host `asking`, whose user takes a second to allow each use of the key. */
+  async startAskingAgent(): Promise<void> {
+    writeProgram(this.#path('allow'), 'sleep 1');
+    const env = { SSH_ASKPASS: this.#path('allow'), SSH_ASKPASS_REQUIRE: 'force', SSH_AUTH_SOCK: this.#path('agent') };
+    await new Program(['ssh-agent', '-D', '-a', env.SSH_AUTH_SOCK], { env }).printed(/Agent pid/);
+    await new Program(['ssh-add', '-c', this.#path('user')], { env }).printed(/must confirm/);
+  }
+
   /** The ssh processes that are running with this configuration, and have `flag`. */
   clients(flag = ''): number[] {
     return processesUsing(this.#path('ssh_config'))
@@ -109,6 +117,8 @@ export class Sshd {
         ControlMaster auto
         ControlPath ${this.#path('master')}
         ControlPersist yes
+      Host asking
+        IdentityAgent ${this.#path('agent')}
       Host busy
         LogLevel QUIET
         RequestTTY force

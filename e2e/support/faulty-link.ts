@@ -34,6 +34,8 @@ export class FaultyLink {
   port = 0;
   /** `connections` counts all that were accepted, and `websockets` those that asked for an upgrade. */
   readonly counts = { connections: 0, websockets: 0, cuts: 0, up: 0, down: 0 };
+  /** The path that each websocket asked for. */
+  readonly upgrades: string[] = [];
   /** Called once bytes have been passed on. */
   onDelivered: ((direction: Direction) => void) | undefined;
   readonly #server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => this.#accept(socket));
@@ -111,9 +113,19 @@ export class FaultyLink {
     for (const silenced of direction ? [direction] : (['up', 'down'] as const)) this.#silent.add(silenced);
   }
 
-  /** Today's connections stay open and silent for good, as when a router forgets them. New ones work. */
-  abandon(): void {
-    for (const connection of this.#connections) connection.abandoned = true;
+  /**
+   * Today's connections stay open and silent, as when a router forgets them. New ones work. The returned function brings
+   * the old ones back to life, with all that they held back.
+   */
+  abandon(): () => void {
+    const abandoned = [...this.#connections].filter((connection) => !connection.abandoned);
+    for (const connection of abandoned) connection.abandoned = true;
+    return () => {
+      for (const connection of abandoned) {
+        connection.abandoned = false;
+        for (const wire of connection.wires) wire.flush();
+      }
+    };
   }
 
   /** Ends refusal, blackhole and planned cuts. The shape stays. */
@@ -142,7 +154,7 @@ export class FaultyLink {
     // An upgrade may follow other requests on its connection.
     const readRequest = (bytes: Buffer) => {
       const text = bytes.toString('latin1');
-      if (/^upgrade: websocket/im.test(text)) this.counts.websockets++;
+      if (/^upgrade: websocket/im.test(text)) this.counts.websockets = this.upgrades.push(text.split(' ')[1]);
       else if (text.startsWith('GET ')) return;
       near.off('data', readRequest);
     };

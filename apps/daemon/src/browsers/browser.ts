@@ -24,6 +24,8 @@ import type { EventFields, Events } from '../store/events.ts';
 import type { BrowserRecord, Identity, Records } from '../store/records.ts';
 import type { AttachedSource, Source } from '../store/source.ts';
 import { BrokerHost, type HostedSession } from './broker-host.ts';
+import { firstTries } from './first-tries.ts';
+import { LinkHistory } from './link-history.ts';
 import { linkMemory } from './link-memory.ts';
 import { recognise } from './recognise.ts';
 import { Recovery } from './recovery.ts';
@@ -55,7 +57,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   readonly sessions = new Map<string, HostedSession>();
   readonly link: Link;
   readonly #linkContext: LinkContext;
-  readonly #counts = { drops: 0, resumes: 0 };
+  readonly #history: LinkHistory;
   readonly #restraint = new Restraint();
   #phase: Phase;
   #broker: BrokerHost | null = null;
@@ -74,6 +76,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.#phase = record.goneCause === null ? { name: 'idle' } : { name: 'gone', cause: record.goneCause };
     this.#linkContext = this.#contextOfLink();
     this.link = parts.createLink(record.source, this.#linkContext);
+    this.#history = new LinkHistory(this.link, parts.settings, (type, fields) => this.#record(type, fields));
   }
 
   get id(): string {
@@ -104,6 +107,11 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     return this.#broker;
   }
 
+  /** When the present outage began, by `Date.now()`. Null while it is ready, or nobody wants it to be. */
+  get downSince(): number | null {
+    return this.#history.downSince;
+  }
+
   /** Why it is not connected, if an attempt has failed. */
   get lastError(): TabholdError | null {
     const phase = this.#phase;
@@ -121,7 +129,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
       product: identity?.product ?? null,
       state: stall ? 'stalled' : this.state,
       detail: goneCause ?? waiting ?? this.lastError?.message ?? stall ?? this.link.engines?.stall ?? null,
-      link: { mode: this.link.mode, notice: this.link.notice, ...this.link.traffic(), ...this.#counts },
+      link: { mode: this.link.mode, notice: this.link.notice, ...this.link.traffic(), ...this.#history.counts },
     };
   }
 
@@ -169,12 +177,12 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
       const watch = (state: BrowserState): void => {
         if (state === 'reconnecting') this.ready().catch(() => reject(lostMidwayError()));
       };
-      const { drops } = this.#counts;
+      const { losses } = this.#history;
       this.on('state', watch);
       work()
         // A broker that closes fails its calls as the browser would, but those may have run.
         .then(resolve, (error) =>
-          reject(error instanceof CdpError && this.#counts.drops > drops ? lostMidwayError() : error),
+          reject(error instanceof CdpError && this.#history.losses > losses ? lostMidwayError() : error),
         )
         .finally(() => this.off('state', watch));
     });
@@ -194,12 +202,11 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
 
   /** After a release it is gone, even if that fails, so that nothing dials or launches it again. */
   async close({ release, closeReason }: { release: boolean; closeReason: CloseReason }): Promise<void> {
-    const pending = this.#broker?.pending ?? 0;
-    const linkState = this.state;
+    const atClose = this.#atClose();
     this.#closeBroker(closeReason);
     if (this.state !== 'gone') this.#enter(release ? { name: 'gone', cause: closeReason.reason } : { name: 'idle' });
     const report = await this.link.close({ release, cause: closeReason.reason });
-    if (report) this.#record('link.closed', { ...report, linkState, pending });
+    if (report) this.#record('link.closed', { ...report, ...atClose });
   }
 
   /** A sleeping extension learns of a new daemon only at its next alarm. */
@@ -224,7 +231,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   #recover(name: 'connecting' | 'reconnecting', cause: string): void {
     const { grace, waitForBrowser } = this.parts.settings;
     const known = this.record.identity !== null;
-    let firstFailureAt: number | undefined;
+    const getsAnotherTry = firstTries(waitForBrowser);
     const recovery: Recovery = new Recovery({
       attempt: () =>
         this.#attempt(recovery, cause).catch((thrown: unknown) => {
@@ -235,19 +242,12 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
         const pause = this.#restraint.pause(Date.now());
         if (!error && name === 'connecting') return pause;
         if (error?.code === 'browser_gone' || this.#restraint.spent) return null;
-        if (!known) {
-          // Someone is waiting to hear whether a new endpoint works, so only "not ready yet" is worth another try,
-          // or a drop in mid-connect, which may have left a keeper's tab.
-          firstFailureAt ??= Date.now();
-          const inTime = Date.now() + pause - firstFailureAt < waitForBrowser;
-          const wasCut = this.#hasAnswered && error?.code !== 'unsupported';
-          if (!(wasCut || error?.code === 'endpoint_not_ready') || !inTime) return null;
-        }
+        if (!known && !getsAnotherTry(error, pause, this.#hasAnswered)) return null;
         const delay = this.link.retryDelay(failures, error);
         return delay === null ? null : Math.max(delay, pause);
       },
       limitMs: known ? grace : null,
-      failed: (error) => (error.code === 'browser_gone' && known ? this.#gone(error) : this.#fail(error, recovery)),
+      failed: (error) => (error.code === 'browser_gone' && known ? this.#gone(error) : this.#fail(error)),
     });
     this.#enter({ name, recovery, cause });
   }
@@ -287,8 +287,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.#restraint.reset();
 
     if (connected.resumed && this.#broker) {
-      this.#counts.resumes++;
-      this.#record('link.resumed', { cause, outageMs: Date.now() - recovery.since, replayed: connected.replayed });
+      this.#history.resumed(cause, connected.replayed);
       this.#enter({ name: 'ready', broker: this.#broker });
       return;
     }
@@ -298,7 +297,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     }, this.parts.settings.deadAfter);
     const broker = await this.#startBroker(identity as Identity, signal).finally(() => clearTimeout(slow));
     const { mode, notice } = this.link;
-    if (known) this.#record('link.reattached', { cause, outageMs: Date.now() - recovery.since, mode, notice });
+    if (known) this.#record('link.reattached', { cause, outageMs: this.#history.outageMs, mode, notice });
     else this.#record('link.opened', { endpoint: this.view().endpoint, product: identity?.product, mode, notice });
     this.#enter({ name: 'ready', broker });
   }
@@ -331,13 +330,16 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   }
 
   #dropped(report: CloseReport, resumable: boolean, why?: string): void {
-    this.#counts.drops++;
-    this.#record('link.closed', { ...report, linkState: this.state, pending: this.#broker?.pending ?? 0 });
+    this.#history.dropped(report, this.#atClose());
     // In any other state a broker was still starting, and ending it fails that attempt.
     if (this.state !== 'ready') return this.#abandon(LINK_LOST);
     this.#lost = why ? lostBecause(why) : LINK_LOST;
     if (!resumable) this.#verdictTimer = setTimeout(() => this.#closeBroker(this.#lost), VERDICT_MS);
     this.#recover('reconnecting', report.cause);
+  }
+
+  #atClose(): EventFields {
+    return { linkState: this.state, pending: this.#broker?.pending ?? 0 };
   }
 
   #restart(broker: BrokerHost, cause: string): void {
@@ -346,10 +348,11 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.#recover('reconnecting', cause);
   }
 
-  #fail(error: TabholdError, { since }: Recovery): void {
+  #fail(error: TabholdError): void {
+    const { outageMs } = this.#history;
     this.#record('link.failed', { code: error.code, cause: error.message });
     this.#enter({ name: 'failed', error });
-    this.#abandon(unreachableFor(Date.now() - since));
+    this.#abandon(unreachableFor(outageMs));
   }
 
   #gone({ message: cause }: TabholdError): void {
@@ -376,6 +379,8 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     const left = this.#phase;
     this.#phase = phase;
     if ('recovery' in left && phase.name !== 'ready') left.recovery.cancel();
+    if ('recovery' in phase) this.#history.down();
+    else this.#history.up();
     this.#stalls?.stop();
     const look = (): Stall | null => stallOf(this.link, this.parts.settings);
     this.#stalls = phase.name === 'ready' ? watchStalls(look, this.#stalled) : undefined;
@@ -383,8 +388,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   }
 
   readonly #stalled = (stall: Stall, isOver: boolean): void => {
-    if (isOver) this.#record('link.unstalled', { durationMs: Date.now() - stall.since });
-    else this.#record('link.stalled', { cause: stall.cause, since: new Date(stall.since).toISOString() });
+    this.#history.stalled(stall, isOver);
     this.emit('stall', isOver ? null : stall);
   };
 
@@ -399,6 +403,10 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
       listener: {
         message: (data) => this.#broker?.receive(data),
         dropped: (report, resumable, why) => this.#dropped(report, resumable, why),
+        moved: (report, silentSince, replayed) => {
+          this.#history.dropped(report, this.#atClose(), silentSince);
+          this.#history.resumed(report.cause, replayed);
+        },
         retryNow: () => ('recovery' in this.#phase ? this.#phase.recovery.hurry() : this.wake()),
       },
     };

@@ -16,7 +16,6 @@ export interface RecoveryPlan {
  * step that was still awaited must change nothing.
  */
 export class Recovery {
-  readonly since = Date.now();
   /** What the present attempt waits for. */
   waiting: string | null = null;
   lastError: TabholdError | null = null;

@@ -48,9 +48,33 @@ export interface Route {
   release?(): Promise<void>;
 }
 
+/**
+ * Opens another websocket to the same browser, independent of the first, with no discovery and no command. With a
+ * `targetId` it is that page's own websocket, which needs no attaching.
+ */
+export type Twin = (signal: AbortSignal, targetId?: string) => Promise<Wire>;
+
+/** Is told of a wire's bytes as they pass. Times are by `performance.now()`. */
+export interface WireObserver {
+  /** A message was sent or received that is not of the wire's own calls. */
+  used(): void;
+  /** Called just before a frame is written, so a ping from here goes ahead of it. */
+  writing(bytes: number): void;
+  pinged(at: number): void;
+  ponged(pingedAt: number): void;
+  heard(bytes: number): void;
+}
+
 /** One open websocket to a browser, which watches its own liveness. After `onclose` it delivers nothing. */
 export interface Wire {
   readonly guid: string | null;
+  /** It is one page's websocket. Commands need no CDP session, and those that only a browser takes are refused. */
+  readonly isPage: boolean;
+  /** Absent where another connection may cost something: a billed browser, a consent prompt, the touch of a key. */
+  readonly twin?: Twin;
+  /** When any byte last came, by `Date.now()`. */
+  readonly heardAt: number;
+  observer: WireObserver | null;
   /** False from the moment it begins to close, which may be before `onclose`. */
   readonly open: boolean;
   /** How many messages wait for the socket, whole or in part. */
@@ -65,4 +89,7 @@ export interface Wire {
   call<Result = unknown>(method: string, params?: object, sessionId?: string): Promise<Result>;
   /** Sends a close frame and waits briefly for the answer. Harmless on a closed wire. */
   close(cause: string): Promise<CloseReport>;
+  /** Ends it at once, for a fault of the network. Harmless on a closed wire. */
+  abandon(cause: string): CloseReport;
+  ping(): void;
 }

@@ -31,5 +31,5 @@ export function checkDrops(events: StoredEvent[], now: number): Check {
 
 function kindOf({ received, cause }: CloseReport): keyof typeof FIXES {
   if (received) return 'closed by the other end';
-  return /deadAfter|heartbeat/.test(cause) ? 'went silent' : 'cut without a close frame';
+  return /no byte|deadAfter|heartbeat/.test(cause) ? 'went silent' : 'cut without a close frame';
 }

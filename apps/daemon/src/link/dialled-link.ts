@@ -1,15 +1,28 @@
 import { reconnectDelay } from '@tabhold/liveness/reconnect';
 import type { CloseReport } from '@tabhold/protocol/api/events';
 import type { LinkMode } from '@tabhold/protocol/api/status';
+import { formatDuration } from '@tabhold/protocol/duration';
 import { type ErrorCode, TabholdError } from '@tabhold/protocol/errors';
+import { endsAttempt } from '../dial/attach/failures.ts';
 import type { Route, Traffic, Wire } from '../dial/route.ts';
 import { NO_TRAFFIC, trafficAfter } from '../dial/traffic.ts';
 import { DirectLane } from './direct-lane.ts';
 import { reachLeftovers, removeLeftovers } from './keeper/installation.ts';
-import type { KeeperCarrier, KeeperContext } from './keeper/keeper-carrier.ts';
+import type { KeeperCarrier } from './keeper/keeper-carrier.ts';
 import { limited } from './limited.ts';
-import type { Attempt, BrowserEngines, Claims, Connected, Lane, LaneOptions, Link, LinkGuards } from './link.ts';
+import type {
+  Attempt,
+  BrowserEngines,
+  Claims,
+  Connected,
+  Lane,
+  LaneOptions,
+  Link,
+  LinkContext,
+  LinkGuards,
+} from './link.ts';
 import { WEBSOCKET_ABILITIES } from './link.ts';
+import { SecondPath } from './second-path.ts';
 
 /** Failures that only a person can mend. `not_cdp` is not one: a proxy may answer anything while its browser is away. */
 const FINAL: ReadonlySet<ErrorCode> = new Set([
@@ -30,7 +43,13 @@ const FINAL: ReadonlySet<ErrorCode> = new Set([
 export class DialledLink implements Link {
   readonly abilities = WEBSOCKET_ABILITIES;
   readonly guards: LinkGuards | undefined;
+  readonly #second: SecondPath;
   #wire: Wire | null = null;
+  /** The silent socket that `#wire` was dialled beside. It stays open until the keeper has answered on another. */
+  #former: Wire | null = null;
+  /** Ends the present attempt. */
+  #attempt = new AbortController();
+  #attemptedAt = Number.NEGATIVE_INFINITY;
   #nextRoute: Route | null = null;
   /** What earlier routes carried. */
   #earlier = NO_TRAFFIC;
@@ -39,10 +58,18 @@ export class DialledLink implements Link {
 
   constructor(
     private route: Route,
-    private readonly context: KeeperContext,
+    private readonly context: LinkContext,
     private readonly carrier?: KeeperCarrier,
     beside?: LinkGuards['beside'],
   ) {
+    this.#second = new SecondPath(context, {
+      keeperId: () => carrier?.targetId,
+      opened: (wire) => void this.#moveTo(wire),
+      retry: () => {
+        this.#attempt.abort(new TabholdError('browser_unavailable', "This machine's network changed meanwhile."));
+        context.listener.retryNow();
+      },
+    });
     if (!carrier && !beside) return;
     this.guards = {
       wanted: false,
@@ -50,7 +77,10 @@ export class DialledLink implements Link {
       get inKeeper(): boolean {
         return carrier?.lanes !== undefined;
       },
-      hold: () => carrier?.hold() ?? false,
+      hold: () => {
+        this.#second.stop();
+        return carrier?.hold() ?? false;
+      },
       inherit: async () => {
         const wire = this.#wire;
         const keepers = wire && (await reachLeftovers(wire, context, 'inherit'));
@@ -84,19 +114,36 @@ export class DialledLink implements Link {
     this.#nextRoute = route;
   }
 
-  async connect(attempt: Attempt): Promise<Connected> {
+  async connect(given: Attempt): Promise<Connected> {
     if (this.#nextRoute) {
       this.#earlier = this.traffic();
       this.route = this.#nextRoute;
       this.#nextRoute = null;
+      this.#second.forget();
+    }
+    this.#attempt = new AbortController();
+    this.#attemptedAt = performance.now();
+    const attempt = { ...given, signal: AbortSignal.any([given.signal, this.#attempt.signal]) };
+    if (this.#second.takeShortCut()) {
+      try {
+        return await this.#connectWithin(await this.#second.dial(attempt.signal), attempt);
+      } catch (error) {
+        if (attempt.signal.aborted || endsAttempt(error)) throw error;
+      }
     }
     const wire = await this.route.dial(attempt);
+    this.#second.learn(wire);
+    return this.#connectWithin(wire, attempt);
+  }
+
+  async #connectWithin(wire: Wire, attempt: Attempt): Promise<Connected> {
     const giveUp = (): void => void wire.close('the attempt to connect was given up');
     attempt.signal.addEventListener('abort', giveUp);
     try {
       attempt.signal.throwIfAborted();
-      return await this.connectOver(wire, attempt);
+      return await this.#connectOver(wire, attempt);
     } catch (error) {
+      this.#second.wasUseless(wire);
       giveUp();
       throw error;
     } finally {
@@ -104,8 +151,7 @@ export class DialledLink implements Link {
     }
   }
 
-  /** The rest of `connect`, once there is a socket. */
-  async connectOver(wire: Wire, attempt: Attempt): Promise<Connected> {
+  async #connectOver(wire: Wire, attempt: Attempt): Promise<Connected> {
     const { carrier, context, guards } = this;
     const lost = (cause: string): void => (this.#wire === wire ? void this.#lose(wire, cause) : attempt.lost?.(cause));
     const replayed = await carrier?.resume(wire, lost);
@@ -124,18 +170,15 @@ export class DialledLink implements Link {
       throw new TabholdError('browser_unavailable', 'The link to the browser ended as it was made.');
     }
     void this.#wire?.close('a newer connection took its place');
-    this.#wire = wire;
-    wire.onclose = (report) => {
-      if (this.#wire !== wire) return;
-      this.#wire = null;
-      carrier?.disconnect();
-      context.listener.dropped(report, carrier?.lanes !== undefined);
-    };
+    this.#use(wire);
     return replayed ? { resumed: true, replayed } : { resumed: false };
   }
 
   retryDelay(failures: number, error: TabholdError | null): number | null {
-    return error && FINAL.has(error.code) ? null : reconnectDelay(failures, Math.random());
+    if (error && FINAL.has(error.code)) return null;
+    const delay = reconnectDelay(failures, Math.random());
+    // Where dialling costs nothing, the delay only spaces the attempts.
+    return this.#second.isFree ? Math.max(0, delay - (performance.now() - this.#attemptedAt)) : delay;
   }
 
   openLane(options: LaneOptions): Lane {
@@ -155,10 +198,52 @@ export class DialledLink implements Link {
   }
 
   async close({ release, cause }: { release: boolean; cause: string }): Promise<CloseReport | null> {
+    this.#second.stop();
     if (this.#wire && this.guards?.wanted) await this.carrier?.retire(this.#wire);
     const report = await this.#letGo(cause);
     if (release) await this.route.release?.();
     return report;
+  }
+
+  #use(wire: Wire): void {
+    this.#wire = wire;
+    this.#second.watch(wire, this.route.traffic().rttMs);
+    wire.onclose = (report) => {
+      if (this.#wire !== wire) return;
+      if (this.#former && report.received) this.#second.wasRefused();
+      if (this.#former?.open) return void this.#moveTo(this.#former);
+      this.#wire = null;
+      this.#former = null;
+      this.#second.dropped();
+      this.carrier?.disconnect();
+      this.context.listener.dropped(report, this.carrier?.lanes !== undefined);
+    };
+  }
+
+  /** Moves the keeper's channel to a socket that has opened beside a silent one, or back if that one came to nothing. */
+  async #moveTo(wire: Wire): Promise<void> {
+    const left = this.#wire as Wire;
+    left.onmessage = () => {};
+    if (this.#former) left.abandon('it stayed silent too');
+    this.#former = wire === this.#former ? null : (this.#former ?? left);
+    const since = (this.#former ?? wire).heardAt;
+    this.carrier?.disconnect();
+    this.#use(wire);
+
+    const replayed = await this.carrier?.resume(wire, (cause) => void this.#lose(wire, cause)).catch(() => undefined);
+    if (this.#wire !== wire) return;
+    if (replayed === null) return this.#lose(wire, 'the keeper is no longer there');
+    if (!replayed) {
+      this.#second.wasUseless(wire);
+      if (wire.open) wire.abandon('the keeper did not answer on a second connection');
+      return;
+    }
+    const silence = formatDuration(Math.max(0, Date.now() - since));
+    const report = this.#former?.abandon(
+      `no byte from the browser for ${silence}, and a new connection answered first`,
+    );
+    this.#former = null;
+    if (report) this.context.listener.moved?.(report, since, replayed);
   }
 
   /** The browser has lost our CDP sessions, though this socket lives. */
@@ -174,7 +259,13 @@ export class DialledLink implements Link {
     const wire = this.#wire;
     this.#wire = null;
     this.#endings++;
+    this.#second.stop();
+    this.#former?.abandon(cause);
+    this.#former = null;
+    const wasOpen = wire?.open;
     await this.carrier?.remove(wire);
-    return wire ? wire.close(cause) : null;
+    const report = (await wire?.close(cause)) ?? null;
+    // The keeper's own websocket ends with its page.
+    return report && wasOpen && wire?.isPage ? { ...report, initiator: 'daemon', cause } : report;
   }
 }

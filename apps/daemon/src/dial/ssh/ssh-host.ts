@@ -34,6 +34,9 @@ export class SshHost implements Tunnel {
   readonly setUpMs: number;
   /** Whether to use a `ControlMaster` that the user has open, which is the way into a host that wants a password. */
   #shares = true;
+  /** The latest connection's ssh, if it logged in by itself. Nothing is known of a shared connection's login. */
+  #latest: SshProcess | null = null;
+  #neededPerson = false;
 
   constructor(
     private readonly endpoint: SshEndpoint,
@@ -42,17 +45,14 @@ export class SshHost implements Tunnel {
     this.setUpMs = Math.max(MIN_LOGIN_MS, limits.deadAfter);
   }
 
+  get spare(): Tunnel | undefined {
+    if (!this.#latest || this.#needsPerson()) return undefined;
+    return { setUpMs: this.setUpMs, connector: async (url) => () => this.#connect(url, false) };
+  }
+
   async connector(url: URL): Promise<() => Duplex> {
-    const forward = ['-W', `${url.hostname}:${url.port || 80}`];
     const shares = await this.#canShare();
-    return () => {
-      const control = shares ? null : ControlSocket.create();
-      const ssh = this.#start([...(control ? ownMaster(control) : shares ? SHARED : ALONE), ...forward]);
-      void ssh.exited.then(() => control?.remove());
-      return new SshStream(ssh, (exit) => this.#failure(exit)).once('dialogue', () =>
-        control?.stopDelays(this.setUpMs),
-      );
-    };
+    return () => this.#connect(url, shares);
   }
 
   /** Runs a script there, and returns the end of what it printed. As input, it is safe from any login shell's quoting. */
@@ -68,6 +68,22 @@ export class SshHost implements Tunnel {
     clearTimeout(timer);
     if (typeof exit.status === 'string' || exit.status === SSH_FAILED) throw this.#failure(exit);
     return output;
+  }
+
+  #connect(url: URL, shares: boolean): Duplex {
+    const control = shares ? null : ControlSocket.create();
+    const sharing = control ? ownMaster(control) : shares ? SHARED : ALONE;
+    // Unlike a `LogLevel`, `-v` also reaches the ssh to a jump host.
+    const ssh = this.#start([...sharing, ...(shares ? [] : ['-v']), '-W', `${url.hostname}:${url.port || 80}`]);
+    this.#neededPerson = this.#needsPerson();
+    this.#latest = shares ? null : ssh;
+    void ssh.exited.then(() => control?.remove());
+    return new SshStream(ssh, (exit) => this.#failure(exit)).once('dialogue', () => control?.stopDelays(this.setUpMs));
+  }
+
+  /** Once is enough, since a key may remember a touch for a while. */
+  #needsPerson(): boolean {
+    return this.#neededPerson || this.#latest?.login.needsPerson === true;
   }
 
   async #canShare(): Promise<boolean> {

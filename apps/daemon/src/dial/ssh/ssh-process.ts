@@ -1,17 +1,21 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { LoginWatch } from './login-watch.ts';
 import type { SshExit } from './ssh-failures.ts';
 
 const MAX_LOG_CHARS = 16_384;
 /** A shared connection or a `ProxyCommand` can hold ssh's pipes open after it has exited. */
 const DRAIN_MS = 250;
+/** What `-v` adds. */
+const NO_NEWS = /^(debug\d: |OpenSSH_)/;
 
 /** One run of the system's ssh, which can ask nobody anything. */
 export class SshProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Never rejects. */
   readonly exited: Promise<SshExit>;
+  readonly login = new LoginWatch();
   #log = '';
-  #loginTimer: NodeJS.Timeout;
+  #loginTimer: NodeJS.Timeout | undefined;
   #timedOutAfterMs: number | null = null;
   #ended = false;
 
@@ -21,21 +25,27 @@ export class SshProcess {
     const env = { ...process.env, SSH_ASKPASS_REQUIRE: 'never' };
     const child = spawn('ssh', args, { env, detached: true, windowsHide: true });
     this.child = child;
-    this.#loginTimer = setTimeout(() => {
-      this.#timedOutAfterMs = loginMs;
-      this.end();
-    }, loginMs);
+    this.#awaitLogin(loginMs);
     child.stdin.on('error', () => {});
-    child.stdout.on('error', () => {}).once('data', () => clearTimeout(this.#loginTimer));
+    child.stdout.on('error', () => {}).once('data', () => this.#loggedIn());
+    let begun = '';
+    const read = (line: string): void => {
+      this.login.read(line, performance.now());
+      if (!NO_NEWS.test(line)) this.#log = `${this.#log}${line}\n`.slice(-MAX_LOG_CHARS);
+      if (line.startsWith('Authenticated to ')) this.#loggedIn();
+      // The login before this one was to a jump host.
+      if (line.startsWith('debug1: Authenticating to ')) this.#awaitLogin(loginMs);
+    };
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#log = (this.#log + text).slice(-MAX_LOG_CHARS);
-      if (/^Authenticated to /m.test(this.#log)) clearTimeout(this.#loginTimer);
+      const lines = (begun + text).split(/\r?\n/);
+      begun = (lines.pop() as string).slice(-MAX_LOG_CHARS);
+      lines.forEach(read);
     });
     this.exited = new Promise((resolve) => {
       const finish = (status: SshExit['status']): void => {
         this.end();
         for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
-        resolve({ status, log: this.#log, timedOutAfterMs: this.#timedOutAfterMs });
+        resolve({ status, log: this.#log + begun, timedOutAfterMs: this.#timedOutAfterMs });
       };
       child.on('error', ({ code = 'an error' }: NodeJS.ErrnoException) => finish(code));
       child.once('exit', (code, signal) => {
@@ -62,5 +72,18 @@ export class SshProcess {
     } catch {
       // Nothing is left of its group, or this is Windows.
     }
+  }
+
+  #awaitLogin(limitMs: number): void {
+    if (this.#ended) return;
+    this.#loginTimer ??= setTimeout(() => {
+      this.#timedOutAfterMs = limitMs;
+      this.end();
+    }, limitMs);
+  }
+
+  #loggedIn(): void {
+    clearTimeout(this.#loginTimer);
+    this.#loginTimer = undefined;
   }
 }

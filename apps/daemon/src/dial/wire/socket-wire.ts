@@ -8,27 +8,33 @@ import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { WebSocket } from 'ws';
 import { type Ending, WatchedSocket } from '../../websocket/watched-socket.ts';
-import type { Wire } from '../route.ts';
-import { Fragmenter } from './fragmenter.ts';
+import type { Twin, Wire, WireObserver } from '../route.ts';
+import { Fragmenter, type FrameSink } from './fragmenter.ts';
 import type { Meter } from './meter.ts';
 
 /** Some providers close a connection that carries only pings. A command goes out after this many `pingAfter`s. */
 const KEEP_ALIVE_PINGS = 3;
 /** What `ws` reports for a close frame without a code. */
 const NO_CODE = 1005;
+/** The fragmenter's pings are a byte longer. They wait behind an upload, and so do not time the round trip. */
+const TIMED_PING_BYTES = 8;
 
 export interface OpenSocket {
   websocket: WebSocket;
   /** The socket under it. */
   socket: Socket;
   guid: string | null;
+  isPage?: boolean;
   /** Removes what was sent to open the socket from a text that the other end wrote. */
   redact(text: string): string;
 }
 
 export class SocketWire implements Wire {
   readonly guid: string | null;
+  readonly isPage: boolean;
   readonly compressed: boolean;
+  twin: Twin | undefined;
+  observer: WireObserver | null = null;
   /** What the browser calls itself, once it has been asked. */
   product: string | null = null;
   onmessage: (data: Buffer) => void = () => {};
@@ -44,13 +50,14 @@ export class SocketWire implements Wire {
   #pingedAt = 0;
   #sentAt = performance.now();
 
-  constructor({ websocket, socket, guid, redact }: OpenSocket, limits: LivenessLimits, meter: Meter) {
+  constructor({ websocket, socket, guid, isPage = false, redact }: OpenSocket, limits: LivenessLimits, meter: Meter) {
     this.guid = guid;
+    this.isPage = isPage;
     this.compressed = websocket.extensions !== '';
     this.#websocket = websocket;
     this.#limits = limits;
     this.#meter = meter;
-    this.#fragmenter = new Fragmenter(websocket, meter);
+    this.#fragmenter = new Fragmenter(this.#sink(), meter);
     this.#watched = new WatchedSocket(websocket, socket, {
       peer: 'browser',
       badFrame: ({ message }) => this.#abandon('daemon', `the browser sent a bad frame (${message})`),
@@ -68,10 +75,17 @@ export class SocketWire implements Wire {
     meter.add(this.#watched);
     this.#watched.watch(limits, (verdict) => this.#check(verdict));
     websocket.on('message', (data: Buffer) => {
-      if (!this.#watched.ending && !this.#settle(data)) this.onmessage(data);
+      if (this.#watched.ending || this.#settle(data)) return;
+      this.observer?.used();
+      this.onmessage(data);
     });
+    socket.on('data', ({ length }: Buffer) => this.observer?.heard(length));
     websocket.on('pong', (payload) => this.#measure(payload));
-    this.#ping();
+    this.ping();
+  }
+
+  get heardAt(): number {
+    return this.#watched.heardAt;
   }
 
   get open(): boolean {
@@ -83,9 +97,8 @@ export class SocketWire implements Wire {
   }
 
   send(data: Buffer): () => boolean {
-    if (this.#watched.ending) return () => true;
-    this.#sentAt = performance.now();
-    return this.#fragmenter.send(data);
+    this.observer?.used();
+    return this.#send(data);
   }
 
   call<Result = unknown>(method: string, params?: object, sessionId?: string): Promise<Result> {
@@ -95,13 +108,41 @@ export class SocketWire implements Wire {
         if (error) reject(new TabholdError('cdp_error', `${method} failed: ${error.message}`));
         else resolve(result as Result);
       }, reject);
-      this.send(Buffer.from(JSON.stringify({ id, method, params, sessionId })));
+      this.#send(Buffer.from(JSON.stringify({ id, method, params, sessionId })));
     });
   }
 
   close(cause: string): Promise<CloseReport> {
     if (this.open) this.#watched.close(CloseCode.normal, cause);
     return this.#watched.closed;
+  }
+
+  abandon(cause: string): CloseReport {
+    return this.#abandon('network', cause);
+  }
+
+  ping(): void {
+    this.#pingedAt = this.#ping(TIMED_PING_BYTES);
+  }
+
+  #send(data: Buffer): () => boolean {
+    if (this.#watched.ending) return () => true;
+    this.#sentAt = performance.now();
+    return this.#fragmenter.send(data);
+  }
+
+  #sink(): FrameSink {
+    const websocket = this.#websocket;
+    return {
+      get bufferedAmount(): number {
+        return websocket.bufferedAmount;
+      },
+      send: (data, options, written) => {
+        this.observer?.writing(data.length);
+        websocket.send(data, options, written);
+      },
+      ping: () => this.#ping(TIMED_PING_BYTES + 1),
+    };
   }
 
   /** Says whether it answered a command of the wire's own, which alone have negative ids. */
@@ -125,26 +166,32 @@ export class SocketWire implements Wire {
     }
     const now = performance.now();
     // A busy link needs no ping to prove life, but its round trip is still worth knowing.
-    if (verdict === 'ping' || now - this.#pingedAt >= pingAfter) this.#ping();
+    if (verdict === 'ping' || now - this.#pingedAt >= pingAfter) this.ping();
     if (now - this.#sentAt >= KEEP_ALIVE_PINGS * pingAfter) this.call('Browser.getVersion').catch(() => {});
   }
 
-  /** The ping carries its time, which the pong echoes. The fragmenter's pings are empty, as they wait behind an upload. */
-  #ping(): void {
-    this.#pingedAt = performance.now();
-    const payload = Buffer.alloc(8);
-    payload.writeDoubleBE(this.#pingedAt);
+  /** The ping carries its time, which the pong echoes. */
+  #ping(bytes: number): number {
+    const now = performance.now();
+    const payload = Buffer.alloc(bytes);
+    payload.writeDoubleBE(now);
     this.#websocket.ping(payload);
+    this.observer?.pinged(now);
+    return now;
   }
 
   #measure(payload: Buffer): void {
-    const rtt = payload.length === 8 ? performance.now() - payload.readDoubleBE() : Number.NaN;
+    if (payload.length < TIMED_PING_BYTES) return;
+    const pingedAt = payload.readDoubleBE();
+    this.observer?.ponged(pingedAt);
+    const rtt = payload.length === TIMED_PING_BYTES ? performance.now() - pingedAt : Number.NaN;
     if (rtt >= 0) this.#meter.rttMs = rtt < 10 ? Math.round(rtt * 10) / 10 : Math.round(rtt);
   }
 
-  #abandon(initiator: Ending['initiator'], cause: string): void {
-    this.#watched.end({ initiator, cause, sent: null });
+  #abandon(initiator: Ending['initiator'], cause: string): CloseReport {
+    const ending = this.#watched.end({ initiator, cause, sent: null });
     this.#websocket.terminate();
+    return this.#watched.report(ending);
   }
 }
 

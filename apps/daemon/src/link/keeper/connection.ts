@@ -26,8 +26,9 @@ interface WireMessage {
 
 /**
  * Moves a keeper's channel to this websocket: packets go up as calls into the keeper, and come down as their results or
- * as events. It takes two round trips, and commands set out after the first. Rejects if the socket ends or the keeper
- * is not there. Afterwards `lost` says that the keeper has ended or hung while the socket lives. The caller stops the watch.
+ * as events. Commands set out at once on the keeper's own websocket, and a round trip later on the browser's. Rejects if
+ * the socket ends, the keeper is not there or `signal` aborts. Afterwards `lost` says that the keeper has ended or hung
+ * while the socket lives. The caller stops the watch.
  */
 export async function connectKeeper<Tag>(
   wire: Wire,
@@ -35,8 +36,10 @@ export async function connectKeeper<Tag>(
   driver: ChannelDriver<Tag>,
   limits: LivenessLimits,
   lost: (cause: string) => void,
+  signal?: AbortSignal,
 ): Promise<{ replayed: Replayed; watch: KeeperWatch }> {
-  const sessionId = await attach(limited(wire, limits), targetId);
+  const sessionId = wire.isPage ? undefined : await attach(limited(wire, limits), targetId);
+  signal?.throwIfAborted();
   const epoch = driver.epoch + 1;
   let lastCallId = 0;
   let toBrowser: number | undefined;
@@ -82,6 +85,7 @@ export async function connectKeeper<Tag>(
       reject(new Error(cause));
       lost(cause);
     };
+    signal?.addEventListener('abort', () => reject(signal.reason));
     // A keeper that has crashed answers nothing, but this reports the crash again.
     wire.call('Inspector.enable', {}, sessionId).catch(() => {});
     wire.call('Runtime.addBinding', { name: outletName(epoch) }, sessionId).catch(reject);
@@ -102,8 +106,8 @@ export async function connectKeeper<Tag>(
   }
 }
 
-/** What a message on the websocket says of the keeper that this CDP session is attached to. */
-function interpret(data: Buffer, keeperSessionId: string): { packet?: string; ending?: string } {
+/** What a message on the websocket says of the keeper that this CDP session, or else the websocket itself, is attached to. */
+function interpret(data: Buffer, keeperSessionId: string | undefined): { packet?: string; ending?: string } {
   let message: WireMessage;
   try {
     message = JSON.parse(data.toString()) ?? {};
@@ -119,6 +123,7 @@ function interpret(data: Buffer, keeperSessionId: string): { packet?: string; en
   }
   if ((sessionId ?? params?.sessionId) !== keeperSessionId) return {};
   if (method === 'Inspector.targetCrashed') return { ending: 'the keeper crashed' };
-  if (method === 'Target.detachedFromTarget') return { ending: "the keeper's tab was closed" };
+  if (method === (keeperSessionId ? 'Target.detachedFromTarget' : 'Inspector.detached'))
+    return { ending: "the keeper's tab was closed" };
   return method === 'Runtime.bindingCalled' ? { packet: params?.payload } : {};
 }

@@ -16,7 +16,11 @@ test.each([
   const createTarget = vi.fn(answer);
   const wire = { open: true, call: async (method) => (method === 'Target.createTarget' ? createTarget() : {}) };
   const context = { settings: DEFAULT_SETTINGS, home: { instanceId: 'test' } };
-  const link = new DialledLink({ dial: async () => wire }, context, new KeeperCarrier(context, { fallback: true }));
+  const link = new DialledLink(
+    { dial: async () => wire, traffic: () => ({ rttMs: null }) },
+    context,
+    new KeeperCarrier(context, { fallback: true }),
+  );
 
   const connecting = link.connect({ signal: new AbortController().signal, async recognise() {} });
   await vi.runAllTimersAsync();

@@ -39,6 +39,8 @@ export class KeeperCarrier {
   /** This browser has run a keeper, and has not failed to since. */
   #proven = false;
   #held = false;
+  /** Of the latest `resume`, which must change nothing once its socket has been left. */
+  #resuming = new AbortController();
 
   constructor(
     private readonly context: KeeperContext,
@@ -50,6 +52,11 @@ export class KeeperCarrier {
     return this.#keeper?.lanes;
   }
 
+  /** Of the keeper's page. */
+  get targetId(): string | undefined {
+    return this.#keeper?.address.targetId;
+  }
+
   get notice(): string | null {
     if (!this.#obstacle) return null;
     return `The keeper cannot run in this browser (${this.#obstacle.why}), so the link is direct: a drop will close its clients' connections.`;
@@ -59,13 +66,18 @@ export class KeeperCarrier {
     return this.#keeper?.watch?.stall ?? null;
   }
 
-  /** Null if there is no keeper to go back to. Looking for one by its id changes nothing in another browser. */
+  /**
+   * Null if there is no keeper to go back to, which only a browser's websocket can tell. Looking for one by its id changes
+   * nothing in another browser.
+   */
   async resume(wire: Wire, lost: Lost): Promise<Replayed | null> {
     if (!this.#keeper) return null;
+    this.#resuming = new AbortController();
+    const { signal } = this.#resuming;
     try {
-      return await this.#connectTo(this.#keeper, wire, lost);
+      return await this.#connectTo(this.#keeper, wire, lost, signal);
     } catch (error) {
-      if (!wire.open) throw error;
+      if (!wire.open || wire.isPage || signal.aborted) throw error;
       this.context.log.info({ cause: (error as Error).message }, 'the keeper is no longer there');
       await this.remove(null);
       return null;
@@ -90,8 +102,9 @@ export class KeeperCarrier {
     return !obstacle;
   }
 
-  /** Its socket has ended. Its lanes go on taking commands. */
+  /** Its socket has ended, or is being left. Its lanes go on taking commands. */
   disconnect(): void {
+    this.#resuming.abort();
     this.#keeper?.watch?.stop();
     this.#keeper?.lanes.driver.disconnect();
   }
@@ -99,7 +112,7 @@ export class KeeperCarrier {
   /** Ends the lanes, so that the keeper does not hear its clients leave. Says whether there is one. */
   hold(): boolean {
     this.#held = true;
-    this.#keeper?.watch?.stop();
+    this.disconnect();
     this.#keeper?.lanes.end();
     return this.#keeper !== null;
   }
@@ -117,8 +130,8 @@ export class KeeperCarrier {
   /** Ends the lanes, and with a socket takes the keeper out of the browser. */
   async remove(wire: Wire | null): Promise<void> {
     const keeper = this.#keeper;
+    this.disconnect();
     this.#keeper = null;
-    keeper?.watch?.stop();
     keeper?.lanes.end();
     await keeper?.installation.remove(wire);
   }
@@ -145,16 +158,23 @@ export class KeeperCarrier {
     }
   }
 
-  async #connectTo(keeper: Keeper, wire: Wire, lost: Lost): Promise<Replayed> {
+  async #connectTo(keeper: Keeper, wire: Wire, lost: Lost, signal?: AbortSignal): Promise<Replayed> {
     const { driver } = keeper.lanes;
+    const ended: Lost = (cause) => this.#keeper === keeper && lost(cause);
     try {
-      const { replayed, watch } = await connectKeeper(wire, keeper.address, driver, this.context.settings, (cause) => {
-        if (this.#keeper === keeper) lost(cause);
-      });
+      const { replayed, watch } = await connectKeeper(
+        wire,
+        keeper.address,
+        driver,
+        this.context.settings,
+        ended,
+        signal,
+      );
       keeper.watch = watch;
       this.#keeper = keeper;
       return replayed;
     } catch (error) {
+      if (signal?.aborted) throw error;
       driver.disconnect();
       keeper.watch?.stop();
       wire.onmessage = () => {};
