@@ -11,6 +11,7 @@ import { type Patience, type UpgradeOptions, upgrade } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
 import { KeptConnection } from './kept-connection.ts';
 import { isSecure, type Tunnel } from './network.ts';
+import { twinOf } from './twin.ts';
 
 /** However short `deadAfter` is, a handshake gets this long. */
 const MIN_TIMEOUT_MS = 2000;
@@ -21,12 +22,15 @@ export class Dialler {
   readonly #limits: LivenessLimits;
   readonly #compress: boolean;
   readonly #tunnel: Tunnel | undefined;
+  /** Whether its wires may have a `twin`. Never again once the browser has asked its user. */
+  #twins: boolean;
   readonly #kept = new KeptConnection();
 
-  constructor(limits: LivenessLimits, options: { compress: boolean; tunnel?: Tunnel }) {
+  constructor(limits: LivenessLimits, options: { compress: boolean; tunnel?: Tunnel; twins?: boolean }) {
     this.#limits = limits;
     this.#compress = options.compress;
     this.#tunnel = options.tunnel;
+    this.#twins = options.twins ?? false;
   }
 
   patience(signal: AbortSignal): Patience {
@@ -43,16 +47,19 @@ export class Dialler {
     const answered = new AbortController();
     const held = async (): Promise<boolean> => {
       if (!(await asksUser(address, this.patience(answered.signal)))) return false;
+      this.#twins = false;
       attempt.waiting('you to allow remote debugging, in the prompt that the browser shows');
       return true;
     };
     try {
       const options = { ...patience, compress: this.#compress, held };
       let outcome = await this.#upgrade(address, options);
-      if ('status' in outcome && refusesHost(outcome)) outcome = await upgrade(asLocalhost(address), options);
+      const reached = 'status' in outcome && refusesHost(outcome) ? asLocalhost(address) : address;
+      if (reached !== address) outcome = await upgrade(reached, options);
       if ('status' in outcome) throw upgradeRefusal(new URL(address.url), outcome);
       attempt.upgraded?.(outcome.guid);
-      return new SocketWire(outcome, this.#limits, this.meter);
+      const toWire = (socket: OpenSocket): SocketWire => new SocketWire(socket, this.#limits, this.meter);
+      return Object.assign(toWire(outcome), { twin: this.#twins ? twinOf(reached, options, toWire) : undefined });
     } finally {
       answered.abort();
     }

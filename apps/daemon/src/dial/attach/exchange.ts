@@ -9,6 +9,7 @@ import type { OpenSocket } from '../wire/socket-wire.ts';
 import { type Address, withoutSecretsOf } from './addresses.ts';
 import { DialError, type DialStep } from './dial-error.ts';
 import { type Answer, type HttpStep, proxyFailure, proxyRefusal, silence, socketFailure } from './failures.ts';
+import { knock } from './knock.ts';
 import { keepOffOwnMachine } from './named-address.ts';
 import { isSecure, type Tunnel, type Way, wayTo, withScheme } from './network.ts';
 
@@ -63,7 +64,14 @@ export async function get(address: Address, { keep, ...patience }: GetOptions): 
 }
 
 /** One websocket upgrade. Resolves to the open socket, or to the answer that refused it. */
-export async function upgrade(address: Address, options: UpgradeOptions): Promise<OpenSocket | Answer> {
+export function upgrade(address: Address, options: UpgradeOptions): Promise<OpenSocket | Answer> {
+  return knock(options.signal, (signal, reaching) => upgradeOnce(address, { ...options, signal, reaching }));
+}
+
+async function upgradeOnce(
+  address: Address,
+  options: UpgradeOptions & Pick<Exchange, 'reaching'>,
+): Promise<OpenSocket | Answer> {
   const url = withScheme(new URL(address.url), 'ws');
   const { over } = options;
   const way: Way = over
@@ -99,6 +107,8 @@ interface Exchange extends Patience, Pick<UpgradeOptions, 'held' | 'over'> {
   step: HttpStep;
   url: URL;
   way: Way;
+  /** Is told of each step as it begins, except through a proxy, whose own handshake counts as `tcp`. */
+  reaching?(step: DialStep): void;
 }
 
 interface Controls<Result> {
@@ -110,7 +120,7 @@ interface Controls<Result> {
 
 /** Runs one request under a time limit for each step. Unless its socket is kept, nothing stays open. */
 function exchange<Result extends OpenSocket | Answer>(
-  { step, url, way, signal, timeoutMs, held, over: open }: Exchange,
+  { step, url, way, signal, timeoutMs, held, over: open, reaching }: Exchange,
   start: (controls: Controls<Result>) => void,
 ): Promise<Result> {
   signal.throwIfAborted();
@@ -143,6 +153,7 @@ function exchange<Result extends OpenSocket | Answer>(
     const reach = (next: DialStep): void => {
       if (over.signal.aborted) return;
       reached = next;
+      if (!way.proxy) reaching?.(next);
       const ms = next === step ? timeoutMs : Math.min(timeoutMs, CONNECT_TIMEOUT_MS);
       clearTimeout(limit);
       limit = setTimeout(() => giveUp(silence(next, next === 'tcp' && way.proxy ? way.proxy : url, ms)), ms);

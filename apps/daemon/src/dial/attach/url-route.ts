@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { browserGuid } from '@tabhold/protocol/endpoint';
+import { looksHosted } from '../hosted.ts';
 import type { DialAttempt, LinkMemory, Route, RouteContext, Traffic } from '../route.ts';
 import type { SocketWire } from '../wire/socket-wire.ts';
 import type { Address } from './addresses.ts';
@@ -34,7 +35,7 @@ export class UrlRoute implements Route {
     this.#endpoint = endpoint;
     this.#url = new URL(endpoint.url);
     this.#memory = context.memory;
-    this.#dialler = new Dialler(context.settings, { compress: true, tunnel });
+    this.#dialler = new Dialler(context.settings, { compress: true, tunnel, twins: !looksHosted(endpoint.url) });
   }
 
   async identify(signal: AbortSignal): Promise<string | null> {
