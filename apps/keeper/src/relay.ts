@@ -57,7 +57,7 @@ export class Relay {
     (lane) => this.#options.driver.channel.backlog(lane.id),
   );
   readonly #chains = new ChainRunner<LaneEnd>({
-    toBrowser: (lane, header, command) => this.#submit(lane, { type: 'command', ...header }, command),
+    toBrowser: (lane, header, command) => this.#obey(lane, { type: 'command', ...header }, command),
     reply: (lane, message) => this.#forward(lane, message),
     bytes: { decode, encode },
   });
@@ -112,9 +112,7 @@ export class Relay {
       case 'command':
         if (instruction.method === CHAIN) this.#chains.start(lane, body);
         else if (lane.shortCut) lane.shortCut.forwarded(instruction, body);
-        else if (instruction.method === LOOK_OUT || instruction.method === UNANSWERED)
-          this.#lookOut(lane, instruction, body);
-        else this.#submit(lane, instruction, body);
+        else this.#obey(lane, instruction, body);
         break;
       case 'claim':
         this.#ownership.claim(instruction.added, instruction.removed);
@@ -163,6 +161,11 @@ export class Relay {
     if (fullest && lanes.reduce((sum, lane) => sum + backlog(lane), 0) > limit) this.#overflow(fullest);
   }
 
+  #obey(lane: LaneEnd, header: CommandHeader, text: string): void {
+    if (header.method === LOOK_OUT || header.method === UNANSWERED) this.#lookOut(lane, header, text);
+    else this.#submit(lane, header, text);
+  }
+
   #submit(lane: LaneEnd, header: CommandHeader, text: string): void {
     if (lane.open) this.#player.submit({ lane, session: this.#sessions.use(header.sessionId, lane), header, text });
   }
@@ -171,7 +174,8 @@ export class Relay {
     const monitor = this.#sessions.use(sessionId, lane);
     if (monitor && method === LOOK_OUT) this.#lookouts.order(monitor, paramsOf<LookoutOrders | undefined>(command));
     const ids = monitor && this.#lookouts.unanswered(monitor);
-    this.#forward(lane, JSON.stringify({ id, result: { ids }, sessionId }));
+    const reply = JSON.stringify({ id, result: { ids }, sessionId });
+    if (!this.#chains.takeReply(id, () => reply)) this.#forward(lane, reply);
   }
 
   #run({ lane, session, header, text }: RelayedCommand): void {

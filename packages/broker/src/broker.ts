@@ -38,7 +38,7 @@ export interface Broker {
   readonly tabs: Tabs;
   readonly probes: Pick<Probes, 'watch' | 'finish'>;
   readonly troubles: Pick<Troubles, 'find'>;
-  readonly monitors: Pick<Monitors, 'review' | 'of' | 'whenReady'>;
+  readonly monitors: Pick<Monitors, 'review' | 'of'>;
   readonly lookouts: Pick<Lookouts, 'recall'>;
   readonly attachers: Pick<Attachers, 'warm'>;
   readonly clients: Clients;

@@ -1,6 +1,6 @@
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
-import type { Method, Outcome } from '@tabhold/protocol/cdp/types';
-import { bytesOf } from '@tabhold/protocol/cdp/utf8';
+import type { Method } from '@tabhold/protocol/cdp/types';
+import type { Chain, On } from '@tabhold/protocol/chain/chain';
 import { pageUrl } from '@tabhold/protocol/page-text';
 import type { Effects } from './effects.ts';
 import { type Exchange, eventParams } from './exchange.ts';
@@ -14,15 +14,25 @@ import {
   type Sighting,
   sight,
 } from './lookout.ts';
-import { type Address, type BrokerState, type CdpSession, type Monitor, type Next, type Post, topOf } from './state.ts';
+import {
+  type Address,
+  type BrokerState,
+  type CdpSession,
+  type Monitor,
+  type Next,
+  type Post,
+  ROOT,
+  topOf,
+} from './state.ts';
 import { Part } from './steps.ts';
+import { together } from './together.ts';
 
 /** How long a domain stays off after a flood. */
 export const FLOOD_PAUSE_MS = 10_000;
 
 interface Uses {
-  state: Pick<BrokerState, 'control' | 'monitors' | 'cdpSessionsById'>;
-  exchange: Pick<Exchange, 'request' | 'send' | 'attach' | 'catchUp'>;
+  state: Pick<BrokerState, 'monitors' | 'cdpSessionsById'>;
+  exchange: Pick<Exchange, 'request' | 'send' | 'chain' | 'catchUp'>;
   effects: Pick<Effects, 'now' | 'lookoutFor' | 'sighted'>;
 }
 
@@ -36,18 +46,24 @@ interface Uses {
 export class Lookouts extends Part<Uses> {
   /** Starts or ends the lookout, as the tab's session now wants. */
   update(monitor: Monitor, page: Address): void {
-    const { exchange, effects } = this.uses;
-    const { owner, info } = monitor.target;
-    const wanted = owner && effects.lookoutFor(owner, info.targetId);
-    if (monitor.post && !wanted) this.#stop(monitor, monitor.post);
-    if (monitor.post || !wanted) return;
+    if (!monitor.post) together(this.uses.exchange, page, (chain) => this.order(monitor, chain, page)?.(page));
+    else if (!this.#wantedBy(monitor)) this.#stop(monitor, monitor.post);
+  }
+
+  /** Adds a lookout's start to a chain, if one is wanted. It is posted by giving the result the monitor's CDP session. */
+  order(monitor: Monitor, chain: Chain, page: On): Next<Address> | undefined {
+    const wanted = this.#wantedBy(monitor);
+    if (!wanted) return undefined;
     const { inKeeper, shared, ...orders } = wanted;
-    const lookout = inKeeper ? undefined : createLookout(info.targetId, orders);
-    const post: Post = { page, lookout, shared, placed: !orders.fresh, recalling: false };
-    monitor.post = post;
-    if (inKeeper) exchange.send(page, LOOK_OUT, bytesOf(JSON.stringify(orders)));
-    else this.#tell(monitor, { kind: 'start' });
-    for (const domain of domainsOf(post)) this.#enable(monitor, post, domain);
+    const lookout = inKeeper ? undefined : createLookout(monitor.target.info.targetId, orders);
+    const post: Post = { page: ROOT, lookout, shared, placed: !orders.fresh, recalling: false };
+    if (inKeeper) chain.call(LOOK_OUT as Method, orders as never, page);
+    for (const domain of domainsOf(post)) this.#enable(monitor, post, domain, chain, page);
+    return (address) => {
+      post.page = address;
+      monitor.post = post;
+      if (!inKeeper) this.#tell(monitor, { kind: 'start' });
+    };
   }
 
   /** The monitor has ended. */
@@ -108,32 +124,45 @@ export class Lookouts extends Part<Uses> {
     // Dropping events is not enough: each has cost the browser, and maybe the link, by then.
     if (sighting.kind === 'flood' && domainsOf(post).includes(sighting.domain)) {
       this.#disable(post, sighting.domain);
-      this.steps.after(FLOOD_PAUSE_MS, () => this.#enable(monitor, post, sighting.domain));
+      this.steps.after(FLOOD_PAUSE_MS, () => {
+        if (monitor.post !== post) return;
+        together(this.uses.exchange, post.page, (chain) =>
+          this.#enable(monitor, post, sighting.domain, chain, post.page),
+        );
+      });
     }
     this.uses.effects.sighted(target.owner, target.info.targetId, sighting);
   }
 
-  #enable(monitor: Monitor, post: Post, domain: string): void {
-    if (monitor.post !== post) return;
-    const { state, exchange } = this.uses;
-    if (domain === 'Console' && !post.shared)
-      return exchange.attach(state.control, monitor.target.info.targetId, (reply) =>
-        this.#joinConsole(monitor, post, reply),
-      );
+  #wantedBy({ target: { owner, info } }: Monitor): ReturnType<Effects['lookoutFor']> {
+    return owner && this.uses.effects.lookoutFor(owner, info.targetId);
+  }
+
+  #enable(monitor: Monitor, post: Post, domain: string, chain: Chain, page: On): void {
+    const method = `${domain}.enable` as Method;
     const noBodies = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
-    this.#switch(post, `${domain}.enable`, domain === 'Network' && !post.shared ? noBodies : undefined);
+    const params = domain === 'Network' && !post.shared ? noBodies : undefined;
+    const on = domain === 'Console' && !post.shared ? this.#joinConsole(monitor, post, chain) : page;
+    chain.call(method, params, on, { optional: true, next: () => post.lookout && noteAnswer(post.lookout, method) });
   }
 
   #disable(post: Post, domain: string): void {
-    if (domain === 'Console' && !post.shared) this.#leaveConsole(post);
-    else this.#switch(post, `${domain}.disable`);
+    if (domain === 'Console' && !post.shared) return this.#leaveConsole(post);
+    const method = `${domain}.disable` as Method;
+    this.uses.exchange.request(post.page, method, undefined, () => post.lookout && noteAnswer(post.lookout, method));
   }
 
-  #joinConsole(monitor: Monitor, post: Post, { result }: Outcome<{ sessionId: string }>): void {
-    post.consoleId = result?.sessionId;
-    if (!result || monitor.post !== post) return this.#leaveConsole(post);
-    this.uses.state.monitors.bySessionId.set(result.sessionId, monitor);
-    this.#switch(post, 'Console.enable', undefined, { ...post.page, ...result });
+  #joinConsole(monitor: Monitor, post: Post, chain: Chain): On {
+    const { targetId } = monitor.target.info;
+    const attached = chain.call('Target.attachToTarget', { targetId, flatten: true }, ROOT, {
+      optional: true,
+      next: ({ result }) => {
+        post.consoleId = result?.sessionId;
+        if (!result || monitor.post !== post) return this.#leaveConsole(post);
+        this.uses.state.monitors.bySessionId.set(result.sessionId, monitor);
+      },
+    });
+    return { sessionId: attached.get('sessionId') };
   }
 
   #leaveConsole(post: Post): void {
@@ -143,17 +172,13 @@ export class Lookouts extends Part<Uses> {
     post.consoleId = undefined;
     state.monitors.bySessionId.delete(sessionId);
     if (post.lookout) noteAnswer(post.lookout, 'Console.disable');
-    exchange.request(state.control, 'Target.detachFromTarget', { sessionId });
+    exchange.request(ROOT, 'Target.detachFromTarget', { sessionId });
   }
 
   #stop(monitor: Monitor, post: Post): void {
     monitor.post = undefined;
     for (const domain of domainsOf(post)) this.#disable(post, domain);
     if (!post.lookout) this.uses.exchange.send(post.page, LOOK_OUT, undefined);
-  }
-
-  #switch(post: Post, method: string, params?: object, to: Address = post.page): void {
-    this.uses.exchange.request(to, method as Method, params, () => post.lookout && noteAnswer(post.lookout, method));
   }
 }
 

@@ -1,17 +1,17 @@
-import { type BrowserMessage, CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
+import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import { isTab } from '@tabhold/protocol/cdp/targets';
-import type { Outcome } from '@tabhold/protocol/cdp/types';
 import { type Exchange, eventParams } from './exchange.ts';
 import type { Lookouts } from './lookouts.ts';
 import type { PlainLoads } from './plain-loads.ts';
 import { type Address, type BrokerState, type Frame, type Monitor, type Next, ROOT, type Target } from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
+import { together } from './together.ts';
 
 const RESPONSE_STATUS = `performance.getEntriesByType('navigation')[0].responseStatus`;
 
 interface Uses {
-  state: Pick<BrokerState, 'facts' | 'control' | 'monitors' | 'cdpSessionsById'>;
+  state: Pick<BrokerState, 'facts' | 'monitors' | 'cdpSessionsById'>;
   exchange: Exchange;
   targets: Pick<Targets, 'get'>;
   plainLoads: PlainLoads;
@@ -29,7 +29,7 @@ export class Monitors extends Part<Uses> {
 
   /** Starts or ends a tab's monitor, after a change of its owner or a client's arrival. */
   update(targetId: string): void {
-    const { state, exchange, targets } = this.uses;
+    const { state, targets } = this.uses;
     const target = targets.get(targetId);
     const running = this.of(targetId);
     const wanted = target !== undefined && this.#wants(target);
@@ -37,12 +37,7 @@ export class Monitors extends Part<Uses> {
     if (running || !wanted) return;
     const monitor: Monitor = { target, sessionId: undefined, dialog: null, navigations: new Map(), prerenders: false };
     state.monitors.byTargetId.set(targetId, monitor);
-    exchange.attach(state.control, targetId, ({ result }) => {
-      monitor.sessionId = result?.sessionId;
-      if (result && this.of(targetId) === monitor) this.#start(monitor, result);
-      else this.#stop(monitor);
-      monitor.onAttached?.();
-    });
+    this.#start(monitor);
   }
 
   /** Starts none: the browser may have ended every CDP session on the tab, at its user's wish. */
@@ -54,20 +49,15 @@ export class Monitors extends Part<Uses> {
   review(targetId: string): void {
     const monitor = this.of(targetId);
     const page = this.pageOf(targetId);
-    if (!monitor || !page) return;
+    if (!monitor) return;
+    if (!page) {
+      // Its start is under way as it was ordered before, and what is sent next must not come ahead of the lookout.
+      this.#stop(monitor);
+      return this.update(targetId);
+    }
     const hadLookout = monitor.post !== undefined;
     this.uses.lookouts.update(monitor, page);
     if (!hadLookout) this.uses.lookouts.found(monitor, monitor.target.info.url);
-  }
-
-  /** Goes on with a blank new tab's CDP session once its lookout is there. */
-  whenReady(targetId: string, next: Next<Outcome<Address>>): void {
-    const monitor = this.of(targetId);
-    const page = this.pageOf(targetId);
-    if (!monitor) next({ error: { code: CdpErrorCode.failed, message: 'The tab was closed' } });
-    else if (!page) monitor.onAttached = () => this.whenReady(targetId, next);
-    // What the blank page has not taken in by the time of a navigation reaches the next one only after its start.
-    else this.uses.exchange.request(page, 'Page.getFrameTree', undefined, () => next({ result: page }));
   }
 
   pageOf(targetId: string): Address | undefined {
@@ -82,21 +72,38 @@ export class Monitors extends Part<Uses> {
     return facts.attachesQuietly || [...cdpSessionsById.values()].some((cdp) => cdp.info.targetId === info.targetId);
   }
 
-  #start(monitor: Monitor, result: { sessionId: string }): void {
+  /** It attaches at the root, as a command on this lane would draw the events of the broker's own CDP session here. */
+  #start(monitor: Monitor): void {
     const { state, exchange, plainLoads, lookouts } = this.uses;
-    state.monitors.bySessionId.set(result.sessionId, monitor);
+    const { targetId } = monitor.target.info;
     state.monitors.lane ??= exchange.openLane();
-    const page = { lane: state.monitors.lane, ...result };
-    lookouts.update(monitor, page);
-    exchange.request(page, 'Page.enable');
-    plainLoads.start(page);
-    exchange.request(page, 'Page.getFrameTree', undefined, (tree) => {
-      if (!tree.result) return;
-      const { frame } = tree.result.frameTree;
-      this.readDocument(monitor.target, page, frame);
-      lookouts.found(monitor, frame.url);
-      if (/^https?:/.test(frame.url)) plainLoads.findPrerenders(page);
+    const { lane } = state.monitors;
+    together(exchange, { ...ROOT, lane }, (chain) => {
+      const attached = chain.call('Target.attachToTarget', { targetId, flatten: true }, ROOT, {
+        next: ({ result }) => {
+          monitor.sessionId = result?.sessionId;
+          if (!result || this.of(targetId) !== monitor) return this.#stop(monitor);
+          state.monitors.bySessionId.set(result.sessionId, monitor);
+          post?.({ lane, ...result });
+        },
+      });
+      const page = { sessionId: attached.get('sessionId') };
+      const post = lookouts.order(monitor, chain, page);
+      chain.call('Page.enable', undefined, page);
+      plainLoads.start(chain, page);
+      chain.call('Page.getFrameTree', undefined, page, {
+        next: ({ result }) => result && this.#found(monitor, result.frameTree.frame),
+      });
     });
+  }
+
+  #found(monitor: Monitor, frame: Frame): void {
+    const { targetId } = monitor.target.info;
+    const page = this.pageOf(targetId);
+    if (!page || this.of(targetId) !== monitor) return;
+    this.readDocument(monitor.target, page, frame);
+    this.uses.lookouts.found(monitor, frame.url);
+    if (/^https?:/.test(frame.url)) this.uses.plainLoads.findPrerenders(page);
   }
 
   /** Says whether the event was a monitor's. */
@@ -156,11 +163,11 @@ export class Monitors extends Part<Uses> {
   }
 
   #stop(monitor: Monitor): void {
-    const { state, exchange, targets } = this.uses;
+    const { exchange, targets } = this.uses;
     const { sessionId, target } = monitor;
     this.#forget(monitor);
     if (!sessionId || !targets.get(target.info.targetId)) return;
-    exchange.request(state.control, 'Target.detachFromTarget', { sessionId });
+    exchange.request(ROOT, 'Target.detachFromTarget', { sessionId });
   }
 
   #forget(monitor: Monitor): void {

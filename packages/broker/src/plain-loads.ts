@@ -1,4 +1,5 @@
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
+import type { Chain, On } from '@tabhold/protocol/chain/chain';
 import type { Protocol } from 'devtools-protocol';
 import { type Exchange, eventParams } from './exchange.ts';
 import type { Address, BrokerState, Monitor } from './state.ts';
@@ -28,8 +29,8 @@ export class PlainLoads {
   ) {}
 
   /** The current document is left alone. With `runImmediately`, a reload from behind a dialog crashed the renderer. */
-  start(page: Address): void {
-    this.exchange.request(page, 'Page.addScriptToEvaluateOnNewDocument', { source: LEAVE_CACHE, worldName: WORLD });
+  start(chain: Chain, page: On): void {
+    chain.call('Page.addScriptToEvaluateOnNewDocument', { source: LEAVE_CACHE, worldName: WORLD }, page);
   }
 
   /** Chromium starts no prerender under a page that is attached. This has it tell of those that it had started. */

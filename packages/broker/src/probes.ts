@@ -1,4 +1,5 @@
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
+import type { Outcome, Result } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
 import type { Address, Frame, Next, Timer } from './state.ts';
@@ -6,6 +7,8 @@ import { Part } from './steps.ts';
 
 const FIRST_RETRY_MS = 25;
 const LONGEST_RETRY_MS = 500;
+
+type Tree = Outcome<Result<'Page.getFrameTree'>>;
 
 /** A wait for a tab, which ends once: with whether the tab answered. */
 export interface Watch {
@@ -39,12 +42,17 @@ export class Probes extends Part<{
 
   /** Gives a tab's main frame once it answers and has a document, as stock clients wait for; none if the CDP session ends. */
   untilDocument(page: Address, next: Next<Frame | undefined>, retryMs = FIRST_RETRY_MS): void {
-    this.uses.exchange.request(page, 'Page.getFrameTree', undefined, ({ result, error }) => {
-      const ended = error?.code === CdpErrorCode.sessionNotFound || !this.uses.exchange.isOpen(page.lane);
-      // Until its first navigation commits, a frame's URL is '' or ':'.
-      if (result && result.frameTree.frame.url.length > 1) next(result.frameTree.frame);
-      else if (ended) next(undefined);
-      else this.steps.after(retryMs, () => this.untilDocument(page, next, Math.min(2 * retryMs, LONGEST_RETRY_MS)));
-    });
+    this.uses.exchange.request(page, 'Page.getFrameTree', undefined, (tree) =>
+      this.readTree(page, tree, next, retryMs),
+    );
+  }
+
+  /** Like `untilDocument`, for a caller that has asked once itself. */
+  readTree(page: Address, { result, error }: Tree, next: Next<Frame | undefined>, retryMs = FIRST_RETRY_MS): void {
+    const ended = error?.code === CdpErrorCode.sessionNotFound || !this.uses.exchange.isOpen(page.lane);
+    // Until its first navigation commits, a frame's URL is '' or ':'.
+    if (result && result.frameTree.frame.url.length > 1) next(result.frameTree.frame);
+    else if (ended) next(undefined);
+    else this.steps.after(retryMs, () => this.untilDocument(page, next, Math.min(2 * retryMs, LONGEST_RETRY_MS)));
   }
 }

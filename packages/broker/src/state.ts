@@ -65,13 +65,11 @@ export interface Monitor {
   /** Its document has prerendered a page, which is yet to be cancelled. */
   prerenders: boolean;
   post?: Post;
-  /** What is to be done once it is attached, or has failed to be. */
-  onAttached?: Next;
 }
 
 /** A monitor's lookout. See `lookouts.ts`. */
 export interface Post {
-  readonly page: Address;
+  page: Address;
   /** Undefined if it is in the keeper. */
   readonly lookout: Lookout | undefined;
   /** The tab has one real CDP session, which its clients use too. */

@@ -5,6 +5,7 @@ import type { Spares } from './spares.ts';
 import { type Address, type BrokerState, type Next, ROOT, type Session } from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
+import { together } from './together.ts';
 
 type Created = Outcome<Result<'Target.createTarget'>>;
 
@@ -21,12 +22,18 @@ export class Tabs extends Part<Uses> {
   /** Opens the broker's own CDP session, lists the browser's targets, and matches them with the sessions' tabs. */
   list(next: Next<Outcome>): void {
     const { state, exchange, targets } = this.uses;
-    exchange.request(ROOT, 'Target.attachToBrowserTarget', undefined, (attached) => {
-      if (attached.error) return next(attached);
-      state.control = { ...ROOT, ...attached.result };
-      exchange.request(state.control, 'Target.setDiscoverTargets', { discover: true }, (listed) => {
-        if (!listed.error) targets.listed();
-        next(listed);
+    together(exchange, ROOT, (chain) => {
+      const attached = chain.call('Target.attachToBrowserTarget', undefined, ROOT, {
+        next({ result }): void {
+          if (result) state.control = { ...ROOT, ...result };
+        },
+      });
+      const control = { sessionId: attached.get('sessionId') };
+      chain.call('Target.setDiscoverTargets', { discover: true }, control, {
+        next(listed): void {
+          if (!listed.error) targets.listed();
+          next(listed);
+        },
       });
     });
     this.uses.spares.restock();

@@ -4,9 +4,20 @@ import type { Monitors } from './monitors.ts';
 import type { Probes } from './probes.ts';
 import { forward, type Rule } from './rule.ts';
 import type { RuleSet } from './rules/book.ts';
-import { type BrokerState, type CdpSession, type Command, type Next, ROOT, type Target, topOf } from './state.ts';
+import {
+  type Address,
+  type BrokerState,
+  type CdpSession,
+  type Command,
+  type Frame,
+  type Next,
+  ROOT,
+  type Target,
+  topOf,
+} from './state.ts';
 import { Part } from './steps.ts';
 import type { Targets } from './targets.ts';
+import { together } from './together.ts';
 
 /** Why a tab is stuck. `blocked` is what is left: its renderer waits for something of which we have heard nothing. */
 export type Trouble =
@@ -32,36 +43,54 @@ export class Troubles extends Part<Uses> implements RuleSet {
 
   /** Null for a tab that answers within `patienceMs`, or is gone. */
   find(targetId: string, patienceMs: number, next: Next<Trouble | null>): void {
-    const { state, exchange, targets } = this.uses;
-    const target = targets.get(targetId);
+    const target = this.uses.targets.get(targetId);
     const announced = target ? this.#announced(target) : null;
-    if (!target || announced) return next(announced);
-    exchange.attach(state.control, targetId, ({ result }) =>
-      result ? this.#inquire(target, result.sessionId, patienceMs, next) : next(null),
-    );
+    if (!target || announced) next(announced);
+    else this.#inquire(target, patienceMs, next);
   }
 
   /**
    * `Performance.getMetrics` passes a pending navigation, for which Chromium keeps other commands back. It also
    * interrupts a script, but only on a CDP session that the renderer took in before the script began.
    */
-  #inquire(target: Target, sessionId: string, patienceMs: number, next: Next<Trouble | null>): void {
+  #inquire(target: Target, patienceMs: number, next: Next<Trouble | null>): void {
     const { state, exchange, probes, monitors } = this.uses;
-    const page = { ...ROOT, sessionId };
+    const { targetId } = target.info;
     const heard: Heard = new Set();
+    let page: Address | undefined;
     const watch = probes.watch(patienceMs, state.control, (answered) => {
-      exchange.request(state.control, 'Target.detachFromTarget', { sessionId });
+      if (!page) return next(null);
+      exchange.request(state.control, 'Target.detachFromTarget', { sessionId: page.sessionId });
       const shown: Trouble | null = target.challenge ? { kind: 'authentication', status: target.challenge } : null;
       next(this.#announced(target) ?? (answered ? shown : this.#inferred(target, heard)));
     });
-    const sessionIds = { new: sessionId, monitor: monitors.of(target.info.targetId)?.sessionId };
-    for (const via of ['new', 'monitor'] as const) {
-      const to = { ...ROOT, sessionId: sessionIds[via] };
-      if (to.sessionId)
-        exchange.request(to, 'Performance.getMetrics', undefined, ({ result }) => result && heard.add(via));
-    }
     const answered = (): void => probes.finish(watch, true);
-    probes.untilDocument(page, (frame) => (frame ? monitors.readDocument(target, page, frame, answered) : answered()));
+    const read: Next<Frame | undefined> = (frame) =>
+      page && frame ? monitors.readDocument(target, page, frame, answered) : answered();
+    together(exchange, state.control, (chain) => {
+      const attached = chain.call('Target.attachToTarget', { targetId, flatten: true }, undefined, {
+        next({ result }): void {
+          page = result && { ...ROOT, ...result };
+        },
+      });
+      const sessionIds = { new: attached.get('sessionId'), monitor: monitors.of(targetId)?.sessionId };
+      for (const via of ['new', 'monitor'] as const) {
+        const on = { sessionId: sessionIds[via] };
+        if (!on.sessionId) continue;
+        chain.call('Performance.getMetrics', undefined, on, {
+          optional: true,
+          next: ({ result }) => result && heard.add(via),
+        });
+      }
+      chain.call(
+        'Page.getFrameTree',
+        undefined,
+        { sessionId: sessionIds.new },
+        {
+          next: (tree) => (page ? probes.readTree(page, tree, read) : answered()),
+        },
+      );
+    });
   }
 
   #announced(target: Target): Trouble | null {

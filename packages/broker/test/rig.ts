@@ -1,6 +1,8 @@
 // A broker between clients and a model of Chromium's targets, in memory. What the browser says waits in its lane until
 // the test lets it through, as it does on a keeper link.
 
+import { ChainRunner } from '@tabhold/protocol/chain/runner';
+import { CHAIN } from '@tabhold/protocol/chain/steps';
 import { createBroker } from '../src/broker.ts';
 import { BrokerState } from '../src/state.ts';
 
@@ -40,6 +42,10 @@ export class Rig {
   #inbound = [];
   #clients = new Map();
   #serial = 0;
+  #chains = new ChainRunner<number>({
+    toBrowser: (lane, _header, command) => this.#take(lane, command),
+    reply: (_lane, message) => this.broker.receive(Buffer.from(message)),
+  });
 
   /** `sessions` maps each id to its tabs, which say whether the session opened them. */
   constructor(
@@ -120,8 +126,20 @@ export class Rig {
     for (;;) {
       const at = this.#inbound.findIndex(([lane]) => !this.stalled.has(lane));
       if (at === -1) return;
-      this.broker.receive(Buffer.from(JSON.stringify(this.#inbound.splice(at, 1)[0][1])));
+      const [[, message]] = this.#inbound.splice(at, 1);
+      const read = () => JSON.stringify(message);
+      if (!this.#chains.takeReply(message.id, read)) this.broker.receive(Buffer.from(read()));
     }
+  }
+
+  #take(lane, written) {
+    const command = JSON.parse(written);
+    const { id, method, sessionId } = command;
+    if (method === CHAIN) return this.#chains.start(lane, written);
+    this.sent.push(command);
+    if (sessionId && !this.#cdpSessions.has(sessionId)) this.#inbound.push([lane, { id, error: { code: -32001 } }]);
+    else if (!this.unanswered.has(method))
+      this.#inbound.push([lane, { id, result: this.#run(lane, command), sessionId }]);
   }
 
   #create(info) {
@@ -189,15 +207,9 @@ export class Rig {
       ),
       now: () => this.now,
       roundTripMs: () => 0,
-      send: ({ lane }, { data }) => {
-        const command = JSON.parse(text(data));
-        const { id, method, sessionId } = command;
-        this.sent.push(command);
-        if (sessionId && !this.#cdpSessions.has(sessionId)) this.#inbound.push([lane, { id, error: { code: -32001 } }]);
-        else if (!this.unanswered.has(method))
-          this.#inbound.push([lane, { id, result: this.#run(lane, command), sessionId }]);
-      },
+      send: ({ lane }, { data }) => this.#take(lane, text(data)),
       closeLane: (lane) => {
+        this.#chains.closeLane(lane);
         this.#inbound = this.#inbound.filter(([other]) => other !== lane);
       },
       deliver: ({ lane }, message) => this.#clients.get(lane).hear(JSON.parse(text(message))),

@@ -22,8 +22,8 @@ export function navigateBlankTab<Page>(
   return { answer, settled };
 }
 
-/** Resolves when the navigation has begun. `via` is on the page's lane, if the caller's own CDP session is not. */
-export async function loadInBlankTab<Page>(cdp: Caller<Page>, page: Page, url: string, via?: Page): Promise<void> {
+/** Resolves when the navigation has begun. */
+export async function loadInBlankTab<Page>(cdp: Caller<Page>, page: Page, url: string): Promise<void> {
   navigateBlankTab(cdp, page, url);
-  await cdp.call('Browser.getVersion', undefined, via);
+  await cdp.call('Browser.getVersion');
 }

@@ -10,6 +10,7 @@ import {
   type Client,
   CONTROL_LANE,
   type Next,
+  ROOT,
   type Session,
 } from '@tabhold/broker/state';
 import type { Trouble } from '@tabhold/broker/troubles';
@@ -29,7 +30,6 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { EngineClient, Lane, Link } from '../link/link.ts';
-import { loadInBlankTab } from './blank-tab.ts';
 import { readDownloadEvent } from './download-events.ts';
 import { KeeperClock } from './keeper-clock.ts';
 import { LocalChains } from './local-chains.ts';
@@ -126,6 +126,11 @@ export class BrokerHost extends EventEmitter<Events> {
     return this.parts.link.traffic().rttMs ?? 0;
   }
 
+  /** The root, on the lane on which a command comes after the start of each monitor so far. */
+  get behindMonitors(): Address {
+    return { ...ROOT, lane: this.#state.monitors.lane ?? ROOT.lane };
+  }
+
   /** How many commands are under way at the browser. */
   get pending(): number {
     return this.#state.exchange.pendingById.size;
@@ -192,18 +197,8 @@ export class BrokerHost extends EventEmitter<Events> {
 
   async openTab(sessionId: string, params: Params<'Target.createTarget'>): Promise<string> {
     const session = this.#sessionOf(sessionId);
-    const { tabs, monitors } = this.#broker;
-    const { loader, witness } = this.parts.sessions.get(sessionId) ?? {};
-    // A tab that is made with its URL has sent its first requests before a lookout can be there.
-    const later = /^https?:/i.test(params.url) && witness?.recording && !loader && this.parts.facts.attachesQuietly;
-    const first = later ? { ...params, url: 'about:blank' } : params;
-    const open = (next: Next<Outcome>): void => tabs.open(session, this.#state.control, first, next);
-    const { targetId } = await this.#result<{ targetId: string }>(open);
-    if (later) {
-      const page = await this.#result<Address>((next) => monitors.whenReady(targetId, next));
-      await loadInBlankTab(this, page, params.url, page);
-    }
-    return targetId;
+    const open = (next: Next<Outcome>): void => this.#broker.tabs.open(session, this.#state.control, params, next);
+    return (await this.#result<{ targetId: string }>(open)).targetId;
   }
 
   /** Starts or ends the lookouts on a session's tabs, as its witness now wants. */

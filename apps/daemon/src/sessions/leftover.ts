@@ -49,16 +49,11 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
   report(): void {}
 
   async #close(): Promise<void> {
-    const { browser, contextId: browserContextId } = this;
+    const { browser, contextId } = this;
     if (!this.needsBrowser) return;
     const broker = await browser.ready();
-    await browser.patiently(async () => {
-      await Promise.all([broker.call('Browser.getVersion'), closeTabs(this, broker, [...this.tabs.keys()])]);
-      if (!browserContextId) return;
-      await broker.call('Target.disposeBrowserContext', { browserContextId }).catch((error: Error) => {
-        // An earlier attempt may have got that far.
-        if (!/Failed to find context/i.test(error.message)) throw error;
-      });
-    });
+    await browser.patiently(() =>
+      Promise.all([broker.call('Browser.getVersion'), closeTabs(this, broker, [...this.tabs.keys()], contextId)]),
+    );
   }
 }

@@ -18,7 +18,7 @@ import { Leftovers } from './leftovers.ts';
 import { checkLink, checkRequest, isIsolated, sourceOf } from './new-session.ts';
 import { createContext } from './place.ts';
 import { Session, type SessionParts } from './session.ts';
-import { adoptTab, openTab } from './tabs.ts';
+import { adoptTab, makeTab } from './tabs.ts';
 
 const MAX_SESSIONS = 500;
 
@@ -180,8 +180,11 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
       let created: Created;
       try {
         await browser.patiently(async () => {
-          await (request.tab === undefined ? openTab(session) : adoptTab(session, request.tab));
-          await broker.warm();
+          const { tab } = request;
+          const prepared = await session.prepared();
+          const gaining = tab === undefined ? makeTab(session, prepared) : adoptTab(session, tab);
+          // A tab that comes after the session has failed would be nobody's.
+          await Promise.all([gaining, prepared.warm()]).finally(() => gaining);
         });
         created = await this.#gather(session, (feature) => feature.creating?.(session, request));
         signal.throwIfAborted();

@@ -8,6 +8,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import { safeUrl, withoutPasswords } from '@tabhold/protocol/redact';
 import { pEvent } from 'p-event';
 import type { BrokerHost } from '../browsers/broker-host.ts';
+import { loadWatched } from '../browsers/watched-load.ts';
 import type { Session } from './session.ts';
 import { describeTrouble } from './trouble.ts';
 
@@ -15,6 +16,7 @@ import { describeTrouble } from './trouble.ts';
 const TAB_PATIENCE_MS = 10_000;
 const LISTING_PATIENCE_MS = 1000;
 const MAX_CANDIDATES = 20;
+const BLANK = 'about:blank';
 
 /** A session, or what one has left. */
 export interface TabOwner {
@@ -45,12 +47,22 @@ function inBrief(trouble: Trouble | null): ListedTab['trouble'] {
   return trouble.kind === 'crashed' ? 'crashed' : 'unresponsive';
 }
 
-/** Opens a tab, and makes it the current one. */
-export async function openTab(session: Session, address = 'about:blank'): Promise<CheckedTab> {
-  const url = completeUrl(address);
-  const broker = await session.prepared();
+/** Opens a tab and makes it the current one, without waiting for its page. Resolves to its target id. */
+export async function makeTab(session: Session, broker: BrokerHost, url = BLANK): Promise<string> {
   const targetId = await broker.openTab(session.id, { url, browserContextId: session.contextId ?? undefined });
   session.update({ currentTab: targetId });
+  return targetId;
+}
+
+/** Like `makeTab`, but it waits for the page, and says why if that does not come. */
+export async function openTab(session: Session, address = BLANK): Promise<CheckedTab> {
+  const url = completeUrl(address);
+  const broker = await session.prepared();
+  // A tab that is made with its URL has sent its first requests before a lookout can be there.
+  const later = /^https?:/i.test(url) && session.witness?.recording && !session.loader && broker.facts.attachesQuietly;
+  const targetId = await makeTab(session, broker, later ? BLANK : url);
+  const shown = later && (await loadWatched(broker, targetId, url, LISTING_PATIENCE_MS));
+  if (shown) return { ...session.tabView(shown), stuck: null };
   // In two steps, as a dialog or a crash is known early, and does not pass with time.
   const trouble =
     (await broker.troubleOf(targetId, LISTING_PATIENCE_MS)) &&
@@ -122,20 +134,35 @@ export async function closeTab(session: Session, wanted: string | undefined): Pr
   return session.tabView(info);
 }
 
-/** Resolves once they are gone. A browser with windows exits with its last tab, so one is opened to keep it. */
-export async function closeTabs(session: TabOwner, broker: BrokerHost, targetIds: string[]): Promise<void> {
+/** Resolves once they are gone, and the context too if one is named. */
+export async function closeTabs(
+  session: TabOwner,
+  broker: BrokerHost,
+  targetIds: string[],
+  browserContextId: string | null = null,
+): Promise<void> {
   const { targets, facts } = broker;
+  const chain = broker.chain();
   const lastOnes = targets.all().every(({ info }) => !isTab(info) || targetIds.includes(info.targetId));
-  if (targetIds.length > 0 && lastOnes && facts.personal) {
-    await broker.call('Target.createTarget', { url: 'about:blank', background: true }, ROOT);
-  }
-  await Promise.all(
-    targetIds.map((targetId) =>
-      broker.call('Target.closeTarget', { targetId }).catch((error: unknown) => {
+  // A browser with windows exits with its last tab, so one is opened to keep it.
+  const needsTab = targetIds.length > 0 && lastOnes && facts.personal;
+  const after = needsTab ? [chain.call('Target.createTarget', { url: BLANK, background: true }, ROOT)] : [];
+  const closings = targetIds.map((targetId) =>
+    chain
+      .call('Target.closeTarget', { targetId }, undefined, { after, optional: true })
+      .result.catch((error: unknown) => {
         if (targets.get(targetId)) throw error;
       }),
-    ),
   );
+  const disposal =
+    browserContextId &&
+    chain
+      .call('Target.disposeBrowserContext', { browserContextId }, undefined, { after, optional: true })
+      .result.catch((error: Error) => {
+        // An earlier attempt may have got that far.
+        if (!/Failed to find context/i.test(error.message)) throw error;
+      });
+  await Promise.all([chain.run(), ...closings, disposal]);
   const allGone = (): boolean => !targetIds.some((targetId) => session.tabs.has(targetId));
   if (!allGone()) await pEvent(session, 'tabs', { filter: allGone, timeout: TAB_PATIENCE_MS }).catch(() => {});
 }
