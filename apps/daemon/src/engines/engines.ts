@@ -63,8 +63,13 @@ export class Engines {
   /** Resolves when it is known where the session's executor gets its engine. A local one loads while the executor does. */
   async expectExecutor(session: Session): Promise<void> {
     if ([...session.bridges].some(({ role }) => role === 'executor')) return;
-    this.#sendCode(session);
+    this.#sendCode(session, { urgent: true });
     if ((await hostFor(session, 'executor')) === localHost) localHost.warm(await this.ownCode());
+  }
+
+  /** The code sets out with a session's first tab. */
+  async prepare(session: Session): Promise<void> {
+    this.#sendCode(session);
   }
 
   /** Each keeper is sent our code from its start, so that a run seldom has to wait for it. */
@@ -74,12 +79,12 @@ export class Engines {
     send();
   };
 
-  #sendCode({ browser, engine }: Session): void {
+  #sendCode({ browser, engine }: Session, how = { urgent: false }): void {
     const { engines } = browser.link;
     // A failure shows in `engines.state`.
     if (engines?.state === 'crossing' && engine.inUse === 'browser')
       this.ownCode()
-        .then((code) => engines.prepare(code))
+        .then((code) => engines.prepare(code, how))
         .catch(() => {});
   }
 

@@ -101,8 +101,8 @@ export interface BrowserEngines extends EngineHost<EngineClient> {
   readonly stall: string | null;
   /** Tries the least engine, once. Rejects with the reason if this browser cannot host one. */
   check(): Promise<void>;
-  /** Checks, and sends the code behind all other traffic. `start` sends what is left of it at full speed. */
-  prepare(code: EngineCode): Promise<void>;
+  /** Checks, and sends the code behind all other traffic unless it is `urgent`. `start` sends what is left of it at full speed. */
+  prepare(code: EngineCode, how?: { urgent: boolean }): Promise<void>;
 }
 
 /** In bytes. The time is null until the link's speed is known. */

@@ -65,9 +65,9 @@ export class KeeperHost implements BrowserEngines {
     return this.#trial;
   }
 
-  async prepare(code: EngineCode): Promise<void> {
+  async prepare(code: EngineCode, how = { urgent: false }): Promise<void> {
     this.#prepared = code;
-    if (!this.#ended) await Promise.all([this.check(), this.codes.send(code, { urgent: false })]);
+    if (!this.#ended) await Promise.all([this.check(), this.codes.send(code, how)]);
     if (this.#ended) throw keeperLost();
     this.state = 'ready';
   }
