@@ -5,6 +5,7 @@ import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/en
 import { firstClick } from './rows/first-click.ts';
 import { hugeReply } from './rows/huge-reply.ts';
 import { human, typing } from './rows/input.ts';
+import { logins } from './rows/logins.ts';
 import { evaluate, largeReply } from './rows/loopback.ts';
 import { memory } from './rows/memory.ts';
 import { foreignTabs, sessions } from './rows/scale.ts';
@@ -24,6 +25,7 @@ export const ROWS = [
   firstClick,
   fiveSteps,
   checkpoint,
+  logins,
   engine,
   contexts,
   suite,
