@@ -98,6 +98,24 @@ test('a step that names a value which is absent does not run', async () => {
   expect(bench.sentIds).toEqual([1]);
 });
 
+test('a step can name those of an earlier chain that have ended, and does not run if one of them failed', async () => {
+  const [first, second] = [new Bench(), new Bench()];
+  const [attached, refused, late] = ['A', 'B', 'C'].map((targetId) =>
+    first.chain.call('Target.attachToTarget', { targetId }, undefined, { optional: true }),
+  );
+  void first.chain.run();
+  first.answer(1, { sessionId: 'S' });
+  first.fail(2, 'no such target');
+  const enable = (reply?: Reply<{ sessionId: string }>): Reply<void> =>
+    second.chain.call('Page.enable', {}, { sessionId: reply?.get('sessionId') }, { optional: true });
+  enable(attached);
+  const { result } = enable(refused);
+  expect(() => enable(late)).toThrow('under way in another chain');
+  void second.chain.run();
+  await expect(result).rejects.toThrow('no such target');
+  expect(second.sent.map(({ sessionId }) => sessionId)).toEqual(['S']);
+});
+
 test('an event is taken only from its CDP session, and only if it matches', async () => {
   const bench = new Bench();
   const paused = bench.chain.event('Fetch.requestPaused', { resourceType: 'Document' }, PAGE);

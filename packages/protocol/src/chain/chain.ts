@@ -9,10 +9,10 @@ import {
   type Result,
 } from '../cdp/types.ts';
 import { failureOf } from './run.ts';
-import { type Hole, isContainer, type Path, type Step } from './steps.ts';
+import { type Hole, isContainer, type Path, type Step, valueAt } from './steps.ts';
 
-/** Any step that is in the chain already. */
-export type Earlier = { readonly result: Promise<unknown> };
+/** A step that is in the chain already, or one of an earlier chain that has ended. */
+export type Earlier = { readonly result: Promise<unknown>; readonly outcome?: Outcome };
 
 /** A value in a reply that has yet to come. */
 export class Named<T> {
@@ -34,6 +34,8 @@ export interface On {
   sessionId: Open<string> | undefined;
 }
 
+type Some<T> = T extends object ? { [Key in keyof T]?: Some<T[Key]> } : T;
+
 type At<T, Keys> = Keys extends [infer Key, ...infer Rest]
   ? Key extends keyof NonNullable<T>
     ? At<NonNullable<T>[Key], Rest>
@@ -44,12 +46,14 @@ type At<T, Keys> = Keys extends [infer Key, ...infer Rest]
 export class Reply<T> {
   /** Rejects with a `CdpError`. Its code is `withdrawn` if the step did not run, and its message then says why not. */
   readonly result: Promise<T>;
+  /** Once it has ended. */
+  outcome: Outcome | undefined;
 
   constructor(result: Promise<T>) {
     this.result = result;
   }
 
-  /** For a later step of the same chain, which fails if the value is absent. */
+  /** For a later step, which fails if the value is absent. */
   get<const Keys extends Path>(...path: Keys): Named<At<T, Keys>> {
     return new Named(this, path);
   }
@@ -61,6 +65,8 @@ export interface StepOptions<T> extends Pick<Step, 'optional' | 'always' | 'quie
   /** Runs as the reply is read, and so before any later message. */
   next?(outcome: Outcome<T>): void;
 }
+
+type Found = Pick<Step, 'failure'> & { holes: Hole[] };
 
 /** Gives each step an id and has it run. Each `next` is called once. */
 export type ChainSender = (steps: { step: Omit<Step, 'id'>; next(outcome: Outcome): void }[]) => void;
@@ -94,7 +100,7 @@ export class Chain {
   /** The first such event that has all of `where`, from when this step begins. It fails if `until` ends first. */
   event<E extends EventName>(
     method: E,
-    where: Open<Partial<EventParams<E>>> | undefined,
+    where: Open<Some<EventParams<E>>> | undefined,
     on?: On,
     { until, ...options }: StepOptions<EventParams<E>> & { until?: Earlier } = {},
   ): Reply<EventParams<E>> {
@@ -113,14 +119,17 @@ export class Chain {
   #add<T>(
     { params, ...head }: Pick<Step, 'method' | 'event'> & { params: unknown },
     { sessionId }: On = this.#on,
-    { after, next, ...flags }: StepOptions<T>,
+    { after = [], next, ...flags }: StepOptions<T>,
   ): Reply<T> {
-    const holes: Hole[] = [];
-    const given = this.#withoutNamed({ params, sessionId }, [], holes) as Pick<Step, 'params' | 'sessionId'>;
-    const step = { ...head, ...given, ...flags, holes, after: after?.map((reply) => this.#indexOf(reply)) };
-    const reply = new Reply(
+    const found: Found = { holes: [], failure: undefined };
+    const given = this.#withoutNamed({ params, sessionId }, [], found) as Pick<Step, 'params' | 'sessionId'>;
+    for (const { outcome } of flags.always ? [] : after) found.failure ??= outcome && failureOf(outcome);
+    const awaited = after.filter(({ outcome }) => !outcome).map((reply) => this.#indexOf(reply));
+    const step = { ...head, ...given, ...flags, ...found, after: awaited };
+    const reply: Reply<T> = new Reply(
       new Promise<T>((resolve, reject) => {
         const settle = (outcome: Outcome): void => {
+          reply.outcome = outcome;
           const message = flags.optional ? undefined : failureOf(outcome);
           if (message !== undefined)
             this.#failure ??= new CdpError(outcome.error ?? { code: CdpErrorCode.failed, message });
@@ -137,18 +146,25 @@ export class Chain {
     return reply;
   }
 
-  #withoutNamed(value: unknown, to: Path, holes: Hole[]): unknown {
-    if (value instanceof Named) return void holes.push({ to, step: this.#indexOf(value.reply), from: value.path });
+  #withoutNamed(value: unknown, to: Path, found: Found): unknown {
+    if (value instanceof Named) {
+      const { reply, path } = value;
+      if (!reply.outcome) return void found.holes.push({ to, step: this.#indexOf(reply), from: path });
+      const known = valueAt(reply.outcome.result, path);
+      found.failure ??=
+        failureOf(reply.outcome) ?? (known === undefined ? `No ${path.join('.')} was given` : undefined);
+      return known;
+    }
     if (!isContainer(value)) return value;
-    if (Array.isArray(value)) return value.map((inner, at) => this.#withoutNamed(inner, [...to, at], holes));
+    if (Array.isArray(value)) return value.map((inner, at) => this.#withoutNamed(inner, [...to, at], found));
     return Object.fromEntries(
-      Object.entries(value).map(([key, inner]) => [key, this.#withoutNamed(inner, [...to, key], holes)]),
+      Object.entries(value).map(([key, inner]) => [key, this.#withoutNamed(inner, [...to, key], found)]),
     );
   }
 
   #indexOf(reply: Earlier): number {
     const index = this.#indexByReply.get(reply);
-    if (index === undefined) throw new Error('A step names one that is not earlier in its chain.');
+    if (index === undefined) throw new Error('A step names one that is under way in another chain.');
     return index;
   }
 }

@@ -99,7 +99,9 @@ export class ChainRun {
   #begin(one: Progress): void {
     const { holes = [], after = [], always, event } = one.step;
     const needed = [...holes.map(({ step }) => step), ...(always ? [] : after)];
-    const failure = needed.map((index) => this.#at(index).failure).find((found) => found !== undefined);
+    const failure = [one.step, ...needed.map((index) => this.#at(index))]
+      .map((cause) => cause.failure)
+      .find((found) => found !== undefined);
     if (failure !== undefined) return this.#end(one, { error: notRun(failure) });
     for (const { to, step, from } of holes) {
       const value = valueAt(this.#at(step).result, from);

@@ -21,6 +21,8 @@ export interface Step {
   holes?: Hole[];
   /** These have to succeed first, as do those in `holes`. */
   after?: number[];
+  /** It does not run, as it needs a step of an earlier chain which failed like this. */
+  failure?: string;
   /** Its failure stops only the steps that name it. */
   optional?: boolean;
   /** It runs after a failure too, also of those in `after`, provided that its holes can be filled. */
