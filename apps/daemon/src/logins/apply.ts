@@ -3,14 +3,13 @@
 import { plural } from '@tabhold/protocol/amounts';
 import type { LoadedState, SavedFrame } from '@tabhold/protocol/api/logins';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { openHiddenPage } from '../browsers/own-lane.ts';
 import type { Session } from '../sessions/session.ts';
 import { removeCookies, writeCookies } from './cookies.ts';
 import { type Covered, type Replacement, replacementOf } from './coverage.ts';
-import { inHiddenPages, type Visit } from './empty-pages.ts';
+import { type Errand, runErrands } from './errands.ts';
 import { holdsSomething } from './saved-state.ts';
 import { nameOf, Sites } from './sites.ts';
-import { NoStorage, StorageAccess } from './storage-access.ts';
+import { type Document, NoStorage, StorageAccess } from './storage-access.ts';
 
 /** `lost` has a phrase for each part that this browser will never take. */
 export type Applied = Omit<LoadedState, 'tabs'> & { notices: string[]; lost: string[] };
@@ -33,23 +32,35 @@ export function apply(session: Session, state: Covered, replace: boolean): Promi
       applied.notices.push(`Left out ${what}: ${why}.`);
     };
     const places: SavedFrame[] = [...state.origins, ...(state.frames ?? [])].filter(holdsSomething);
-    await inHiddenPages(access, places, async (saved, visit, visitBeside) => {
+    const errands = places.map((saved) =>
+      writing(access, replacement?.keepsDatabases ? { ...saved, indexedDB: [], opfs: [] } : saved),
+    );
+    // Cookies come last, so that a failure does not leave a session with those of one login and the storage of another.
+    let chained: Promise<number | undefined> | undefined;
+    const ended = await runErrands(access, errands, (steps) => {
+      chained = writeCookies(access, fresh, steps).catch(() => undefined);
+    });
+    const written = await chained;
+    for (const [at, end] of ended.entries()) {
+      const saved = places[at] as SavedFrame;
       const name = nameOf(saved);
-      try {
-        const due = replacement?.keepsDatabases ? { ...saved, indexedDB: [], opfs: [] } : saved;
-        const refused = await writePlace(access, due, visit, visitBeside);
-        const entries = `${refused} ${refused === 1 ? 'entry' : 'entries'} of ${name}`;
-        skip(refused, entries, 'invalid, or past the quota');
+      if (end.status === 'fulfilled') {
+        skip(
+          end.value,
+          `${end.value} ${end.value === 1 ? 'entry' : 'entries'} of ${name}`,
+          'invalid, or past the quota',
+        );
         if (!saved.within) applied.origins++;
-      } catch (error) {
-        const { message } = error as Error;
-        if (error instanceof NoStorage) return skip(1, `the storage of ${name}`, message);
-        if (error instanceof TabholdError) error.message = `The storage of ${name} could not be written: ${message}.`;
+      } else if (end.reason instanceof NoStorage) {
+        skip(1, `the storage of ${name}`, end.reason.message);
+      } else {
+        const error = end.reason;
+        if (error instanceof TabholdError)
+          error.message = `The storage of ${name} could not be written: ${error.message}.`;
         throw error;
       }
-    });
-    // Last, so that a failure above does not leave a session with the cookies of one login and the storage of another.
-    applied.cookies = await writeCookies(access, fresh);
+    }
+    applied.cookies = written ?? (await writeCookies(access, fresh));
     const refused = fresh.length - applied.cookies;
     skip(refused, plural(refused, 'cookie'), 'refused by the browser');
     return applied;
@@ -59,36 +70,37 @@ export function apply(session: Session, state: Covered, replace: boolean): Promi
 async function clear(access: StorageAccess, { sites, items, databases }: Replacement): Promise<void> {
   // Only a page's CDP session reaches the storage of a context other than the default one.
   const clearStorage = async (): Promise<void> => {
-    const page = await openHiddenPage(access.broker, access.browser, access.browserContextId);
+    const page = await access.lane.hiddenPage(access.browserContextId);
     await Promise.all(
       items.map((origin) => {
         const storageTypes = databases.includes(origin) ? 'local_storage,indexeddb,file_systems' : 'local_storage';
         return access.within(access.broker.call('Storage.clearDataForOrigin', { origin, storageTypes }, page));
       }),
     );
-    page.close();
   };
   await Promise.all([removeCookies(access, new Sites(sites)), items.length > 0 && clearStorage()]);
 }
 
 /**
- * Resolves with the number of entries that were refused. `setItem` returns before the item has left the page's process,
+ * Comes to the number of entries that were refused. `setItem` returns before the item has left the page's process,
  * and is lost if that ends first. So the writer stays until a page in another process has seen every item.
  */
-async function writePlace(access: StorageAccess, saved: SavedFrame, visit: Visit, visitBeside: Visit): Promise<number> {
+function writing(access: StorageAccess, saved: SavedFrame): Errand<number> {
   const { localStorage: items, indexedDB: databases = [], opfs: files = [] } = saved;
-  const [writer, witness] = await Promise.all([visit(saved), items.length > 0 && visitBeside(saved, { apart: true })]);
-  const writeItems = async (): Promise<number> => {
-    if (!witness) return 0;
-    await access.run(witness, 'expectItems', { items });
-    const refused = await access.run(writer, 'writeItems', { area: 'localStorage', items });
-    await access.run(witness, 'awaitItems', { refused });
-    return refused.length;
+  const writeItems = async (writer: Document, witness: Document): Promise<number> => {
+    const expecting = access.run(witness, 'expectItems', { items });
+    const refused = access.run(writer, 'writeItems', { area: 'localStorage', items }, [expecting]);
+    await access.run(witness, 'awaitItems', refused).value;
+    return (await refused.value).length;
   };
-  const refused = await Promise.all([
-    writeItems(),
-    databases.length > 0 ? access.run(writer, 'writeDatabases', { databases }) : 0,
-    files.length > 0 ? access.run(writer, 'writeFiles', { files }) : 0,
-  ]);
-  return refused[0] + refused[1] + refused[2];
+  const work = async (writer: Document, witness?: Document): Promise<number> => {
+    const refused = await Promise.all([
+      witness ? writeItems(writer, witness) : 0,
+      databases.length > 0 ? access.run(writer, 'writeDatabases', { databases }).value : 0,
+      files.length > 0 ? access.run(writer, 'writeFiles', { files }).value : 0,
+      writer.world.value,
+    ]);
+    return refused[0] + refused[1] + refused[2];
+  };
+  return { place: saved, apart: items.length > 0 ? [false, true] : [false], size: JSON.stringify(saved).length, work };
 }

@@ -1,11 +1,11 @@
 /** Reads a session's logins and tabs out of its browser. */
 
-import type { CapturedState, SavedTab, SaveRequest } from '@tabhold/protocol/api/logins';
+import type { CapturedState, SavedFrame, SavedOrigin, SavedTab, SaveRequest } from '@tabhold/protocol/api/logins';
 import type { Session } from '../sessions/session.ts';
 import { readDomain } from '../settings/domains.ts';
 import { readCookies } from './cookies.ts';
 import { type Covered, ownProfileOf } from './coverage.ts';
-import { Reading } from './reading.ts';
+import { Reading, type WantedOrigins } from './reading.ts';
 import { holdsSomething, withStorage } from './saved-state.ts';
 import { hostOf, originOf, Sites, siteOf } from './sites.ts';
 import { ownTabs, StorageAccess } from './storage-access.ts';
@@ -24,26 +24,40 @@ export async function capture(session: Session, visited: string[], request: Save
     const reading = new Reading(access);
     const tabs = tabsOf(session).filter(({ url }) => !request.domains?.length || sites.hasOrigin(url));
     const targetIds = tabs.map(({ targetId }) => targetId);
+    const wantedOf = (urls: string[]): string[] =>
+      [...new Set(urls.flatMap((url) => originOf(url) ?? []))].filter((origin) => sites.hasOrigin(origin));
+    const whole = (origins: string[]): WantedOrigins => new Map(origins.map((origin) => [origin, { databases: true }]));
+    // Chromium has no list of the origins that store something. Where the session has not been, these are the likely ones.
+    const { targets, facts } = access.broker;
+    const open = session.contextId
+      ? []
+      : targets.all().filter(({ info }) => info.browserContextId === facts.defaultContext);
+    const known = wantedOf([...visited, ...open.map(({ info }) => info.url)]);
     // An extension has no hidden pages, and no `DOMStorage`.
     const needsScripts = session.browser.record.source.kind === 'extension';
-    const [allCookies, storages] = await Promise.all([
+    const read = Promise.all([
       readCookies(access),
       needsScripts ? reading.tabs(targetIds) : reading.stillTabs(targetIds),
     ]);
-    const cookies = allCookies.filter((cookie) => sites.hasCookie(cookie));
-    const candidates = [...visited, ...reading.frames];
-    // Chromium has no list of the origins that store something. Where the session has not been, these are the likely ones.
-    const named = request.domains?.length ? [...request.domains.map(readDomain), ...cookies.map(hostOf)] : [];
-    if (!session.contextId) {
-      const context = access.broker.facts.defaultContext;
-      const open = access.broker.targets.all().filter(({ info }) => info.browserContextId === context);
-      candidates.push(...open.map(({ info }) => info.url), ...named.map((host) => `https://${host}`));
-    }
-    const wanted = candidates.flatMap((url) => originOf(url) ?? []).filter((origin) => sites.hasOrigin(origin));
-    const [origins, partitions] = await Promise.all([
-      reading.origins(new Map(wanted.map((origin) => [origin, { databases: true }]))),
-      reading.partitions(),
+    const shown = wantedOf(tabs.map(({ url }) => url));
+    const readRest = async (): Promise<[SavedOrigin[], SavedFrame[]]> => {
+      const [cookies] = await read;
+      const own = cookies.filter((cookie) => sites.hasCookie(cookie));
+      const named =
+        !session.contextId && request.domains?.length ? [...request.domains.map(readDomain), ...own.map(hostOf)] : [];
+      const found = wantedOf([...reading.frames, ...named.map((host) => `https://${host}`)]);
+      return Promise.all([
+        reading.origins(whole(found.filter((origin) => !known.includes(origin)))),
+        reading.partitions(),
+      ]);
+    };
+    const [[allCookies, storages], ofKnown, [ofFound, partitions]] = await Promise.all([
+      read,
+      needsScripts ? read.then(() => reading.origins(whole(known))) : reading.origins(whole(known), { shown, read }),
+      readRest(),
     ]);
+    const cookies = allCookies.filter((cookie) => sites.hasCookie(cookie));
+    const origins = [...ofKnown, ...ofFound];
     const frames = partitions.filter(holdsSomething);
     const items = origins.map(({ origin }) => origin);
     const databases = items.filter((origin) => !reading.partial.has(origin));

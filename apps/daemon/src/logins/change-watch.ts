@@ -8,7 +8,7 @@ import type { CdpEvent } from '../sessions/local-client.ts';
 import type { Session } from '../sessions/session.ts';
 import { isPartitioned } from './frames.ts';
 import { originOf } from './sites.ts';
-import { NO_BODIES, ownTabs, type StorageAccess, WORLD } from './storage-access.ts';
+import { NO_BODIES, ownTabs, type StorageAccess, type TabDocument, WORLD } from './storage-access.ts';
 
 const BINDING = 'loginsChanged';
 const COOKIE_POLL_MS = 1000;
@@ -37,7 +37,7 @@ export class ChangeWatch {
     private readonly changes: Changes,
   ) {
     const send = (method: string, params?: object, sessionId?: string): Promise<unknown> =>
-      access.broker.call(method as Method, params, { lane: access.browser.lane, sessionId });
+      access.broker.call(method as Method, params, { lane: access.lane.id, sessionId });
     this.#tree = new TargetTree({ send }, { attached: (target) => this.#watch(target) });
     access.broker.on('event', this.#event);
     session.on('tabs', this.#followTabs);
@@ -53,22 +53,21 @@ export class ChangeWatch {
    * Starts what has to be started anew in each document. That is left until the tab is read, so that pages which follow
    * each other quickly cost nothing. What changed before it was in place is reported as changed.
    */
-  async arm(targetId: string, origins: Iterable<string>): Promise<void> {
+  async arm(document: TabDocument, origins: Iterable<string>): Promise<void> {
     const { access, changes } = this;
-    const document = await access.documentOf(targetId);
-    const tab = document && this.#tree.get(document.page.sessionId);
+    const page = await document.page.address;
+    const tab = this.#tree.get(page.sessionId);
     const tracked = tab && this.#trackedByTab.get(tab);
-    if (!document || !tracked) return;
-    const { page, frames } = document;
+    if (!tracked) return;
     for (const origin of origins) {
-      if (!frames.includes(origin) || tracked.has(origin)) continue;
+      if (!document.frames.includes(origin) || tracked.has(origin)) continue;
       tracked.add(origin);
       access.broker.call('Storage.trackIndexedDBForStorageKey', { storageKey: `${origin}/` }, page).catch(() => {});
       changes.origin(origin, { databases: true });
     }
     await Promise.all([
       access.within(access.broker.call('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }, page)),
-      access.run(document, 'watchChanges', { binding: BINDING, everyMs: COOKIE_POLL_MS }),
+      access.run(document, 'watchChanges', { binding: BINDING, everyMs: COOKIE_POLL_MS }).value,
     ]).finally(() => changes.cookies());
   }
 
@@ -76,7 +75,7 @@ export class ChangeWatch {
   awaitAnswer(targetId: string): void {
     this.access
       .attach(targetId)
-      .then((page) => this.access.broker.call('Page.getFrameTree', undefined, page))
+      .address.then((page) => this.access.broker.call('Page.getFrameTree', undefined, page))
       .then(() => this.changes.tab(targetId))
       .catch(() => {});
   }
@@ -94,7 +93,7 @@ export class ChangeWatch {
       if (this.#tabIds.has(tabId)) continue;
       this.#tabIds.add(tabId);
       Promise.resolve()
-        .then(async () => this.#tree.add((await this.access.attach(tabId)).sessionId as string, info))
+        .then(async () => this.#tree.add((await this.access.attach(tabId).address).sessionId as string, info))
         .catch(() => {});
     }
     this.changes.cookies();

@@ -108,7 +108,8 @@ export class Checkpointer {
   };
 
   async #watch(access: StorageAccess): Promise<void> {
-    if (this.#phase === 'stopped') return;
+    await access.lane.browser.address;
+    if (this.#phase === 'stopped' || this.#browser.state !== 'ready') return;
     const watch = new ChangeWatch(this.session, access, {
       cookies: () => this.cookiesChanged(),
       origin: (origin, what) => this.originChanged(origin, what),
@@ -176,8 +177,8 @@ export class Checkpointer {
     if (watching !== this.#watching) return;
     for (const targetId of reading.silentTabs) watch.awaitAnswer(targetId);
     this.visited.add([...reading.frames]);
-    const toArm = [...storages.keys()].filter((targetId) => changed.has(targetId));
-    await Promise.allSettled(toArm.map((targetId) => watch.arm(targetId, reading.frames)));
+    const toArm = [...changed].flatMap((targetId) => reading.documentsByTab.get(targetId) ?? []);
+    await Promise.allSettled(toArm.map((document) => watch.arm(document, reading.frames)));
 
     const sites = sitesOf(this.session, this.visited.all());
     const wanted = new Map([...this.#changedOrigins].filter(([origin]) => sites.hasOrigin(origin)));

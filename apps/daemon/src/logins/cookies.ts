@@ -3,23 +3,28 @@
 import type { SavedCookie } from '@tabhold/protocol/api/logins';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
 import { CdpError } from '@tabhold/protocol/cdp/types';
+import type { Earlier } from '@tabhold/protocol/chain/chain';
 import type { Protocol } from 'devtools-protocol';
 import { hostOf, type Sites } from './sites.ts';
 import type { StorageAccess } from './storage-access.ts';
 
-export async function readCookies({ broker, browser, browserContextId }: StorageAccess): Promise<SavedCookie[]> {
-  const { cookies } = await broker.call('Storage.getCookies', { browserContextId }, browser);
+export async function readCookies(
+  { lane, browserContextId }: StorageAccess,
+  after?: Earlier[],
+): Promise<SavedCookie[]> {
+  const { cookies } = await lane.call('Storage.getCookies', { browserContextId }, undefined, { after }).result;
   // An opaque partition ends with the frame that it was made for.
   return cookies.filter(({ partitionKeyOpaque }) => !partitionKeyOpaque).map(saved);
 }
 
 /** Resolves with how many the browser has kept. It drops some without a word, so they are read back. */
-export async function writeCookies(access: StorageAccess, cookies: SavedCookie[]): Promise<number> {
+export async function writeCookies(access: StorageAccess, cookies: SavedCookie[], after?: Earlier[]): Promise<number> {
   if (cookies.length === 0) return 0;
-  await writeValid(access, cookies.map(forChromium));
+  const [writing, steps] = access.lane.record(() => writeValid(access, cookies.map(forChromium), after));
+  const [read] = await Promise.all([readCookies(access, steps).catch(() => undefined), writing]);
   const keyOf = (cookie: SavedCookie): string =>
     JSON.stringify([hostOf(cookie), cookie.name.trim(), cookie.value.trim()]);
-  const kept = new Set((await readCookies(access)).map(keyOf));
+  const kept = new Set((read ?? (await readCookies(access))).map(keyOf));
   return cookies.filter((cookie) => kept.has(keyOf(cookie))).length;
 }
 
@@ -34,10 +39,14 @@ export async function removeCookies(access: StorageAccess, sites: Sites): Promis
 }
 
 /** Chromium refuses a whole list for one bad cookie, and does not say which. */
-async function writeValid(access: StorageAccess, cookies: Protocol.Network.CookieParam[]): Promise<void> {
-  const { broker, browser, browserContextId } = access;
+async function writeValid(
+  access: StorageAccess,
+  cookies: Protocol.Network.CookieParam[],
+  after?: Earlier[],
+): Promise<void> {
+  const { lane, browserContextId } = access;
   try {
-    await broker.call('Storage.setCookies', { cookies, browserContextId }, browser);
+    await lane.call('Storage.setCookies', { cookies, browserContextId }, undefined, { after }).result;
   } catch (error) {
     if (!(error instanceof CdpError && error.failure.code === CdpErrorCode.invalidParams)) throw error;
     if (cookies.length === 1) return;

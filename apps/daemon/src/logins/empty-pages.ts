@@ -1,16 +1,13 @@
-import { eventParams } from '@tabhold/broker/exchange';
-import type { Address } from '@tabhold/broker/state';
-import type { Place } from '@tabhold/protocol/api/logins';
-import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
-import { CdpError } from '@tabhold/protocol/cdp/types';
-import pMap from 'p-map';
-import { openHiddenPage } from '../browsers/own-lane.ts';
-import { EMPTY_PATH } from '../sessions/placeholder.ts';
-import { framesOf } from './frames.ts';
-import { type Document, NO_BODIES, noStorage, type StorageAccess } from './storage-access.ts';
+/** Shows empty documents of any origin. No server or service worker hears of them. */
 
-/** Places that are worked on side by side. Each costs a process or two. */
-const AT_ONCE = 6;
+import type { Place } from '@tabhold/protocol/api/logins';
+import { CdpError, type EventParams } from '@tabhold/protocol/cdp/types';
+import type { Earlier, On, Reply } from '@tabhold/protocol/chain/chain';
+import type { Attached } from '../browsers/own-lane.ts';
+import { EMPTY_PATH } from '../sessions/placeholder.ts';
+import { attachToFrames } from './frames.ts';
+import { type Document, NO_BODIES, noStorage, Planned, type StorageAccess } from './storage-access.ts';
+
 const BODY = btoa('<!doctype html><link rel=icon href="data:,">');
 const PLAIN = [
   { name: 'content-type', value: 'text/html' },
@@ -24,100 +21,83 @@ const APART = [
   { name: 'cross-origin-resource-policy', value: 'cross-origin' },
 ];
 
-/** `apart` asks for a process that no ordinary page is in. */
-export type Visit = (place: Place, how?: { apart: boolean }) => Promise<Document>;
-
-/** Shows empty documents of any origin in one target. No server or service worker hears of them. */
-export class EmptyPages {
-  readonly #sessionIds = new Set<string | undefined>();
-  #responseHeaders = PLAIN;
-
-  constructor(
-    private readonly access: StorageAccess,
-    private readonly page: Address,
-  ) {
-    access.broker.on('event', this.#answer);
-  }
-
-  readonly visit: Visit = async ({ origin, within = [] }, how) => {
-    const { access, page } = this;
-    const [top = origin, ...inner] = [...within, origin];
-    this.#responseHeaders = how?.apart ? APART : PLAIN;
-    await this.#intercept(page);
-    const { errorText } = await access.within(access.broker.call('Page.navigate', { url: top + EMPTY_PATH }, page));
-    if (errorText) throw /UNSAFE_PORT|BLOCKED_BY/.test(errorText) ? noStorage(errorText) : CdpError.saying(errorText);
-    let document: Document = { origin: top, page };
-    for (const next of inner) document = await this.#embed(document, next);
-    return document;
-  };
-
-  /** The CDP session goes on intercepting until it ends. */
-  close(): void {
-    this.access.broker.off('event', this.#answer);
-  }
-
-  async #embed(parent: Document, origin: string): Promise<Document> {
-    const { access } = this;
-    await this.#intercept(parent.page);
-    await access.run(parent, 'addFrame', { url: origin + EMPTY_PATH });
-    const frame = (await access.within(framesOf(access, parent.page))).at(-1);
-    if (frame?.origin !== origin) throw noStorage('the browser did not show the frame');
-    return access.within(access.documentIn(frame));
-  }
-
-  /** A frame's request is paused on the CDP session of its parent's process. */
-  async #intercept(page: Address): Promise<void> {
-    if (this.#sessionIds.has(page.sessionId)) return;
-    this.#sessionIds.add(page.sessionId);
-    const { broker } = this.access;
-    await this.access.within(
-      Promise.all([
-        broker.call('Network.enable', NO_BODIES, page),
-        broker.call('Network.setBypassServiceWorker', { bypass: true }, page),
-        broker.call('Fetch.enable', {}, page),
-      ]),
-    );
-  }
-
-  readonly #answer = (event: BrowserMessage): void => {
-    const { method, sessionId } = event;
-    if (method !== 'Fetch.requestPaused' || !this.#sessionIds.has(sessionId)) return;
-    const { requestId } = eventParams<typeof method>(event);
-    const response = { requestId, responseCode: 200, responseHeaders: this.#responseHeaders, body: BODY };
-    this.access.broker.call('Fetch.fulfillRequest', response, { ...this.page, sessionId }).catch(() => {});
-  };
+export interface View {
+  page: Attached;
+  /** Asks for a process that no ordinary page is in. */
+  apart: boolean;
+  after?: Planned<unknown>[];
 }
 
 /**
- * Works through `list` in pages that no person and no client sees, several at a time. Each entry may use two pages.
- * After a failure no more work is begun.
+ * Shows `place` in each view, and gives the documents to `work`. Unless the place is a frame, that is done at once, so
+ * that what `work` asks for joins the same chain. A CDP session goes on intercepting until it ends.
  */
-export async function inHiddenPages<T>(
+export function visit<T>(
   access: StorageAccess,
-  list: T[],
-  work: (entry: T, visit: Visit, visitBeside: Visit) => Promise<unknown>,
-): Promise<void> {
-  const openings: Promise<{ close(): void }>[] = [];
-  const onDemand = (): Visit => {
-    let opened: Promise<EmptyPages> | undefined;
-    return async (place, how) => {
-      if (!opened) {
-        const page = openHiddenPage(access.broker, access.browser, access.browserContextId);
-        opened = page.then((address) => new EmptyPages(access, address));
-        openings.push(opened, page);
-      }
-      return (await opened).visit(place, how);
-    };
+  { origin, within = [] }: Place,
+  views: View[],
+  work: (...documents: Document[]) => Promise<T>,
+): Promise<T> {
+  const [top = origin, ...inner] = [...within, origin];
+  if (inner.length === 0) return work(...views.map((view) => show(access, view, top)));
+  const nest = async (view: View): Promise<Document> => {
+    let document = show(access, view, top);
+    for (const next of inner) document = await embed(access, document, next, view.apart);
+    await document.world.value;
+    return document;
   };
-  const idle: [Visit, Visit][] = [];
-  const failures: unknown[] = [];
-  const take = async (entry: T): Promise<void> => {
-    if (failures.length > 0) return;
-    const visits = idle.pop() ?? [onDemand(), onDemand()];
-    await work(entry, ...visits).catch((error: unknown) => failures.push(error));
-    idle.push(visits);
-  };
-  await pMap(list, take, { concurrency: AT_ONCE });
-  await Promise.allSettled(openings.map(async (opening) => (await opening).close()));
-  if (failures.length > 0) throw failures[0];
+  return Promise.all(views.map(nest)).then((documents) => work(...documents));
+}
+
+function show(access: StorageAccess, { page, apart, after = [] }: View, origin: string): Document {
+  // A hidden page may have long to wait for its turn.
+  const attached = new Planned(page.sessionId.reply, page.address);
+  const intercepting = intercept(access, page, [attached, ...after]);
+  const url = origin + EMPTY_PATH;
+  const { step, value } = access.plan(intercepting, (after) =>
+    access.lane.call('Page.navigate', { url }, page, { after }),
+  );
+  answerRequest(access, page, apart, { after: intercepting.map((one) => one.step), until: step });
+  const shown = value.then(({ errorText }) => {
+    if (errorText) throw /UNSAFE_PORT|BLOCKED_BY/.test(errorText) ? noStorage(errorText) : CdpError.saying(errorText);
+  });
+  return { origin, page, world: access.worldIn(page, step.get('frameId'), [new Planned(step, shown)]) };
+}
+
+/** Only the browser's answer tells whether the frame has a process, and so a CDP session, of its own. */
+async function embed(access: StorageAccess, parent: Document, origin: string, apart: boolean): Promise<Document> {
+  const { lane } = access;
+  const adding = access.run(parent, 'addFrame', { url: origin + EMPTY_PATH });
+  const paused = answerRequest(access, parent.page, apart, { after: [parent.world.step], until: adding.step });
+  const after = [adding.step];
+  const until = attachToFrames(lane, parent.page, after);
+  const attached = lane.event('Target.attachedToTarget', undefined, parent.page, { after, until });
+  await adding.value;
+  const { frameId } = await paused.result.catch(() => Promise.reject(noStorage('the browser did not show the frame')));
+  const own = await access.within(attached.result.catch(() => undefined));
+  const page = own ? { sessionId: own.sessionId } : parent.page;
+  // A frame's request is paused on the CDP session of its parent's process.
+  return { origin, page, world: access.worldIn(page, frameId, own && intercept(access, page, [])) };
+}
+
+function intercept(access: StorageAccess, page: On, earlier: Planned<unknown>[]): Planned<unknown>[] {
+  const { call } = access.lane;
+  const patterns = [{ urlPattern: `*${EMPTY_PATH}` }];
+  return [
+    access.plan(earlier, (after) => call('Network.enable', NO_BODIES, page, { after })),
+    access.plan(earlier, (after) => call('Network.setBypassServiceWorker', { bypass: true }, page, { after })),
+    access.plan(earlier, (after) => call('Fetch.enable', { patterns }, page, { after })),
+  ];
+}
+
+function answerRequest(
+  { lane }: StorageAccess,
+  page: On,
+  apart: boolean,
+  when: { after: Earlier[]; until: Earlier },
+): Reply<EventParams<'Fetch.requestPaused'>> {
+  const paused = lane.event('Fetch.requestPaused', undefined, page, when);
+  const response = { responseCode: 200, responseHeaders: apart ? APART : PLAIN, body: BODY };
+  lane.call('Fetch.fulfillRequest', { requestId: paused.get('requestId'), ...response }, page);
+  return paused;
 }

@@ -1,26 +1,24 @@
 /** Gives a blank tab what a saved one had. What is still to be done is stored, so that another daemon can finish it. */
 
 import { plural } from '@tabhold/protocol/amounts';
-import type { SavedTab } from '@tabhold/protocol/api/logins';
+import type { SavedTab, StorageItem } from '@tabhold/protocol/api/logins';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import { safeUrl } from '@tabhold/protocol/redact';
-import { navigateBlankTab } from '../browsers/blank-tab.ts';
+import type { Attached } from '../browsers/own-lane.ts';
 import type { Session } from '../sessions/session.ts';
-import { EmptyPages, type Visit } from './empty-pages.ts';
+import type { TabRecord } from '../store/records.ts';
+import { visit } from './empty-pages.ts';
 import { nameOf, originOf } from './sites.ts';
-import { NoStorage, StorageAccess } from './storage-access.ts';
+import { type Document, NoStorage, StorageAccess } from './storage-access.ts';
 
 const LOAD_PATIENCE_MS = 10_000;
 const MOST_WRITES = 4;
 
+/** The tabs that are due, and whose URL no daemon can have asked for yet. */
+const neverAsked = new WeakSet<TabRecord>();
+
 type Page = Pick<SavedTab, 'url' | 'sessionStorage' | 'frames'>;
 type Area = NonNullable<SavedTab['frames']>[number];
-
-/** Resolves to notices. */
-export async function loadTab(session: Session, targetId: string, page: Page): Promise<string[]> {
-  const lost = await fillTab(session, targetId, page);
-  return [lost.map((what) => `Left out ${what}.`), (await loadDueTab(session, targetId)) ?? []].flat();
-}
 
 /**
  * Writes its sessionStorage, and notes its URL as due. No server hears of it. Resolves with a phrase for each part that
@@ -29,26 +27,22 @@ export async function loadTab(session: Session, targetId: string, page: Page): P
 export async function fillTab(session: Session, targetId: string, page: Page): Promise<string[]> {
   const { url, sessionStorage, frames = [] } = page;
   session.book.setDue(targetId, { due: 'load', url });
+  const tab = session.tabs.get(targetId);
+  if (tab) neverAsked.add(tab);
   const origin = originOf(url);
   const areas = origin ? [...frames, { origin, sessionStorage }].filter((one) => one.sessionStorage.length > 0) : [];
   if (areas.length === 0) return [];
   return StorageAccess.during(session, async (access) => {
-    const pages = new EmptyPages(access, await access.attach(targetId));
     const lost: string[] = [];
-    try {
-      for (const area of areas) {
-        const what = `the sessionStorage of ${nameOf(area)}`;
-        const refused = await writeArea(access, pages.visit, area).catch((error: unknown) => {
-          if (!(error instanceof NoStorage)) throw error;
-          lost.push(`${what} (${error.message})`);
-        });
-        if (refused) lost.push(`${plural(refused, 'item')} of ${what}, past the quota`);
-      }
-      return lost;
-    } finally {
-      pages.close();
-      await access.detach(targetId);
+    for (const area of areas) {
+      const what = `the sessionStorage of ${nameOf(area)}`;
+      const refused = await writeArea(access, access.attach(targetId), area).catch((error: unknown) => {
+        if (!(error instanceof NoStorage)) throw error;
+        lost.push(`${what} (${error.message})`);
+      });
+      if (refused) lost.push(`${plural(refused, 'item')} of ${what}, past the quota`);
     }
+    return lost;
   });
 }
 
@@ -56,15 +50,19 @@ export async function fillTab(session: Session, targetId: string, page: Page): P
  * Resolves with the number of items that did not fit. What has not left the writer's process when that ends is lost, so
  * a document in another process reads them back, and writes those that it lacks.
  */
-async function writeArea(access: StorageAccess, visit: Visit, saved: Area): Promise<number> {
+async function writeArea(access: StorageAccess, page: Attached, saved: Area): Promise<number> {
   const area = 'sessionStorage';
   const refused = new Set<string>();
   let items = saved.sessionStorage;
-  let document = await visit(saved);
+  const read = (reader: Document): Promise<StorageItem[]> => access.run(reader, 'readItems', { area }).value;
   for (let write = 1; write <= MOST_WRITES; write++) {
-    for (const name of await access.run(document, 'writeItems', { area, items })) refused.add(name);
-    document = await visit(saved, { apart: write % 2 === 1 });
-    const held = new Map((await access.run(document, 'readItems', { area })).map(({ name, value }) => [name, value]));
+    const apart = write % 2 === 0;
+    const [names, found] = await visit(access, saved, [{ page, apart }], (writer) => {
+      const writing = access.run(writer, 'writeItems', { area, items });
+      return Promise.all([writing.value, visit(access, saved, [{ page, apart: !apart, after: [writing] }], read)]);
+    });
+    for (const name of names) refused.add(name);
+    const held = new Map(found.map(({ name, value }) => [name, value]));
     const wanted = new Map(items.map(({ name, value }) => [name, value]));
     items = items.filter(({ name }) => !refused.has(name) && held.get(name) !== wanted.get(name));
     if (items.length === 0) return refused.size;
@@ -78,20 +76,28 @@ export async function loadDueTab(session: Session, targetId: string): Promise<st
   if (tab?.due !== 'load') return undefined;
   const { url } = tab;
   const work = async (access: StorageAccess): Promise<void> => {
-    const { broker } = access;
-    const page = await access.attach(targetId);
+    const { lane } = access;
+    const page = access.attach(targetId);
     // What the blank page has not taken in by the time of the navigation reaches the next one too late.
-    await access.within(broker.call('Page.getFrameTree', undefined, page), LOAD_PATIENCE_MS);
-    // One that an earlier daemon began may have arrived meanwhile.
-    if (tab.due !== 'load') return;
-    const { answer, settled } = navigateBlankTab(broker, page, url);
-    const { errorText } = await access.within(answer, LOAD_PATIENCE_MS);
+    const blank = lane.call('Page.getFrameTree', undefined, page);
+    const answered = access.within(blank.result, LOAD_PATIENCE_MS);
+    if (!neverAsked.delete(tab)) {
+      await answered;
+      // One that an earlier daemon began may have arrived meanwhile.
+      if (tab.due !== 'load') return;
+    }
+    const navigation = lane.call('Page.navigate', { url }, page, { after: [blank] });
+    // Back should not lead to the blank page. The tree comes only once the navigation has committed.
+    const shown = lane.call('Page.getFrameTree', undefined, page, { after: [navigation], quiet: true });
+    const reset = lane.call('Page.resetNavigationHistory', undefined, page, { after: [shown] });
+    await answered;
+    const { errorText } = await access.within(navigation.result, LOAD_PATIENCE_MS);
     if (errorText) {
       // A download, or an answer with no content, leaves the tab as it was, and must not be asked for again.
       session.book.setDue(targetId, { due: null });
       throw new Error(errorText);
     }
-    await broker.answeredWithin(settled, LOAD_PATIENCE_MS / 4, access.browser);
+    await lane.answeredWithin(reset.result, LOAD_PATIENCE_MS / 4);
   };
   return StorageAccess.during(session, (access) =>
     work(access).then(

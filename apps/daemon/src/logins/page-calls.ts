@@ -10,7 +10,7 @@ export interface PageCalls {
   /** Starts to look out for what another page is about to put into localStorage. */
   expectItems(asked: { items: StorageItem[] }): void;
   /** Resolves once all of the expected items have been seen, but for those. */
-  awaitItems(asked: { refused: string[] }): Promise<void>;
+  awaitItems(refused: string[]): Promise<void>;
   /** `unsaved` counts the records that the format cannot hold by what is in them, and `tooLarge` the databases past `maxLength`. */
   readDatabases(asked: {
     maxLength: number;

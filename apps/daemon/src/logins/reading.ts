@@ -1,13 +1,11 @@
 import { plural } from '@tabhold/protocol/amounts';
-import type { SavedFrame, SavedOrigin, SavedTab, StorageItem } from '@tabhold/protocol/api/logins';
+import type { Place, SavedFrame, SavedOrigin, SavedTab, StorageItem } from '@tabhold/protocol/api/logins';
 import { MAX_STATE_BYTES } from '@tabhold/protocol/state-file';
-import { inHiddenPages } from './empty-pages.ts';
 import { type Frame, framesOf, hasBucket, itemsOf } from './frames.ts';
+import { type Found, readDocument, readPlaces, type Wanted } from './read-places.ts';
 import { nameOf, siteOf } from './sites.ts';
-import { type Document, NoAnswer, type StorageAccess } from './storage-access.ts';
+import { NoAnswer, type StorageAccess, type TabDocument } from './storage-access.ts';
 
-/** Of one origin's databases, and of its files. Past this, they hold a cache and no login. */
-const MAX_LENGTH = MAX_STATE_BYTES / 4;
 const TOO_LARGE = 'databases and files are each saved up to 16 MiB for an origin, and up to 48 MiB in all';
 
 /** What was read from a tab's own page. */
@@ -31,7 +29,8 @@ export class Reading {
   readonly unreadTabs = new Set<string>();
   /** The origins that were read without some of their databases or files. */
   readonly partial = new Set<string>();
-  readonly #documentsByOrigin = new Map<string, Document>();
+  /** Of the tabs that `tabs` has read. */
+  readonly documentsByTab = new Map<string, TabDocument>();
   /** A page's own view of localStorage, which has what it wrote a moment ago. */
   readonly #itemsByOrigin = new Map<string, StorageItem[]>();
   readonly #partitionsByKey = new Map<string, { frame: Frame; items: StorageItem[]; hasBucket: boolean }>();
@@ -49,8 +48,8 @@ export class Reading {
       if (!document) return undefined;
       const { origin, frames } = document;
       for (const frame of frames) if (siteOf(frame) === siteOf(origin)) this.frames.add(frame);
-      const items = await this.access.run(document, 'readItems', { area: 'sessionStorage' });
-      this.#documentsByOrigin.set(origin, document);
+      const items = await this.access.run(document, 'readItems', { area: 'sessionStorage' }).value;
+      this.documentsByTab.set(targetId, document);
       return { origin, items: sorted(items) };
     });
   }
@@ -59,16 +58,22 @@ export class Reading {
   stillTabs(targetIds: string[]): Promise<Map<string, TabStorage>> {
     const { access } = this;
     return this.#eachTab(targetIds, async (targetId) => {
-      const frames = await access.withinTabPatience(access.attach(targetId).then((page) => framesOf(access, page)));
+      const page = access.attach(targetId);
+      const { frames: finding, topKey: storageKey } = framesOf(access.lane, page);
+      const ofTop = Promise.all([
+        itemsOf(access.lane, { page, storageKey }, 'sessionStorage'),
+        itemsOf(access.lane, { page, storageKey }, 'localStorage'),
+      ]);
+      // They fail in a tab that shows no web page.
+      ofTop.catch(() => {});
+      const frames = await access.withinTabPatience(finding);
       const top = frames.find(({ isTop }) => isTop);
       if (!top) return undefined;
       for (const { origin, within } of frames) if (!within) this.frames.add(origin);
       const inner = [...new Map(frames.map((frame) => [frame.storageKey, frame])).values()]
         .filter(({ storageKey }) => storageKey !== top.storageKey)
         .map((frame) => this.#stillFrame({ ...frame, canBeAvoided: frame.canBeAvoided && top.canBeAvoided }));
-      const [items, localStorage, ...ofFrames] = await access.within(
-        Promise.all([itemsOf(access, top, 'sessionStorage'), itemsOf(access, top, 'localStorage'), ...inner]),
-      );
+      const [[items, localStorage], ...ofFrames] = await access.within(Promise.all([ofTop, ...inner]));
       this.#itemsByOrigin.set(top.origin, localStorage);
       const kept = ofFrames.filter(({ sessionStorage }) => sessionStorage.length > 0);
       return { origin: top.origin, items: sorted(items), frames: kept.length > 0 ? kept : undefined };
@@ -78,40 +83,64 @@ export class Reading {
   /** The storage of the cross-site frames that `stillTabs` has found. */
   async partitions(): Promise<SavedFrame[]> {
     const { access } = this;
-    const saved: SavedFrame[] = [];
-    await inHiddenPages(access, [...this.#partitionsByKey.values()], async ({ frame, items, hasBucket }, visit) => {
-      const { origin, within } = frame;
-      const read = async (): Promise<SavedOrigin> => {
-        // Our frame will join this one's process, where it would wait in vain if that is paused.
-        if (!frame.canBeAvoided) {
-          await access.withinTabPatience(access.documentIn(frame).then((live) => access.run(live, 'awaitTask', null)));
-        }
-        return this.#origin(await visit(frame, { apart: true }), true, items, nameOf(frame));
-      };
-      const whole = hasBucket ? await read().catch(this.#noting(`databases and files of ${nameOf(frame)}`)) : undefined;
-      saved.push({ origin, within, localStorage: sorted(items), ...whole });
+    const all = [...this.#partitionsByKey.values()];
+    const noting = ({ origin, within }: Place): ((error: Error) => undefined) =>
+      this.#noting(`databases and files of ${nameOf({ origin, within })}`);
+    const ifReadable = async ({ id, origin, within, page, canBeAvoided }: Frame): Promise<Wanted> => {
+      // Our frame will join this one's process, where it would wait in vain if that is paused.
+      if (!canBeAvoided) {
+        const live = { origin, page, world: access.worldIn(page, id) };
+        await access.withinTabPatience(access.run(live, 'awaitTask', null).value);
+      }
+      return { place: { origin, within }, withItems: false, withDatabases: true };
+    };
+    const withBuckets = all.filter(({ hasBucket }) => hasBucket).map(({ frame }) => frame);
+    const wanted = await Promise.all(withBuckets.map((frame) => ifReadable(frame).catch(noting(frame))));
+    const readable = wanted.filter((one) => one !== undefined);
+    const found = await readPlaces(access, readable, this.room);
+    const saved = all.map(({ frame: { origin, within }, items }): SavedFrame => {
+      const one = found[readable.findIndex(({ place }) => place.origin === origin && place.within === within)];
+      const whole = one instanceof Error ? noting({ origin, within })(one) : one;
+      return { ...this.#origin({ origin, within }, { ...whole, items }), within };
     });
     return saved.sort((one, other) => (nameOf(one) < nameOf(other) ? -1 : 1));
   }
 
-  /** Through a tab that `tabs` has read, or else a hidden page. In the order in which they were asked for. */
-  async origins(wanted: WantedOrigins): Promise<SavedOrigin[]> {
-    const found = new Map<string, SavedOrigin>();
-    const read = async (document: Document): Promise<void> => {
-      const { origin } = document;
-      const withDatabases = wanted.get(origin)?.databases === true;
-      found.set(origin, await this.#origin(document, withDatabases, this.#itemsByOrigin.get(origin), origin));
+  /**
+   * Through a tab that `tabs` has read, or else a hidden page. In the order in which they were asked for. It need not
+   * wait for `stillTabs`, if it is told which origins those will give the items of, and when.
+   */
+  async origins(wanted: WantedOrigins, tabs?: { shown: string[]; read: Promise<unknown> }): Promise<SavedOrigin[]> {
+    const { access } = this;
+    const documents = new Map([...this.documentsByTab.values()].map((document) => [document.origin, document]));
+    const hasItems = (origin: string): boolean =>
+      this.#itemsByOrigin.has(origin) || Boolean(tabs?.shown.includes(origin));
+    const all = [...wanted].map(
+      ([origin, { databases }]): Wanted => ({
+        place: { origin },
+        withItems: !hasItems(origin),
+        withDatabases: databases,
+      }),
+    );
+    const foundByOrigin = new Map<string, Found | Error>();
+    const readInTab = async (one: Wanted): Promise<void> => {
+      const document = documents.get(one.place.origin);
+      if (document) foundByOrigin.set(document.origin, await readDocument(access, document, one, this.room));
     };
-    await Promise.allSettled(
-      [...wanted.keys()].flatMap((origin) => this.#documentsByOrigin.get(origin) ?? []).map(read),
-    );
-    const rest = [...wanted.keys()].filter((origin) => !found.has(origin));
-    await inHiddenPages(this.access, rest, (origin, visit) =>
-      visit({ origin })
-        .then(read)
-        .catch(this.#noting(`storage of ${origin}`)),
-    );
-    return [...wanted.keys()].flatMap((origin) => found.get(origin) ?? []);
+    const readHidden = async (list: Wanted[]): Promise<void> => {
+      const found = await readPlaces(access, list, this.room);
+      for (const [at, { place }] of list.entries()) foundByOrigin.set(place.origin, found[at] as Found | Error);
+    };
+    await Promise.allSettled(all.map(readInTab));
+    await Promise.all([readHidden(all.filter(({ place }) => !foundByOrigin.has(place.origin))), tabs?.read]);
+    // Its tab did not answer, or had gone on to another origin.
+    const lacking = all.filter(({ place, withItems }) => !withItems && !this.#itemsByOrigin.has(place.origin));
+    await readHidden(lacking.map((one) => ({ ...one, withItems: true })));
+    return all.flatMap(({ place }) => {
+      const found = foundByOrigin.get(place.origin) as Found | Error;
+      if (found instanceof Error) return this.#noting(`storage of ${place.origin}`)(found) ?? [];
+      return this.#origin(place, { ...found, items: this.#itemsByOrigin.get(place.origin) ?? found.items });
+    });
   }
 
   async #eachTab(
@@ -141,33 +170,21 @@ export class Reading {
   }
 
   async #stillFrame(frame: Frame): Promise<NonNullable<SavedTab['frames']>[number]> {
-    const { access } = this;
+    const { lane } = this.access;
     const { origin, within, storageKey } = frame;
     // A frame that is denied storage fails these.
     const [sessionStorage, items, bucket] = await Promise.all([
-      itemsOf(access, frame, 'sessionStorage').catch(() => []),
-      within && itemsOf(access, frame, 'localStorage').catch(() => []),
-      within !== undefined && hasBucket(access, frame).catch(() => false),
+      itemsOf(lane, frame, 'sessionStorage').catch(() => []),
+      within && itemsOf(lane, frame, 'localStorage').catch(() => []),
+      within !== undefined && hasBucket(lane, frame),
     ]);
     if (items) this.#partitionsByKey.set(storageKey, { frame, items, hasBucket: bucket });
     return { origin, within, sessionStorage: sorted(sessionStorage) };
   }
 
-  async #origin(
-    document: Document,
-    withDatabases: boolean,
-    known: StorageItem[] | undefined,
-    name: string,
-  ): Promise<SavedOrigin> {
-    const { access } = this;
-    const { origin } = document;
-    const maxLength = Math.min(MAX_LENGTH, this.room);
-    const [items, read, files] = await Promise.all([
-      known ?? access.run(document, 'readItems', { area: 'localStorage' }),
-      withDatabases && access.run(document, 'readDatabases', { maxLength }),
-      // A file that is being written fails its reader, which must not cost the rest.
-      withDatabases && access.run(document, 'readFiles', { maxLength }).catch((error: Error) => error),
-    ]);
+  #origin(place: Place, { items = [], read, files }: Found): SavedOrigin {
+    const { origin } = place;
+    const name = nameOf(place);
     const localStorage = sorted(items);
     if (!read || !files) return { origin, localStorage };
     const leaveOut = (what: string, why: string): void => {

@@ -4,11 +4,11 @@ import { plural } from '@tabhold/protocol/amounts';
 import type { LoadOutcome, SavedTab } from '@tabhold/protocol/api/logins';
 import { safeUrl } from '@tabhold/protocol/redact';
 import type { Session } from '../sessions/session.ts';
-import { openTab } from '../sessions/tabs.ts';
+import { allEnded } from './all-ended.ts';
 import type { Applied } from './apply.ts';
 import { tabsOf } from './capture.ts';
 import type { Source } from './coverage.ts';
-import { loadTab } from './load-tab.ts';
+import { fillTab, loadDueTab } from './load-tab.ts';
 import { originOf } from './sites.ts';
 
 /** A saved tab, and the session's tab that is to show it. */
@@ -21,19 +21,36 @@ export async function placeTabs(session: Session, saved: SavedTab[]): Promise<Pl
     const at = free.findIndex((tab) => tab.url === url);
     return at === -1 ? undefined : free.splice(at, 1)[0]?.targetId;
   };
-  const placed: PlacedTab[] = [];
-  for (const tab of saved.filter(({ url, posted }) => originOf(url) && !posted)) {
-    placed.push([take(tab.url) ?? take('about:blank') ?? (await openTab(session)).targetId, tab]);
-  }
+  const wanted = saved.filter(({ url, posted }) => originOf(url) && !posted);
+  const placed = await allEnded(
+    wanted.map(
+      async (tab): Promise<PlacedTab> => [take(tab.url) ?? take('about:blank') ?? (await openBlankTab(session)), tab],
+    ),
+  );
   const [currentTab] = placed.find(([, { current }]) => current) ?? placed[0] ?? [];
   if (currentTab) session.update({ currentTab });
   return placed;
 }
 
-/** Resolves to notices. */
-export async function loadTabs(session: Session, placed: PlacedTab[]): Promise<string[]> {
-  const notices = await Promise.all(placed.map(([targetId, tab]) => loadTab(session, targetId, tab)));
-  return notices.flat();
+/** Resolves once it has the session's settings. */
+async function openBlankTab(session: Session): Promise<string> {
+  const broker = await session.prepared();
+  const targetId = await broker.openTab(session.id, {
+    url: 'about:blank',
+    browserContextId: session.contextId ?? undefined,
+  });
+  await session.loader?.(targetId, 'about:blank');
+  return targetId;
+}
+
+/** Resolves to notices. No page is asked for before the `logins` are in. */
+export async function loadTabs(session: Session, placed: PlacedTab[], logins?: Promise<unknown>): Promise<string[]> {
+  const load = async ([targetId, tab]: PlacedTab): Promise<string[]> => {
+    const lost = await fillTab(session, targetId, tab);
+    await logins;
+    return [lost.map((what) => `Left out ${what}.`), (await loadDueTab(session, targetId)) ?? []].flat();
+  };
+  return (await Promise.all(placed.map(load))).flat();
 }
 
 export function outcomeOf(

@@ -3,6 +3,7 @@ import type { Report } from '../sessions/feature.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { SessionSettings } from '../settings/session-settings.ts';
+import { allEnded } from './all-ended.ts';
 import { lacking } from './given.ts';
 import { checkLoadable } from './loads.ts';
 import type { Logins } from './logins.ts';
@@ -20,10 +21,13 @@ export class StartingLogins {
     const source = await this.logins.requested(request);
     if (!source) return undefined;
     await this.#copySettings(session, request);
-    const applied = await this.logins.apply(session, source.state);
-    // A tab that was adopted is the one that the caller wants.
-    const placed = request.tab === undefined ? await placeTabs(session, source.state.tabs) : [];
-    return outcomeOf(source, applied, { count: placed.length, notices: await loadTabs(session, placed) });
+    const applying = this.logins.apply(session, source.state);
+    const openTabs = async (): Promise<{ count: number; notices: string[] }> => {
+      // A tab that was adopted is the one that the caller wants.
+      const placed = request.tab === undefined ? await placeTabs(session, source.state.tabs) : [];
+      return { count: placed.length, notices: await loadTabs(session, placed, applying) };
+    };
+    return outcomeOf(source, ...(await allEnded([applying, openTabs()])));
   }
 
   async reusing(session: Session, request: NewSession): Promise<Report | undefined> {

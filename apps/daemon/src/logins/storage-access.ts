@@ -1,10 +1,11 @@
 import { MAX_COMMAND_BYTES } from '@tabhold/broker/reach';
-import type { Address, Target } from '@tabhold/broker/state';
+import type { Target } from '@tabhold/broker/state';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
-import { CdpError } from '@tabhold/protocol/cdp/types';
+import { CdpError, type Result } from '@tabhold/protocol/cdp/types';
+import type { Earlier, On, Open, Reply } from '@tabhold/protocol/chain/chain';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { attachTo, onOwnLane } from '../browsers/own-lane.ts';
+import { type Attached, OwnLane } from '../browsers/own-lane.ts';
 import type { Session } from '../sessions/session.ts';
 import type { PageCalls } from './page-calls.ts';
 import { originOf } from './sites.ts';
@@ -30,12 +31,27 @@ export class NoAnswer extends CdpError {}
 /** The browser does not let the origin store anything, or does not show it at all. */
 export class NoStorage extends CdpError {}
 
-/** A document, by which its origin's storage is reached. */
+/** A step of a chain, and what it comes to. Its patience begins when the steps before it have been answered. */
+export class Planned<T, Step extends Earlier = Earlier> {
+  constructor(
+    readonly step: Step,
+    readonly value: Promise<T>,
+  ) {
+    value.catch(() => {});
+  }
+}
+
+/** A document, by which its origin's storage is reached. It may be one that is still to be shown. */
 export interface Document {
   origin: string;
-  page: Address;
-  contextId?: number;
+  page: On;
+  world: Planned<unknown, Reply<Result<'Page.createIsolatedWorld'>>>;
 }
+
+export type TabDocument = Document & { page: Attached; frames: string[] };
+
+type Running<T> = Planned<T, Reply<Result<'Runtime.callFunctionOn'>>>;
+type Argument<Name extends keyof PageCalls> = Parameters<PageCalls[Name]>[0];
 
 /** A session's tabs, without those in contexts that its clients made. */
 export function ownTabs(session: Session): Target[] {
@@ -48,12 +64,13 @@ export function ownTabs(session: Session): Target[] {
  * a tab the focus, which the page would notice. A method rejects with a `CdpError` if the page does not do its part.
  */
 export class StorageAccess {
-  readonly #pagesByTargetId = new Map<string, Promise<Address>>();
+  readonly broker: BrokerHost;
+  readonly #pagesByTargetId = new Map<string, Attached>();
 
   /** Lasts until `work` has ended. */
   static async lend<T>(session: Session, work: (access: StorageAccess) => Promise<T>): Promise<T> {
     const broker = await session.ready();
-    return onOwnLane(broker, (browser) => work(new StorageAccess(broker, browser, session.contextId ?? undefined)));
+    return OwnLane.during(broker, (lane) => work(new StorageAccess(lane, session.contextId ?? undefined)));
   }
 
   /** Like `lend`, for work that a caller waits for. It fails if the link was lost meanwhile. */
@@ -62,21 +79,22 @@ export class StorageAccess {
       StorageAccess.lend(session, async (access) => {
         const result = await work(access);
         // A lost link fails a page's calls as the page itself might, and `work` passes over those failures.
-        await access.broker.call('Browser.getVersion', undefined, access.browser);
+        if (access.lane.hasFailures) await access.lane.call('Browser.getVersion').result;
         return result;
       }),
     );
   }
 
   private constructor(
-    readonly broker: BrokerHost,
-    readonly browser: Address,
+    readonly lane: OwnLane,
     readonly browserContextId: string | undefined,
-  ) {}
+  ) {
+    this.broker = lane.broker;
+  }
 
   /** One CDP session for each tab: each has worlds of its own, which last as long as the document. */
-  attach(targetId: string): Promise<Address> {
-    const page = this.#pagesByTargetId.get(targetId) ?? attachTo(this.broker, this.browser, targetId);
+  attach(targetId: string): Attached {
+    const page = this.#pagesByTargetId.get(targetId) ?? this.lane.attach(targetId);
     this.#pagesByTargetId.set(targetId, page);
     return page;
   }
@@ -84,50 +102,67 @@ export class StorageAccess {
   async detach(targetId: string): Promise<void> {
     const page = this.#pagesByTargetId.get(targetId);
     this.#pagesByTargetId.delete(targetId);
-    await page
-      ?.then(({ sessionId }) => this.broker.call('Target.detachFromTarget', { sessionId }, this.browser))
+    await page?.address
+      .then(({ sessionId }) => this.lane.call('Target.detachFromTarget', { sessionId }).result)
       .catch(() => {});
   }
 
   /** What a tab shows, if that is a web page, and the origins of the frames in its process. */
-  documentOf(targetId: string): Promise<(Document & { frames: string[] }) | undefined> {
+  async documentOf(targetId: string): Promise<TabDocument | undefined> {
     const originsIn = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] =>
       [originOf(frame.url) ?? [], ...childFrames.map(originsIn)].flat();
-    const look = async (): Promise<(Document & { frames: string[] }) | undefined> => {
-      const page = await this.attach(targetId);
-      const { frameTree } = await this.broker.call('Page.getFrameTree', undefined, page);
-      const origin = originOf(frameTree.frame.url);
-      if (!origin) return undefined;
-      return { ...(await this.documentIn({ id: frameTree.frame.id, origin, page })), frames: originsIn(frameTree) };
-    };
-    return this.withinTabPatience(look());
+    const page = this.attach(targetId);
+    await page.address;
+    const tree = this.lane.call('Page.getFrameTree', undefined, page);
+    const world = this.worldIn(page, tree.get('frameTree', 'frame', 'id'));
+    const [{ frameTree }] = await this.withinTabPatience(Promise.all([tree.result, world.step.result]));
+    const origin = originOf(frameTree.frame.url);
+    return origin ? { origin, page, world, frames: originsIn(frameTree) } : undefined;
   }
 
-  async documentIn({ id, origin, page }: { id: string; origin: string; page: Address }): Promise<Document> {
-    const world = await this.broker.call('Page.createIsolatedWorld', { frameId: id, worldName: WORLD }, page);
-    return { origin, page, contextId: world.executionContextId };
+  worldIn(page: On, frameId: Open<string>, after: Planned<unknown>[] = []): Document['world'] {
+    const params = { frameId, worldName: WORLD };
+    return this.plan(after, (after) => this.lane.call('Page.createIsolatedWorld', params, page, { after }));
   }
 
-  /** Runs a function of in-page/, unless the page has gone on to another origin. */
-  async run<Name extends keyof PageCalls>(
-    { origin, page, contextId }: Document,
+  /** Runs a function of in-page/, unless the page has gone on to another origin. Its argument may be another's result. */
+  run<Name extends keyof PageCalls>(
+    { origin, page, world }: Document,
     name: Name,
-    argument: Parameters<PageCalls[Name]>[0],
-  ): Promise<Awaited<ReturnType<PageCalls[Name]>>> {
-    const expression = `(async ([origin, argument]) => {
-      if (origin !== location.origin) throw new URIError();
-      return JSON.stringify([await (${inPage[name]})(argument)]);
-    })(JSON.parse(${JSON.stringify(JSON.stringify([origin, argument]))}))`;
-    if (Buffer.byteLength(JSON.stringify(expression)) > MAX_COMMAND_BYTES) throw CdpError.saying('it is too large');
-    const call = { expression, contextId, awaitPromise: true, silent: true };
-    const { result, exceptionDetails } = await this.within(this.broker.call('Runtime.evaluate', call, page));
-    if (!exceptionDetails) return JSON.parse(result.value)[0];
-    // The exception's message may quote what is stored.
-    if (result.className === 'URIError') throw noStorage('another origin loaded');
-    const [kind = 'an error'] = /^\w+Error\b/.exec(result.description ?? '') ?? [];
-    if (kind === 'SecurityError') throw noStorage('the browser denied access');
-    throw CdpError.saying(
-      kind === 'BlockedError' ? 'a page keeps an older database open' : `the browser reported ${kind}`,
+    argument: Argument<Name> | Running<Argument<Name>>,
+    after: Planned<unknown>[] = [],
+  ): Running<Awaited<ReturnType<PageCalls[Name]>>> {
+    const given = argument instanceof Planned ? argument.step.get('result', 'value') : JSON.stringify([argument]);
+    const isTooLarge = typeof given === 'string' && Buffer.byteLength(JSON.stringify(given)) > MAX_COMMAND_BYTES;
+    const params = {
+      functionDeclaration: `async (origin, given) => {
+        if (origin !== location.origin) throw new URIError();
+        return JSON.stringify([await (${inPage[name]})(JSON.parse(given)[0])]);
+      }`,
+      // Without its argument it fails in the page, and so stops what was to follow it.
+      arguments: [{ value: origin }, { value: isTooLarge ? '' : given }],
+      executionContextId: world.step.get('executionContextId'),
+      awaitPromise: true,
+      silent: true,
+    };
+    const earlier = [world, ...after, ...(argument instanceof Planned ? [argument] : [])];
+    const { step, value } = this.plan(earlier, (after) =>
+      this.lane.call('Runtime.callFunctionOn', params, page, { after }),
+    );
+    const read = ({ result, exceptionDetails }: Result<'Runtime.callFunctionOn'>): never => {
+      if (exceptionDetails) throw isTooLarge ? CdpError.saying('it is too large') : errorOf(result);
+      return JSON.parse(result.value)[0] as never;
+    };
+    return new Planned(step, value.then(read));
+  }
+
+  /** A step that follows others. If one of those fails, so does this, and with the same error. */
+  plan<T>(earlier: Planned<unknown>[], add: (after: Earlier[]) => Reply<T>): Planned<T, Reply<T>> {
+    const step = add(earlier.map((one) => one.step));
+    const begun = Promise.all(earlier.map(({ value }) => value));
+    return new Planned(
+      step,
+      begun.then(() => this.within(step.result)),
     );
   }
 
@@ -136,11 +171,21 @@ export class StorageAccess {
   }
 
   async within<T>(answer: Promise<T>, patienceMs = WORK_PATIENCE_MS): Promise<T> {
-    if (await this.broker.answeredWithin(answer, patienceMs, this.browser)) return answer;
+    if (await this.lane.answeredWithin(answer, patienceMs)) return answer;
     throw new NoAnswer({ code: CdpErrorCode.failed, message: 'the page did not answer' });
   }
 }
 
 export function noStorage(message: string): NoStorage {
   return new NoStorage({ code: CdpErrorCode.failed, message });
+}
+
+/** The exception's message may quote what is stored. */
+function errorOf({ className, description = '' }: Protocol.Runtime.RemoteObject): CdpError {
+  if (className === 'URIError') return noStorage('another origin loaded');
+  const [kind = 'an error'] = /^\w+Error\b/.exec(description) ?? [];
+  if (kind === 'SecurityError') return noStorage('the browser denied access');
+  return CdpError.saying(
+    kind === 'BlockedError' ? 'a page keeps an older database open' : `the browser reported ${kind}`,
+  );
 }

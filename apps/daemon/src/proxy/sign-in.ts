@@ -11,7 +11,7 @@ import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { onOwnLane, openHiddenPage } from '../browsers/own-lane.ts';
+import { OwnLane } from '../browsers/own-lane.ts';
 import { type Credentials, serverOf } from '../dial/launch/proxy-url.ts';
 
 /** The name exists nowhere, so the request ends at the proxy. Some proxies take only tunnels, and some none. */
@@ -31,15 +31,15 @@ interface Findings {
 
 /** Rejects if the proxy cannot be reached, or refuses the credentials. One that never asks for them is fine. */
 export function signIn(broker: BrokerHost, contextId: string | undefined, login: Login): Promise<void> {
-  return onOwnLane(broker, async (browser) => {
-    const page = await openHiddenPage(broker, browser, contextId);
+  return OwnLane.during(broker, async (lane) => {
+    const page = await lane.hiddenPage(contextId);
     const findings: Findings = { challenges: 0, failure: '' };
     const listen = (event: BrowserMessage): void => {
       if (event.sessionId === page.sessionId) answer(broker, page, event, login, findings);
     };
     broker.on('event', listen);
     const probing = probe(broker, page, findings);
-    const ended = await broker.answeredWithin(probing, PATIENCE_MS, browser);
+    const ended = await lane.answeredWithin(probing, PATIENCE_MS);
     broker.off('event', listen);
     if (ended) await probing;
     judge(serverOf(login.proxy), findings, ended);

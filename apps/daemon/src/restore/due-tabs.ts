@@ -1,5 +1,5 @@
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { attachTo, onOwnLane } from '../browsers/own-lane.ts';
+import { OwnLane } from '../browsers/own-lane.ts';
 import { loadDueTab } from '../logins/load-tab.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -44,18 +44,11 @@ export async function thawTabs(session: Session): Promise<void> {
   const frozen = [...session.tabs.values()].filter(({ due }) => due === 'thaw');
   if (frozen.length === 0) return;
   const broker = await session.browser.ready();
+  const thaw = async (lane: OwnLane, targetId: string): Promise<void> => {
+    await lane.call('Page.setWebLifecycleState', { state: 'active' }, lane.attach(targetId)).result;
+    session.book.setDue(targetId, { due: null });
+  };
   await session.browser.patiently(() =>
-    onOwnLane(broker, (browser) =>
-      Promise.all(
-        frozen.map(async ({ targetId }) => {
-          await broker.call(
-            'Page.setWebLifecycleState',
-            { state: 'active' },
-            await attachTo(broker, browser, targetId),
-          );
-          session.book.setDue(targetId, { due: null });
-        }),
-      ),
-    ),
+    OwnLane.during(broker, (lane) => Promise.all(frozen.map(({ targetId }) => thaw(lane, targetId)))),
   );
 }

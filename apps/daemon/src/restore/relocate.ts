@@ -110,7 +110,7 @@ export class Relocation {
   async #copy(): Promise<Copy> {
     const { session, plan, parts } = this;
     const { browser: from } = session;
-    const still = from.state === 'ready' ? await from.patiently(() => StillPages.of(session)) : undefined;
+    const still = from.state === 'ready' ? new StillPages(session, await session.ready()) : undefined;
     this.#still = still;
     for (let attempt = 1; ; attempt++) {
       const { packed, cookies } = still

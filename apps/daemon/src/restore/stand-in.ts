@@ -3,7 +3,9 @@
 import type { Restoration } from '@tabhold/protocol/api/restore';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { safeUrl } from '@tabhold/protocol/redact';
+import type { BrokerHost } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
+import { allEnded } from '../logins/all-ended.ts';
 import { fillTab } from '../logins/load-tab.ts';
 import type { Logins } from '../logins/logins.ts';
 import { createContext } from '../sessions/place.ts';
@@ -37,10 +39,21 @@ export async function openStandIn(
 }
 
 export async function furnish(standIn: Session, luggage: Luggage, logins: Logins): Promise<Furnished> {
-  const applied = luggage.logins && (await logins.apply(standIn, luggage.logins.state, luggage.logins));
+  const openTabs = async (): Promise<[string[], Restoration['tabs']]> => {
+    const broker = await standIn.ready();
+    const [targetIds] = await standIn.browser.patiently(() =>
+      allEnded([openBlankTabs(standIn, broker, luggage), broker.warm()]),
+    );
+    return [
+      targetIds,
+      await allEnded(luggage.tabs.map((tab, at) => fill(standIn, luggage, tab, targetIds[at] as string))),
+    ];
+  };
+  const [applied, [targetIds, tabs]] = await allEnded([
+    luggage.logins && logins.apply(standIn, luggage.logins.state, luggage.logins),
+    openTabs(),
+  ]);
   luggage.lost.push(...(applied?.lost ?? []));
-  const targetIds = await standIn.browser.patiently(() => openBlankTabs(standIn, luggage));
-  const tabs = await Promise.all(luggage.tabs.map((tab, at) => fill(standIn, luggage, tab, targetIds[at] as string)));
   return {
     tabs,
     isolated: standIn.contextId !== null,
@@ -50,18 +63,14 @@ export async function furnish(standIn: Session, luggage: Luggage, logins: Logins
 }
 
 /** One for each tab of the luggage, and one more if the current tab is not among them. */
-async function openBlankTabs(standIn: Session, luggage: Luggage): Promise<string[]> {
-  const broker = await standIn.ready();
+async function openBlankTabs(standIn: Session, broker: BrokerHost, luggage: Luggage): Promise<string[]> {
   const current = luggage.tabs.findIndex(({ targetId }) => targetId === luggage.currentTab);
   const blank = { url: 'about:blank', browserContextId: standIn.contextId ?? undefined };
   const openings = Array.from({ length: luggage.tabs.length + (current === -1 ? 1 : 0) }, () =>
     broker.openTab(standIn.id, blank),
   );
-  // A tab that opened after another had failed would not be cleared away.
-  await Promise.allSettled(openings);
-  const targetIds = await Promise.all(openings);
+  const targetIds = await allEnded(openings);
   standIn.update({ currentTab: targetIds.at(current) });
-  await broker.warm();
   return targetIds;
 }
 

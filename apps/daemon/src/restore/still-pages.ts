@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventParams } from '@tabhold/broker/exchange';
-import type { Address, Target } from '@tabhold/broker/state';
+import type { Target } from '@tabhold/broker/state';
 import type { BrowserMessage } from '@tabhold/protocol/cdp/envelope';
 import type { Step } from '@tabhold/protocol/cdp/state-commands';
 import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
@@ -9,7 +9,7 @@ import type { Method, Params } from '@tabhold/protocol/cdp/types';
 import type { AttachedTarget } from '../attached/attached-target.ts';
 import { TargetTree } from '../attached/target-tree.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { attachTo, onOwnLane } from '../browsers/own-lane.ts';
+import { OwnLane } from '../browsers/own-lane.ts';
 import { originOf, Sites, siteOf } from '../logins/sites.ts';
 import { ownTabs } from '../logins/storage-access.ts';
 import type { CdpEvent } from '../sessions/local-client.ts';
@@ -28,6 +28,7 @@ const HEARD = /^(Target\.(attachedTo|detachedFrom)Target|Debugger\.paused|Fetch\
  * are paused, all of which ends unnoticed with `release`, or with the link.
  */
 export class StillPages {
+  readonly #lane: OwnLane;
   readonly #tree: TargetTree;
   /** By their ids in `Fetch`, with the target that each waits in. */
   readonly #held = new Map<string, AttachedTarget>();
@@ -38,24 +39,14 @@ export class StillPages {
   readonly #contextId: string | undefined;
   #isRetired = false;
 
-  static async of(session: Session): Promise<StillPages> {
-    const broker = await session.ready();
-    return new Promise((resolve, reject) => {
-      const lend = (browser: Address): Promise<void> =>
-        new Promise((end) => resolve(new StillPages(session, broker, browser, end)));
-      onOwnLane(broker, lend).catch(reject);
-    });
-  }
-
-  private constructor(
+  constructor(
     private readonly session: Session,
     private readonly broker: BrokerHost,
-    private readonly browser: Address,
-    private readonly end: () => void,
   ) {
+    this.#lane = new OwnLane(broker);
     this.#contextId = session.contextId ?? undefined;
     const send = (method: string, params?: object, sessionId?: string): Promise<unknown> =>
-      broker.call(method as Method, params as never, { lane: browser.lane, sessionId });
+      broker.call(method as Method, params as never, { lane: this.#lane.id, sessionId });
     this.#tree = new TargetTree({ send }, { attached: (target) => target.apply(stepsFor(target), [], false) });
     broker.on('event', this.#event);
   }
@@ -65,10 +56,10 @@ export class StillPages {
     const join = async ({ info }: Target): Promise<void> => {
       if (this.#isOwnByTabId.has(info.targetId)) return;
       this.#isOwnByTabId.set(info.targetId, this.session.tabs.get(info.targetId)?.opened === true);
-      const { sessionId } = await attachTo(this.broker, this.browser, info.targetId);
+      const { sessionId } = await this.#lane.attach(info.targetId).address;
       this.#tree.add(sessionId as string, info);
     };
-    await Promise.allSettled(ownTabs(this.session).map(join));
+    await Promise.all([this.#lane.browser.address, Promise.allSettled(ownTabs(this.session).map(join))]);
     await this.#tree.answered(this.broker);
     await this.#awaitAnswers();
   }
@@ -79,7 +70,7 @@ export class StillPages {
       void this.#send(part, 'Debugger.enable');
       // `Debugger.pause` would wait for the next script, which may be the one that reads the storage.
       const over = this.#send(part, 'Runtime.evaluate', { expression: 'debugger' });
-      await this.broker.answeredWithin(Promise.race([paused, over]), TAB_PATIENCE_MS, this.browser);
+      await this.#lane.answeredWithin(Promise.race([paused, over]), TAB_PATIENCE_MS);
     };
     await Promise.all(this.#scripted().map(pause));
   }
@@ -90,11 +81,7 @@ export class StillPages {
 
   /** The cookies of its sites, as text. Only they can change while scripts are paused. It throws if the link was lost. */
   async cookies(): Promise<string> {
-    const { cookies } = await this.broker.call(
-      'Storage.getCookies',
-      { browserContextId: this.#contextId },
-      this.browser,
-    );
+    const { cookies } = await this.#lane.call('Storage.getCookies', { browserContextId: this.#contextId }).result;
     const origins = ownTabs(this.session).flatMap(({ info }) => originOf(info.url) ?? []);
     const sites = new Sites(this.#contextId ? undefined : origins.map(siteOf));
     return cookies
@@ -126,14 +113,14 @@ export class StillPages {
         !part.parent && this.#send(part, 'Page.setWebLifecycleState', { state: 'frozen' }),
       ]);
     const own = this.#scripted().filter((part) => this.#isOwn(part));
-    await this.broker.answeredWithin(Promise.all(own.map(freeze)), TAB_PATIENCE_MS, this.browser);
+    await this.#lane.answeredWithin(Promise.all(own.map(freeze)), TAB_PATIENCE_MS);
   }
 
   release(): void {
     this.broker.off('event', this.#event);
     this.resumeScripts();
     for (const { sessionId } of this.#tree.all()) this.#tree.remove(sessionId);
-    this.end();
+    this.#lane.end();
   }
 
   /** A service or shared worker only acts for pages, and may serve other tabs too. */
@@ -168,7 +155,7 @@ export class StillPages {
 
   /** A part may go at any time, and not every kind has every domain. */
   #send<M extends Method>({ sessionId }: AttachedTarget, method: M, params?: Params<M>): Promise<unknown> {
-    return this.broker.call(method, params, { lane: this.browser.lane, sessionId }).catch(() => {});
+    return this.broker.call(method, params, { lane: this.#lane.id, sessionId }).catch(() => {});
   }
 
   readonly #event = (message: BrowserMessage): void => {

@@ -39,5 +39,5 @@ export const expectItems: PageCalls['expectItems'] = ({ items }) => {
     });
 };
 
-export const awaitItems: PageCalls['awaitItems'] = ({ refused }) =>
+export const awaitItems: PageCalls['awaitItems'] = (refused) =>
   (globalThis as Witness as Required<Witness>).arrival(refused);
