@@ -6,15 +6,17 @@ import {
   readFileSync,
   rmSync,
   symlinkSync,
+  truncateSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startChromium } from '../support/chromium.ts';
 import { scratchFolder } from '../support/cleanup.ts';
-import { startLink } from '../support/faulty-link.ts';
+import { type FaultyLink, startLink } from '../support/faulty-link.ts';
 import { ownDisk } from '../support/own-disk.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { SOAK } from '../support/soak.ts';
@@ -26,6 +28,13 @@ const CHOSEN = `Promise.all([...document.querySelector('input').files].map(async
   const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', await file.arrayBuffer()));
   return [file.name, file.webkitRelativePath, btoa(String.fromCharCode(...digest))];
 })).then((files) => files.sort())`;
+const DROP_ZONE = `<p ondragover="event.preventDefault()" ondrop="take(event)">Here</p><script>
+  async function take(event) {
+    event.preventDefault();
+    document.title = await event.dataTransfer.files[0].text();
+    document.body.insertAdjacentHTML('beforeend', '<input id=late type=file>');
+  }
+</script>`;
 
 const digest = (bytes: Buffer | string) => createHash('sha256').update(bytes).digest('base64');
 
@@ -61,6 +70,7 @@ beforeAll(async () => {
 
 describe.runIf(process.platform === 'linux')('with a browser that has another disk', () => {
   let tabhold: Tabhold;
+  let link: FaultyLink;
   let url: string;
 
   /** How many times `CONTENT` would fit into what crosses the link meanwhile. */
@@ -75,7 +85,7 @@ describe.runIf(process.platform === 'linux')('with a browser that has another di
   }
 
   beforeAll(async () => {
-    const link = await startLink(await startChromium(ownDisk()));
+    link = await startLink(await startChromium(ownDisk()));
     tabhold = await createTabhold();
     url = await playwrightUrl(tabhold, await tabhold.newSession('--attach', link.url));
   });
@@ -105,6 +115,53 @@ describe.runIf(process.platform === 'linux')('with a browser that has another di
   });
 
   test('a folder is uploaded with its paths', () => expectFolderUpload(url));
+
+  test("an upload's timeout is for finding the input, and its bytes arrive whole across a cut", async () => {
+    const content = randomBytes(5 * 2 ** 20);
+    const { page } = await connectToEngine(url);
+    await page.goto(site.url('/form'));
+    await page.hover('a');
+    const cut = link.resetAfter('up', content.length / 2);
+    const uploaded = page.setInputFiles('input', write('slow.bin', content), { timeout: 2000 });
+    await cut;
+    link.blackhole();
+    await sleep(2000);
+    await link.restore();
+    await uploaded;
+    expect(await page.evaluate(CHOSEN)).toEqual([['slow.bin', '', digest(content)]]);
+  });
+
+  test('an upload that waits for its input keeps its bytes while others come and go, and so does a drop', async () => {
+    const { page } = await connectToEngine(url);
+    await page.goto(site.page('/late', DROP_ZONE));
+    const waiting = page.setInputFiles('#late', write('first.txt', 'first'));
+    await expect(page.setInputFiles('#never', write('second.txt', 'second'), { timeout: 300 })).rejects.toThrow(
+      'Timeout',
+    );
+    await page.locator('p').drop({ files: write('third.txt', 'third') });
+    await waiting;
+    expect(await page.evaluate(CHOSEN)).toEqual([['first.txt', '', digest('first')]]);
+    expect(await page.title()).toBe('third');
+  });
+
+  test('an upload that cannot be made fails with the cause, and is not tried for ever', async () => {
+    truncateSync(write('huge.bin', ''), 2 ** 30);
+    const code = `await page.goto('${site.url('/form')}'); await page.setInputFiles('input', 'huge.bin')`;
+    await expect(tabhold.text('exec', '--timeout', '10s', '-e', code, { cwd: folder })).rejects.toThrow(
+      'it has another disk',
+    );
+  });
+
+  test('downloads of any size are saved whole, twice over', async () => {
+    const { page } = await connectToEngine(url);
+    for (const content of [CONTENT.subarray(0, 0), CONTENT.subarray(0, 2 ** 19), Buffer.from('Früh, spät')]) {
+      await page.setContent(`<a href="${site.download('/sized.txt', content)}">Get</a>`);
+      const [download] = await Promise.all([page.waitForEvent('download'), page.click('a')]);
+      const paths = ['one', 'two'].map((name) => join(folder, name));
+      await Promise.all(paths.map((path) => download.saveAs(path)));
+      expect(paths.map((path) => digest(readFileSync(path)))).toEqual([digest(content), digest(content)]);
+    }
+  });
 
   test.runIf(SOAK)('a file of over 50 MiB is uploaded', { timeout: 120_000 }, async () => {
     const large = randomBytes(60 * 2 ** 20);
@@ -151,6 +208,23 @@ describe('with a browser that tabhold launched, and no ffmpeg', () => {
   });
 
   test('a folder is uploaded with its paths', () => expectFolderUpload(url));
+
+  test('an upload of under 50 MiB outlasts its client, and a larger one is read where it lies', async () => {
+    const content = randomBytes(5 * 2 ** 20);
+    const { page, browser } = await connectToEngine(url);
+    await page.goto(site.url('/form'));
+    const sent = async () => (await tabhold.status()).browsers[0].link.bytesOut;
+    const before = await sent();
+    const large = Buffer.concat(Array(10).fill(content));
+    await page.setInputFiles('input', write('large.bin', large));
+    expect(await page.evaluate(CHOSEN)).toEqual([['large.bin', '', digest(large)]]);
+    expect((await sent()) - before).toBeLessThan(content.length);
+
+    await page.setInputFiles('input', write('kept.bin', content));
+    await browser.close();
+    await expect.poll(() => readdirSync(join(tabhold.home, 'engines'))).toEqual([]);
+    expect(await (await connectToEngine(url)).page.evaluate(CHOSEN)).toEqual([['kept.bin', '', digest(content)]]);
+  });
 
   test('recording a video fails with the remedy', async () => {
     const { browser } = await connectToEngine(url);

@@ -4,7 +4,7 @@ import type { CdpMessage, Core, DispatcherConnection, Message, Server } from '@t
 
 export interface ServerPage {
   isClosed(): boolean;
-  delegate: { _targetId: string };
+  delegate: { _targetId: string; setInputFilePaths(...args: unknown[]): Promise<void> };
   frames(): { seq: number; _currentDocument: object }[];
   performActionPreChecks(progress: { race(work: Promise<void>): Promise<void> }): Promise<void>;
 }
@@ -16,6 +16,22 @@ export function holdAttempts(page: ServerPage, wait: () => Promise<void> | undef
   page.performActionPreChecks = async (progress): Promise<void> => {
     await check(progress);
     for (let over = wait(); over; over = wait()) await progress.race(over);
+  };
+}
+
+/** Puts `around` about the step of an upload that names its files to the browser. Older versions cannot stop its timeout. */
+export function aroundUploads(
+  { delegate }: ServerPage,
+  around: (paths: string[], stopTimeout: () => void, upload: () => Promise<void>) => Promise<void>,
+): void {
+  const upload = Object.getPrototypeOf(delegate).setInputFilePaths.bind(delegate);
+  delegate.setInputFilePaths = (...args): Promise<void> => {
+    const progress = args[0] as { disableTimeout?(): void };
+    return around(
+      args.at(-1) as string[],
+      () => progress.disableTimeout?.(),
+      () => upload(...args),
+    );
   };
 }
 

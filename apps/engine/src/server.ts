@@ -19,7 +19,7 @@ export async function connectServer(start: EngineStart, cdp: CdpTransport, optio
   const playwright = core.server.createPlaywright({ sdkLanguage: 'javascript', isServer: true });
   const browser = await playwright.chromium.connectOverCDP(core.server.nullProgress, {
     ...options,
-    transport: carryUploads(explainRefusals(cdp), start),
+    transport: carryUploads(explainRefusals(cdp)),
     artifactsDir: start.folder,
   });
   lendCertificates(browser);

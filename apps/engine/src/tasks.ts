@@ -1,6 +1,6 @@
 import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
 import { Kind } from '@tabhold/protocol/engine/messages';
-import type { TaskFailure, TaskName, TaskParams, TaskResult } from '@tabhold/protocol/engine/tasks';
+import type { TaskFailure, TaskName, TaskParams, TaskResult, UploadedFile } from '@tabhold/protocol/engine/tasks';
 import { post, receive } from './port.ts';
 
 /** How far writing may run ahead of the daemon's replies. */
@@ -9,9 +9,13 @@ const MAX_AHEAD_BYTES = 4 * 2 ** 20;
 const calls = new PendingCalls();
 let unansweredBytes = 0;
 
+/** What the client has uploaded to the engine's folder. */
+export const uploadsByPath = new Map<string, UploadedFile>();
+
 receive(Kind.task, (text) => {
-  const reply = JSON.parse(text);
-  calls.settle(reply.id, reply);
+  const message = JSON.parse(text);
+  if (message.id === undefined) uploadsByPath.set(message.path, message);
+  else calls.settle(message.id, message);
 });
 
 export function ask<Name extends TaskName>(method: Name, params: TaskParams<Name>): Promise<TaskResult<Name>> {

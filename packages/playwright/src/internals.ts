@@ -14,9 +14,8 @@ export const INTERNALS = `sendMessageToServer( initializePlaywright( isRemote( u
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
   stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument isClientCollocatedWithServer maxPageAttachTime
   utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()
-  doCreateNewContext( _clientCertificatesProxy proxySettings( proxyOverride internalIgnoreHTTPSErrors fetchResponseBody(`.split(
-  /\s+/,
-);
+  doCreateNewContext( _clientCertificatesProxy proxySettings( proxyOverride internalIgnoreHTTPSErrors fetchResponseBody(
+  setInputFilePaths( disableTimeout: InvalidSelectorError`.split(/\s+/);
 
 /** A call, reply or event of Playwright's protocol, or of CDP. */
 export interface Message {
@@ -49,7 +48,7 @@ export interface CdpTransport {
 /** The exports of `lib/coreBundle.js`. */
 export interface Core {
   inprocess: { playwright: ClientPlaywright };
-  iso: { asLocator(language: string, selector: string): string };
+  iso: { asLocator(language: string, selector: string): string; InvalidSelectorError: ErrorConstructor };
   server: {
     nullProgress: unknown;
     createPlaywright(options: object): Server['playwright'];

@@ -50,11 +50,11 @@ export interface Answer {
   result?: object;
 }
 
-export function resultReply({ id }: CallHead, { result }: Answer): string {
+export function resultReply({ id }: Pick<CallHead, 'id'>, { result }: Answer): string {
   return result ? `{"id":${id},"result":${JSON.stringify(result)}}` : `{"id":${id}}`;
 }
 
-export function errorReply({ id }: CallHead, message: string): string {
+export function errorReply({ id }: Pick<CallHead, 'id'>, message: string): string {
   return `{"id":${id},"error":${JSON.stringify({ error: { name: 'Error', message } })}}`;
 }
 

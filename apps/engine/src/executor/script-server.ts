@@ -9,6 +9,7 @@ import {
 } from '@tabhold/playwright/messages';
 import { Presence } from '@tabhold/playwright/presence';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
+import { downloadsTo } from '@tabhold/protocol/engine/tasks';
 import { cdp } from '../cdp.ts';
 import { acceptPaths, addresseeOf, announcedTarget, connectOptions, holdAttempts, serveClient } from '../internals.ts';
 import { core } from '../playwright.ts';
@@ -95,7 +96,9 @@ class ScriptServer {
 
   readonly #handlers: Handlers = {
     connect: async () => void (await this.#server),
-    enableDownloads: () => this.#enableDownloads(),
+    enableDownloads: () => {
+      this.#downloads = 'on';
+    },
     setPerson: ({ person }) => this.#presence.set(person),
     findTab: async ({ targetId, attach }) => {
       if (this.#cdp.isAttached(targetId)) return 'attached';
@@ -153,11 +156,10 @@ class ScriptServer {
     };
   }
 
-  /** `noDefaults` leaves downloads where the browser puts them, which is right until a script asks for one. */
+  /** `noDefaults` leaves downloads where the browser puts them, which is right until a script or a batch asks for one. */
   #enableDownloads(): void {
     if (this.#downloads !== 'off') return;
-    const behavior = { behavior: 'allowAndName', downloadPath: this.start.folder, eventsEnabled: true };
-    this.#downloads = this.#cdp.attempt('Browser.setDownloadBehavior', behavior).then(() => {
+    this.#downloads = this.#cdp.attempt('Browser.setDownloadBehavior', downloadsTo(this.start.folder)).then(() => {
       this.#downloads = 'on';
     });
   }

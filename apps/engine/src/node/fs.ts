@@ -1,15 +1,16 @@
 // The parts of `fs` that Playwright's server half uses, done on the daemon's disk.
 
-import { CHUNK_BYTES } from '@tabhold/protocol/engine/limits';
-import type { ListedFile, TaskParams } from '@tabhold/protocol/engine/tasks';
+import { CHUNK_BYTES, CHUNKS_AHEAD } from '@tabhold/protocol/engine/limits';
+import type { TaskParams, UploadedFile } from '@tabhold/protocol/engine/tasks';
+import type { FileChunk } from '@tabhold/protocol/uploads/carry-files';
 import EventEmitter from 'events/';
+import { pMapIterable } from 'p-map';
 import { Readable, Writable } from 'readable-stream';
-import { ask, askAhead, tell } from '../tasks.ts';
+import { ask, askAhead, tell, uploadsByPath } from '../tasks.ts';
 import { partly } from './absent.ts';
 
 /** Playwright's own limit for files that it holds in memory. */
 const MAX_READ_BYTES = 50 * 2 ** 20;
-const CHUNKS_AHEAD = 8;
 
 /** Playwright writes a trace one small file at a time, and would fall ever further behind if each took a round trip. */
 async function write(path: string, content: string | Buffer, append: boolean): Promise<void> {
@@ -24,23 +25,20 @@ async function write(path: string, content: string | Buffer, append: boolean): P
 }
 
 /** The files' content in base64, in order, with the next pieces already on their way. */
-export async function* chunksOf(files: ListedFile[]): AsyncGenerator<{ index: number; data: string }> {
-  const ahead: Promise<{ index: number; data: string }>[] = [];
-  for (const [index, { path, size }] of files.entries()) {
-    for (let position = 0; position < size; position += CHUNK_BYTES) {
-      const chunk = ask('read', { path, position }).then((data) => ({ index, data }));
-      // It is awaited in its turn, unless an earlier one fails.
-      chunk.catch(() => {});
-      ahead.push(chunk);
-      yield* ahead.splice(0, ahead.length - CHUNKS_AHEAD);
-    }
-  }
-  yield* ahead;
+export function chunksOf(files: UploadedFile[]): AsyncIterable<FileChunk> {
+  const reads = files.flatMap(({ path, size, chunks }, index) =>
+    Array.from({ length: Math.ceil(size / CHUNK_BYTES) }, (_, at) => async () => ({
+      index,
+      data: chunks?.[at] ?? (await ask('read', { path, position: at * CHUNK_BYTES })),
+    })),
+  );
+  return pMapIterable(reads, (read) => read(), { concurrency: CHUNKS_AHEAD });
 }
 
-async function fileAt(path: string): Promise<ListedFile> {
-  const [file] = await ask('list', { path });
-  if (file?.path !== path) throw new Error(`${path} is not a file.`);
+/** Playwright reads no other files than uploads. */
+function fileAt(path: string): UploadedFile {
+  const file = uploadsByPath.get(path);
+  if (!file) throw new Error(`${path} is not a file.`);
   return file;
 }
 
@@ -60,12 +58,12 @@ const promises = {
   },
 
   async stat(path: string): Promise<object> {
-    const { size, modifiedAt } = await fileAt(path);
+    const { size, modifiedAt } = fileAt(path);
     return { size, mtimeMs: modifiedAt };
   },
 
   async readFile(path: string): Promise<Buffer> {
-    const file = await fileAt(path);
+    const file = fileAt(path);
     if (file.size > MAX_READ_BYTES) throw new Error('The file is larger than 50 MiB.');
     const chunks: Buffer[] = [];
     for await (const { data } of chunksOf([file])) chunks.push(Buffer.from(data, 'base64'));
@@ -77,7 +75,7 @@ const promises = {
 export type FileStream = (Readable | Writable) & { path: string };
 
 function createReadStream(path: string): FileStream {
-  return Object.assign(Readable.from([], { objectMode: false }), { path });
+  return Object.assign(Readable.from([], { objectMode: false, autoDestroy: false }), { path });
 }
 
 function createWriteStream(path: string): FileStream {

@@ -13,14 +13,13 @@ export const TaskParams = {
   write: z.object({ path, data: z.string(), encoding: z.enum(['utf8', 'base64']), append: z.boolean() }),
   copy: z.object({ from: path, to: path }),
   remove: z.object({ path }),
-  /** A file, or all the files under a folder. */
-  list: z.object({ path }),
   /** Up to `CHUNK_BYTES`. */
   read: z.object({ path, position: z.int().min(0) }),
   zip: z.object({ path, entries: z.array(z.object({ name: path, path })) }),
 
-  /** From now on the daemon answers the client's calls to this `Stream` or `WritableStream` of Playwright's. */
-  serveStream: z.object({ guid, path }),
+  /** The daemon answers the client's call of this id with this `Stream` of Playwright's, and then the reads of that. */
+  serveStream: z.object({ guid, path, callId: z.union([z.int(), guid]) }),
+  /** The daemon answers the client's calls to this `WritableStream`, and at its close sends an `UploadedFile`. */
   acceptStream: z.object({ guid, path, modifiedAt: z.number().optional() }),
   forgetStream: z.object({ guid }),
 
@@ -50,10 +49,18 @@ export const TaskParams = {
 export type TaskName = keyof typeof TaskParams;
 export type TaskParams<Name extends TaskName> = z.infer<(typeof TaskParams)[Name]>;
 
-export interface ListedFile {
+/** Comes unasked, with no id, ahead of the call that uses the file. */
+export interface UploadedFile {
   path: string;
   size: number;
   modifiedAt: number;
+  /** All of a small file, as `read` would give it. */
+  chunks?: string[];
+}
+
+/** How an engine has a script's downloads brought to its folder. */
+export function downloadsTo(folder: string): object {
+  return { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true };
 }
 
 export interface BodyPiece {
@@ -74,7 +81,6 @@ export interface HttpReply extends BodyPiece {
 }
 
 interface Results {
-  list: ListedFile[];
   /** In base64. */
   read: string;
   request: HttpReply;

@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { CHUNK_BYTES } from '@tabhold/protocol/engine/limits';
-import type { ListedFile, TaskParams } from '@tabhold/protocol/engine/tasks';
+import type { TaskParams } from '@tabhold/protocol/engine/tasks';
 import { ZipFile } from 'yazl';
 
 const MAX_BYTES = 8 * 2 ** 30;
@@ -107,10 +107,6 @@ export class EngineFolder {
     return this.inTurn(() => rm(this.inside(path), { recursive: true, force: true }));
   }
 
-  list(path: string): Promise<ListedFile[]> {
-    return this.inTurn(async () => (await entriesOf(this.inside(path))).filter(({ isFile }) => isFile));
-  }
-
   open(path: string): Promise<FileHandle> {
     return this.inTurn(() => open(this.whole(path)));
   }
@@ -150,9 +146,7 @@ export class EngineFolder {
   /** Throws if the folder has no room for this much more. */
   async reserve(bytes: number): Promise<void> {
     const fits = (): boolean => this.#estimatedBytes + bytes + BLOCK_BYTES <= this.#maxBytes;
-    if (!fits()) {
-      this.#estimatedBytes = (await entriesOf(this.path)).reduce((sum, { size }) => sum + size + BLOCK_BYTES, 0);
-    }
+    if (!fits()) this.#estimatedBytes = await bytesOf(this.path);
     if (!fits()) throw new Error(`tabhold keeps at most ${this.#maxBytes / 2 ** 30} GiB of files for one client.`);
     this.#estimatedBytes += bytes + BLOCK_BYTES;
   }
@@ -174,11 +168,10 @@ export async function readBase64(file: FileHandle, bytes: number, position: numb
   return buffer.toString('base64', 0, bytesRead);
 }
 
-async function entriesOf(path: string): Promise<(ListedFile & { isFile: boolean })[]> {
+/** What a file takes up, or a folder with all that is in it. */
+async function bytesOf(path: string): Promise<number> {
   const stats = await stat(path);
-  const entries = [{ path, size: stats.size, modifiedAt: Math.round(stats.mtimeMs), isFile: stats.isFile() }];
-  for (const name of stats.isDirectory() ? (await readdir(path)).sort() : []) {
-    for (const entry of await entriesOf(`${path}/${name}`)) entries.push(entry);
-  }
-  return entries;
+  let bytes = stats.size + BLOCK_BYTES;
+  for (const name of stats.isDirectory() ? await readdir(path) : []) bytes += await bytesOf(`${path}/${name}`);
+  return bytes;
 }

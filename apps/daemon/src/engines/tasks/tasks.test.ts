@@ -33,14 +33,14 @@ test('no task reaches a file outside the folder, which goes at the end', async (
   const own = join(folder, 'own');
   for (const path of [`${folder}-token`, `${folder}/../engine-token`]) {
     const attempts: [string, object][] = [
-      ...['mkdir', 'remove', 'list'].map((name): [string, object] => [name, { path }]),
+      ...['mkdir', 'remove'].map((name): [string, object] => [name, { path }]),
       ['read', { path, position: 0 }],
       ['write', { path, data: '', encoding: 'utf8', append: false }],
       ['copy', { from: path, to: own }],
       ['copy', { from: own, to: path }],
       ['zip', { path, entries: [] }],
       ['zip', { path: own, entries: [{ name: 'a', path }] }],
-      ['serveStream', { guid: 'a', path }],
+      ['serveStream', { guid: 'a', path, callId: 1 }],
       ['acceptStream', { guid: 'b', path }],
     ];
     for (const attempt of attempts) expect(await failureOf(...attempt)).toMatch('no file outside its own folder');
@@ -60,7 +60,7 @@ test.each([
   const path = join(folder, 'film.webm');
   await failureOf('startVideo', { path, options: options.split(' ') });
   await failureOf('endVideo', { path, framesLost: false });
-  expect(await failureOf('serveStream', { guid: 'a', path })).toMatch(cause);
+  expect(await failureOf('serveStream', { guid: 'a', path, callId: 1 })).toMatch(cause);
 });
 
 test('a request is refused while requests are closed, and needs a web URL', async () => {

@@ -1,14 +1,16 @@
-import { type TaskFailure, type TaskName, TaskParams } from '@tabhold/protocol/engine/tasks';
+import { downloadsTo, type TaskFailure, type TaskName, TaskParams } from '@tabhold/protocol/engine/tasks';
 import { z } from 'zod';
 import type { Answer, CallHead } from '../client-calls.ts';
 import { EngineFolder } from './engine-folder.ts';
-import { FileStreams } from './file-streams.ts';
+import { FileStreams, type Listeners } from './file-streams.ts';
 import { type RequestRules, Requests } from './requests.ts';
 import { Videos } from './videos.ts';
 
 /** An engine paces itself far below these. */
 const MAX_PENDING_TASKS = 50_000;
 const MAX_PENDING_BYTES = 256 * 2 ** 20;
+/** No call of the engine's has it, so the engine drops the reply. */
+const UNHEEDED_ID = 2 ** 31 - 1;
 
 const Envelope = z.object({ id: z.int(), method: z.keyof(z.object(TaskParams)), params: z.unknown() });
 
@@ -18,14 +20,6 @@ export interface TasksInit extends RequestRules {
   /** It is removed at the end. */
   folder: string;
   ffmpeg: string | undefined;
-}
-
-/** Those to whom the daemon has something to say unasked. Each takes JSON. */
-export interface Listeners {
-  engine(notice: string): void;
-  client(message: string): void;
-  /** As a command of the engine's. */
-  broker(command: string): void;
 }
 
 /** All that the daemon does for one engine with its disk, its network and its programs. */
@@ -38,10 +32,11 @@ export class Tasks {
   readonly #videos: Videos;
   readonly #handlers: Handlers;
   readonly #pending = { tasks: 0, bytes: 0 };
+  #takesDownloads = false;
 
   constructor({ folder, ffmpeg, ...rules }: TasksInit) {
     const files = new EngineFolder(folder);
-    const streams = new FileStreams(files);
+    const streams = new FileStreams(files, (whom, text) => this.listeners?.[whom](text));
     const requests = new Requests(rules);
     const videos = new Videos(files, ffmpeg);
     this.files = files;
@@ -53,10 +48,9 @@ export class Tasks {
       write: ({ path, data, encoding, append }) => files.write(path, Buffer.from(data, encoding), append),
       copy: ({ from, to }) => files.copy(from, to),
       remove: ({ path }) => files.remove(path),
-      list: ({ path }) => files.list(path),
       read: ({ path, position }) => files.read(path, position),
       zip: ({ path, entries }) => files.zip(path, entries),
-      serveStream: ({ guid, path }) => streams.serve(guid, path),
+      serveStream: ({ guid, path, callId }) => streams.serve(guid, path, callId),
       acceptStream: ({ guid, path, modifiedAt }) => streams.accept(guid, path, modifiedAt),
       forgetStream: ({ guid }) => streams.forget(guid),
       sendBody: ({ key, body }) => requests.addToBody(key, body),
@@ -91,8 +85,9 @@ export class Tasks {
     }
   }
 
-  /** Sees each call of the client. If the daemon is to answer it, returns the answer, or null to pass it on after all. */
-  intercept(call: CallHead, data: Buffer): Promise<Answer | null> | undefined {
+  /** Sees each call of the client. If the daemon is to answer it, returns the answer. */
+  intercept(call: CallHead, data: Buffer): Promise<Answer> | undefined {
+    if (call.guid === 'tabhold' && call.method === 'enableDownloads') this.#enableDownloads();
     return this.#streams.answer(call, data);
   }
 
@@ -100,6 +95,14 @@ export class Tasks {
     this.requests.close();
     await Promise.allSettled([this.#videos.close(), this.#streams.close()]);
     await this.files.close().catch(() => {});
+  }
+
+  /** From here, this reaches the browser ahead of the script's next call. From the engine it would take two round trips. */
+  #enableDownloads(): void {
+    if (this.#takesDownloads) return;
+    this.#takesDownloads = true;
+    const command = { id: UNHEEDED_ID, method: 'Browser.setDownloadBehavior', params: downloadsTo(this.files.path) };
+    this.listeners?.broker(JSON.stringify(command));
   }
 }
 

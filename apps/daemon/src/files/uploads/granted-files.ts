@@ -1,10 +1,10 @@
-/** The files of the daemon's disk that a session's uploads may read: those under its `--upload-dir` folders. */
+/** The files of the daemon's disk that a session's uploads may read: those under its `--upload-dir` folders, and an engine's own. */
 
 import { constants, type Stats } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, relative, sep } from 'node:path';
-import type { FileChunk, FileLabel } from '@tabhold/protocol/cdp/carry-files';
 import { CHUNK_BYTES } from '@tabhold/protocol/engine/limits';
+import type { FileChunk, FileLabel } from '@tabhold/protocol/uploads/carry-files';
 import mime from 'mime';
 
 /** Files and folders in one upload. */
@@ -15,6 +15,8 @@ export interface Grant {
   folders: string[];
   /** It holds the token, so it is left out even if a folder covers it. */
   stateFolder: string;
+  /** If the client is an engine: its own, where its client's uploads are. That is under the state folder. */
+  engineFolder?: string;
 }
 
 export interface GrantedFile {
@@ -24,10 +26,12 @@ export interface GrantedFile {
 }
 
 /** The path with its links resolved, if the grant covers that. */
-export async function grantedPath({ folders, stateFolder }: Grant, path: string): Promise<string | undefined> {
-  if (folders.length === 0 || !isAbsolute(path)) return undefined;
-  const real = await realpath(path).catch(() => undefined);
-  if (!real || isUnder(await realpath(stateFolder), real)) return undefined;
+export async function grantedPath(grant: Grant, path: string): Promise<string | undefined> {
+  const { folders, stateFolder, engineFolder } = grant;
+  const real = isAbsolute(path) && (await realpath(path).catch(() => undefined));
+  if (!real) return undefined;
+  if (engineFolder && isUnder(await realpath(engineFolder), real)) return real;
+  if (isUnder(await realpath(stateFolder), real)) return undefined;
   return folders.some((folder) => isUnder(folder, real)) ? real : undefined;
 }
 

@@ -1,15 +1,17 @@
 import { forward, HOLD, reply, type Verdict } from '@tabhold/broker/rule';
 import type { RuleSet } from '@tabhold/broker/rules/book';
 import { type Command, topOf } from '@tabhold/broker/state';
-import { carryFiles } from '@tabhold/protocol/cdp/carry-files';
 import { CdpError, type Method, type Params, type Result } from '@tabhold/protocol/cdp/types';
+import { carryFiles } from '@tabhold/protocol/uploads/carry-files';
 import type { BrokerHost } from '../../browsers/broker-host.ts';
 import { chunksOf, type Grant, grantedPath, listGranted } from './granted-files.ts';
 import { endRetries, noteRefusal } from './retries.ts';
 import { isFolder, type Sample, sampleInBrowser, sampleOnOurDisk } from './samples.ts';
 
-/** The CDP session's later commands wait for the check. */
-const CHECK_MS = 30_000;
+/** For each step, as the CDP session's later commands wait. */
+const PATIENCE_MS = 30_000;
+/** An engine's folder goes with its client. Below this, the page gets a copy that lasts, also on the same disk. */
+const ALWAYS_CARRIED_BYTES = 50 * 2 ** 20;
 const SEND_CONTENT =
   "Send the file's content instead, as Playwright's setInputFiles does, or put it on the browser's disk.";
 
@@ -24,33 +26,57 @@ interface Problem {
 /**
  * These commands name files by their paths on the browser's disk. For one that is not there, Chromium reports
  * success and gives the page an empty file. The daemon sends a file of its own instead only from the session's
- * `--upload-dir`: anything more would let whoever has a facade URL read its disk.
+ * `--upload-dir`, or an engine's own folder: anything more would let whoever has a facade URL read its disk.
  */
 export function uploadRules(broker: BrokerHost, grantOf: (sessionId: string) => Grant): RuleSet {
   const { commands } = broker.core;
-  const check = (command: Command, paths: string[], remedy: (problems: Problem[]) => Promise<Verdict>): Verdict => {
+  const hold = (command: Command, paths: string[], decide: () => Promise<Verdict>): Verdict => {
     if (paths.length === 0 || command.cdp.kind !== 'target') return forward();
-    findProblems(broker, command, paths)
-      .then((problems) => (problems.length > 0 ? remedy(problems) : forward()))
-      .then(
-        (verdict) => commands.decide(command, verdict),
-        (error) => commands.fail(command, error),
-      );
+    decide().then(
+      (verdict) => commands.decide(command, verdict),
+      (error) => commands.fail(command, error),
+    );
     return HOLD;
   };
   return {
     rules: {
       'DOM.setFileInputFiles': (upload, command) =>
-        check(command, upload.files, (problems) =>
-          sendOurs(broker, command, upload, problems, grantOf(command.client.session.id)),
-        ),
-      'Input.dispatchDragEvent': ({ type, data }, command) =>
-        check(command, type === 'drop' ? (data.files ?? []) : [], async ([problem]) => {
-          throw refusal(broker, command, describe(problem as Problem, SEND_CONTENT));
+        hold(command, upload.files, async () => {
+          const grant = { ...grantOf(command.client.session.id), engineFolder: command.client.downloadFolder };
+          if (await isAlwaysCarried(broker, command, grant, upload.files))
+            return sendOurs(broker, command, upload, [], grant);
+          const problems = await findProblems(broker, command, upload.files);
+          return problems.length > 0 ? sendOurs(broker, command, upload, problems, grant) : forward();
+        }),
+      'Input.dispatchDragEvent': ({ type, data: { files = [] } }, command) =>
+        hold(command, type === 'drop' ? files : [], async () => {
+          const [problem] = await findProblems(broker, command, files);
+          if (problem) throw refusal(broker, command, describe(problem, SEND_CONTENT));
+          return forward();
         }),
     },
     ruleFor: endRetries,
   };
+}
+
+async function isAlwaysCarried(
+  broker: BrokerHost,
+  { client }: Command,
+  grant: Grant,
+  paths: string[],
+): Promise<boolean> {
+  const { engineFolder } = grant;
+  if (!engineFolder || !paths.every((path) => path.startsWith(engineFolder) && broker.mayName(client, path)))
+    return false;
+  const files = await listGranted({ ...grant, folders: [] }, paths).catch(() => undefined);
+  return files !== undefined && files.reduce((sum, { label }) => sum + label.size, 0) < ALWAYS_CARRIED_BYTES;
+}
+
+/** A slow link does not count against the tab. */
+async function promptly<T>(broker: BrokerHost, { cdp }: Command, work: Promise<T>, outcome: string): Promise<T> {
+  if (await broker.answeredWithin(work, PATIENCE_MS, cdp.client.home)) return work;
+  const why = `the tab or the disk did not answer for ${PATIENCE_MS / 1000}s. \`tabhold tab list\` says why a tab is stuck.`;
+  throw CdpError.saying(`tabhold did not ${outcome}: ${why}`);
 }
 
 async function findProblems(broker: BrokerHost, command: Command, paths: string[]): Promise<Problem[]> {
@@ -58,11 +84,7 @@ async function findProblems(broker: BrokerHost, command: Command, paths: string[
   // An engine's commands may be the browser's machine's own. To it, our disk has only what its client has named.
   const ourSamples = paths.map((path) => (broker.mayName(command.client, path) ? sampleOnOurDisk(path) : null));
   const sampling = Promise.all([sampleInBrowser(broker, cdp, paths), Promise.all(ourSamples)]);
-  if (!(await broker.answeredWithin(sampling, CHECK_MS, cdp.client.home))) {
-    const why = `the tab or the disk did not answer for ${CHECK_MS / 1000}s. \`tabhold tab list\` says why a tab is stuck.`;
-    throw CdpError.saying(`tabhold did not upload the files: ${why}`);
-  }
-  const [theirs, ours] = await sampling;
+  const [theirs, ours] = await promptly(broker, command, sampling, 'upload the files');
   // It was withdrawn meanwhile.
   if (command.decided) return [];
   const problems = paths.flatMap((path, at) => {
@@ -101,12 +123,12 @@ async function sendOurs(
   const call = <M extends Method>(method: M, params: Params<M>): Promise<Result<M>> => {
     // The input must not change after the client has been told that nothing was sent.
     if (command.decided && method !== 'Runtime.releaseObjectGroup') return Promise.reject(new Error('withdrawn'));
-    return broker.call(method, params, command.cdp);
+    return promptly(broker, command, broker.call(method, params, command.cdp), 'see the upload finish');
   };
   try {
     const files = await listGranted(grant, upload.files);
     const labels = files.map(({ label }) => label);
-    await carryFiles(call, upload, labels, chunksOf(files));
+    await carryFiles(broker.chain(command.cdp), call, upload, labels, chunksOf(files));
     return reply();
   } catch (error) {
     throw error instanceof CdpError ? error : refusal(broker, command, `the files: ${(error as Error).message}.`);

@@ -33,24 +33,23 @@ export function isFolder(sample: Sample | null): boolean {
 
 /** Looks through an input that is in no document and in a world of its own, so the page notices nothing. */
 export async function sampleInBrowser(
-  broker: Pick<BrokerHost, 'call'>,
+  broker: Pick<BrokerHost, 'chain'>,
   cdp: CdpSession,
   files: string[],
 ): Promise<(Sample | null)[]> {
-  const { frameTree } = await broker.call('Page.getFrameTree', undefined, cdp);
-  const world = { frameId: frameTree.frame.id, worldName: 'tabhold' };
-  const { executionContextId: contextId } = await broker.call('Page.createIsolatedWorld', world, cdp);
+  const chain = broker.chain(cdp);
+  const frameId = chain.call('Page.getFrameTree').get('frameTree', 'frame', 'id');
+  const contextId = chain.call('Page.createIsolatedWorld', { frameId, worldName: 'tabhold' }).get('executionContextId');
   const expression = `Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', 'input'), { type: 'file', multiple: true })`;
-  const { objectId = '' } = (await broker.call('Runtime.evaluate', { expression, contextId }, cdp)).result;
-  try {
-    await broker.call('DOM.setFileInputFiles', { objectId, files }, cdp);
-    const sampling = { objectId, functionDeclaration: SAMPLE_FILES, awaitPromise: true, returnByValue: true };
-    const { result } = await broker.call('Runtime.callFunctionOn', sampling, cdp);
-    if (!Array.isArray(result.value)) throw CdpError.saying('tabhold could not check that the browser has the files.');
-    return result.value;
-  } finally {
-    broker.call('Runtime.releaseObject', { objectId }, cdp).catch(() => {});
-  }
+  const objectId = chain.call('Runtime.evaluate', { expression, contextId }).get('result', 'objectId');
+  const filled = chain.call('DOM.setFileInputFiles', { objectId, files });
+  const sampling = { objectId, functionDeclaration: SAMPLE_FILES, awaitPromise: true, returnByValue: true };
+  const sampled = chain.call('Runtime.callFunctionOn', sampling, cdp, { after: [filled] });
+  chain.call('Runtime.releaseObject', { objectId }, cdp, { after: [sampled], always: true, optional: true });
+  await chain.run();
+  const { value } = (await sampled.result).result;
+  if (!Array.isArray(value)) throw CdpError.saying('tabhold could not check that the browser has the files.');
+  return value;
 }
 
 export async function sampleOnOurDisk(path: string): Promise<Sample | null> {
