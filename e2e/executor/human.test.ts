@@ -10,7 +10,7 @@ const FORM = `<input id=name value=old> <input id=mail type=email value=a@b> <di
   <div style="height: 2000px"></div><button id=send>Send</button>
   <script>
     seen = [];
-    for (const type of ['mousemove', 'click', 'keydown']) {
+    for (const type of ['mousemove', 'click', 'keydown', 'keyup']) {
       addEventListener(type, ({ isTrusted, x, y, key, shiftKey, timeStamp, target }) => {
         seen.push({ type, isTrusted, x, y, key, shiftKey, timeStamp, id: target.id });
       });
@@ -75,16 +75,41 @@ test('nothing is clicked through a cover, or typed into what takes no text', asy
   );
   const covered = await session.run("human.click('#send')", { timeoutMs: 800 });
   expect(covered.error.message).toMatch(/during human\.click \(script:1:7\)/);
+  expect(covered.error.message).toMatch('is covered by <p id="cover">');
   expect(await inPage('seen')).toEqual([]);
 });
 
-test('keys keep going out while no answer comes back', async () => {
-  await session.value("page.focus('#note')");
-  const id = await session.begin("console.log('.'); await human.type('abcdefghijklmnopqrst', { delay: 40 })");
-  link.blackhole('down');
-  await until('all the keys', async () => (await seen('keydown')).length === 20);
+test('a gesture that has begun needs nothing more from the link, and the timeline has it without its text', async () => {
+  const id = await session.begin("console.log('.'); await human.fill('#note', 'abcdefghijklmnopqrst', { delay: 30 })");
+  await until('the first move', async () => (await seen('mousemove')).length > 0);
+  link.blackhole();
+  await until('all the keys', async () => (await inPage('note.textContent')) === 'abcdefghijklmnopqrst');
   await link.restore();
   expect((await session.wait(id)).status).toBe('ok');
+  expect(await tabhold.text('timeline', '-s', session.id)).toMatch(/human\.fill .*#note.* with 20 characters/);
+});
+
+test('a run that is stopped presses no more keys, and leaves none down', async () => {
+  const run = await session.run("human.fill('#name', 'A'.repeat(200), { delay: 100 })", { timeoutMs: 2000 });
+  expect(run.error.message).toMatch(/during human\.fill.*- typing/s);
+  await until('every key up', async () => (await seen('keyup')).length === (await seen('keydown')).length);
+  await session.value("await human.type('bc', { delay: 200 })");
+  expect(await inPage("document.getElementById('name').value")).toMatch(/^A+bc$/);
+  expect((await seen('keydown')).at(-1)).toMatchObject({ key: 'c', shiftKey: false });
+});
+
+test("a target may be a ref or in a script's own context, and is waited for as long as the script says", async () => {
+  const told = await session.value(`const [ref] = String(await snapshot()).match(/(?<=Send.*ref=)\\w+/);
+    await human.click('aria-ref=' + ref);
+    const other = await browser.newPage();
+    await other.setContent('<button onclick="document.title = confirm()">Go</button>');
+    await human.click(other.getByRole('button'));
+    other.setDefaultTimeout(100);
+    const told = [await other.title(), await human.click(other.locator('#absent')).catch(({ name }) => name)];
+    await other.close();
+    return [...told, await human.click(other.locator('button')).catch(({ message }) => message)]`);
+  expect(told).toEqual(['false', 'TimeoutError', expect.stringContaining('has been closed')]);
+  expect(await seen('click')).toMatchObject([{ id: 'send' }]);
 });
 
 test('with pipelined input, a run ends only when its keys have been pressed', async () => {

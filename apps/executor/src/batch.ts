@@ -1,5 +1,5 @@
 import { guidOf, type Intercept, identify } from '@tabhold/playwright/internals';
-import type { BatchOutcome } from '@tabhold/playwright/messages';
+import type { BatchOutcome, Thrown } from '@tabhold/playwright/messages';
 import { decodeValue, encodeValue } from '@tabhold/playwright/value';
 import { MAX_BATCH_CHARS } from '@tabhold/protocol/executor/limits';
 import { errors, type Page } from 'playwright-core';
@@ -35,11 +35,14 @@ export async function sendBatch(
     return engine.request('batch', { pageGuid: guidOf(page), source, arg, leavesDialogs: scriptHandlesDialogs(page) });
   })) as BatchOutcome;
   if ('value' in outcome) return decodeValue(outcome.value);
+  throw errorOf(outcome.thrown, stack);
+}
 
-  const { name, message } = outcome.thrown;
+/** What was thrown in the engine, as an error of the script's call with this stack. */
+export function errorOf({ name, message, stack: inEngine }: Thrown, stack: string): Error {
   const error = name === 'TimeoutError' ? new errors.TimeoutError(message) : new Error(message);
-  const frames = [...scriptFramesOf(outcome.thrown.stack), ...scriptFramesOf(stack)];
-  throw Object.assign(error, { name, stack: [`${name}: ${message}`, ...new Set(frames)].join('\n') });
+  const frames = [...scriptFramesOf(inEngine), ...scriptFramesOf(stack)];
+  return Object.assign(error, { name, stack: [`${name}: ${message}`, ...new Set(frames)].join('\n') });
 }
 
 function refuseObjects(object: object): undefined {

@@ -3,7 +3,7 @@ import type { RunSpec } from '@tabhold/protocol/executor/control';
 import type { Page } from 'playwright-core';
 import { sendBatch } from './batch.ts';
 import type { BrowserConnection } from './connection/browser-connection.ts';
-import { createHuman } from './human/human.ts';
+import { createHuman } from './human.ts';
 import { type SnapshotOptions, snapshotOf } from './looking/snapshot.ts';
 
 interface ScopeParts {
@@ -39,6 +39,6 @@ export function createScope({ connection, gate, state, warn, handoff }: ScopePar
     snapshot: { value: async (options: SnapshotOptions = {}) => snapshotOf(page(), options, warn) },
     batch: { value: (work: unknown, arg: unknown) => sendBatch(connection.connected?.engine, gate, page(), work, arg) },
     handoff: { value: handoff, writable: true },
-    human: { value: createHuman(page) },
+    human: { value: createHuman(connection, gate, page) },
   });
 }

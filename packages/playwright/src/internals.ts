@@ -2,14 +2,14 @@
 // in apps/engine/src/internals.ts. package.json pins the version for their sake. This file is handed Playwright's code, as
 // `Core`, because the engine loads that in a way of its own.
 
-import type { Browser, BrowserContext, BrowserType, ElementHandle, Frame, Locator, Page } from 'playwright-core';
+import type { Browser, BrowserContext, BrowserType, Locator, Page } from 'playwright-core';
 
 export const PLAYWRIGHT_VERSION = '1.66.1';
 
 /** Most internals are fields of objects that do not exist yet, or text in a command, so they are sought in the source. */
 export const INTERNALS = `sendMessageToServer( initializePlaywright( isRemote( useRawBuffers( localUtils( _onClose(
   _didClose( _closedError _connectToBrowserType( _shouldCloseConnectionOnClose _withSelectorOptions( pathAfterFinished(
-  onApiCallBegin( this._objects _parentOfType( _FrameLocator asLocator selectorForQuery( this._routes this._webSocketRoutes
+  onApiCallBegin( this._objects _parentOfType( _FrameLocator asLocator selectorForQuery( _frame._timeout( this._routes this._webSocketRoutes
   this._harRouters this._times this.handledCount savedZone.run __waitInfo__ __create__ createPlaywright nullProgress
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
   stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument isClientCollocatedWithServer maxPageAttachTime
@@ -261,10 +261,19 @@ export function locatorText(core: Core, selector: string): string {
   return core.iso.asLocator('javascript', selector);
 }
 
-/** The element that a locator matches right now, in three CDP round trips where `elementHandle()` takes five. */
-export function elementOf(locator: Locator): Promise<ElementHandle | null> {
-  const inner = locator as unknown as { _frame: Frame; selectorForQuery(): string };
-  return inner._frame.$(inner.selectorForQuery(), { strict: true });
+export interface LocatorAddress {
+  frameGuid: string;
+  selector: string;
+  /** How long the script lets it be waited for. 0 for no limit. */
+  timeout: number;
+}
+
+/** What another client half of the same server needs to make the same locator. */
+export function addressOf(locator: Locator): LocatorAddress {
+  type Inner = { _frame: Remote & { _timeout(options: object): { timeout: number } }; selectorForQuery(): string };
+  const inner = locator as unknown as Inner;
+  const { timeout } = inner._frame._timeout({});
+  return { frameGuid: inner._frame._guid, selector: inner.selectorForQuery(), timeout };
 }
 
 /** Playwright has already left out the routes that were removed or used up. The archives now belong to the caller. */

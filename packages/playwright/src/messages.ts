@@ -2,7 +2,7 @@
 // and so stay in order with them.
 
 import type { PersonRole } from '@tabhold/protocol/api/sessions';
-import type { Message } from './internals.ts';
+import type { LocatorAddress, Message } from './internals.ts';
 
 /** The address of these messages. Their ids are numbers, and Playwright's are strings. */
 export const OWN_GUID = 'tabhold';
@@ -35,11 +35,34 @@ export interface Batch {
   leavesDialogs: boolean;
 }
 
-export type BatchOutcome = { value: string } | { thrown: { name: string; message: string; stack: string } };
+export interface Thrown {
+  name: string;
+  message: string;
+  stack: string;
+}
 
-export interface Requests {
+export type BatchOutcome = { value: string } | { thrown: Thrown };
+
+export type GestureName = `human.${'click' | 'fill' | 'type'}`;
+
+export interface Gesture extends Partial<LocatorAddress> {
+  pageGuid: string;
+  button?: 'left' | 'right' | 'middle';
+  clickCount?: number;
+  text?: string;
+  delay?: number;
+}
+
+/** `log` says how far it got. */
+export interface GestureOutcome {
+  thrown?: Thrown;
+  log?: string[];
+}
+
+export interface Requests extends Record<GestureName, (gesture: Gesture) => GestureOutcome> {
   /** First, and once. */
   connect(greeting: Greeting): void;
+  /** The daemon does this as it passes the request on. */
   enableDownloads(params: object): void;
   /** With `attach`, a tab whose CDP session has gone is given a new one. */
   findTab(params: { targetId: string; attach: boolean }): 'attached' | 'detached' | 'gone';

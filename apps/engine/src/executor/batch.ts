@@ -1,14 +1,12 @@
-// A batch is a script's function, run beside Playwright's server half with a client half of its own. All that it sets
-// up belongs to that client, and ends with it.
+// A batch is a script's function, run beside Playwright's server half with a client half of its own.
 
 import { dismiss } from '@tabhold/playwright/dismissal';
-import { ClientHalf, emitterOf, type Message } from '@tabhold/playwright/internals';
+import { emitterOf } from '@tabhold/playwright/internals';
 import type { Batch, BatchOutcome, Note } from '@tabhold/playwright/messages';
-import type { Presence } from '@tabhold/playwright/presence';
 import { decodeValue, encodeValue } from '@tabhold/playwright/value';
 import { MAX_BATCH_CHARS } from '@tabhold/protocol/executor/limits';
 import type { Dialog, Page } from 'playwright-core';
-import { core } from '../playwright.ts';
+import { type ClientHost, OwnClient } from './own-client.ts';
 
 /** An engine has none of these, or only a stand-in. */
 const HIDDEN_GLOBALS = ['process', 'global', 'fetch', 'WebSocket', 'require', 'module', '__dirname', '__filename'];
@@ -16,34 +14,20 @@ const NO_VARIABLES =
   "A batch runs beside the browser, and cannot see the script's variables or Node's. Pass what it needs: batch(async ({ page }, arg) => …, arg).";
 const NO_FILES = 'A batch has no disk. Return the bytes, or give a path outside the batch.';
 
-export interface BatchHost {
-  presence: Presence;
-  /** Serves one more client half, until `end`. */
-  serve(deliver: (message: Message) => void): { send(message: Message): void; end(): Promise<void> };
+export interface BatchHost extends ClientHost {
   note(note: Note): void;
   enableDownloads(): void;
-  /** Resolves if the run is stopped. */
-  stopped: Promise<void>;
 }
 
 /** Never rejects. Once it has resolved, the function's calls neither go out nor return, and its timers are dead. */
 export async function runBatch(batch: Batch, host: BatchHost): Promise<BatchOutcome> {
-  let ended = false;
-  const whileGoing = (work: () => void): void => void setImmediate(() => ended || work());
-  const client = new ClientHalf(core, (message) => whileGoing(() => server.send(message)));
-  const server = host.serve((message) => whileGoing(() => client.receive(message)));
-  client.checkOptions(refuseFiles);
-  client.intercept((call, send) => host.presence.holds(call.type)?.then(() => send(call)) ?? send(call));
+  const client = new OwnClient(host);
+  client.half.checkOptions(refuseFiles);
 
   const perform = async (): Promise<unknown> => {
-    const work = compile(
-      batch.source,
-      globalsOf(host, () => ended),
-    );
-    await client.open(false);
-    const page = client.objectOf(batch.pageGuid) as Page | undefined;
-    if (!page) throw new Error('Target page, context or browser has been closed');
-    prepare(page, batch, host, whileGoing);
+    const work = compile(batch.source, globalsOf(host, client));
+    const page = await client.open(batch.pageGuid);
+    prepare(page, batch, host, client);
     return work({ page, context: page.context() }, decodeValue(batch.arg));
   };
   try {
@@ -59,8 +43,7 @@ export async function runBatch(batch: Batch, host: BatchHost): Promise<BatchOutc
     const isUnseen = name === 'ReferenceError' && /^\S+ is not defined$/.test(message);
     return { thrown: { name, message: isUnseen ? `${message}. ${NO_VARIABLES}` : message, stack } };
   } finally {
-    ended = true;
-    await server.end();
+    await client.end();
   }
 }
 
@@ -69,14 +52,14 @@ function compile(source: string, globals: object): (stage: object, arg: unknown)
   return globalThis.eval(`(function () { with (this) return ${source}\n})`).call(globals);
 }
 
-function globalsOf({ note }: BatchHost, hasEnded: () => boolean): object {
+function globalsOf({ note }: BatchHost, client: OwnClient): object {
   const print = (...values: unknown[]): void => note({ type: 'print', values: encodeValue(values) });
   const untilEnded =
     (start: typeof setInterval) =>
     (callback: (...args: unknown[]) => void, ms?: number, ...args: unknown[]): unknown => {
       const fire = (): void => {
         try {
-          if (hasEnded()) clearInterval(timer);
+          if (client.ended) clearInterval(timer);
           else callback(...args);
         } catch (thrown) {
           note({ type: 'warning', message: `A timer of a batch threw: ${thrown}` });
@@ -99,7 +82,7 @@ function globalsOf({ note }: BatchHost, hasEnded: () => boolean): object {
   return globals;
 }
 
-function prepare(page: Page, { leavesDialogs }: Batch, host: BatchHost, whileGoing: (work: () => void) => void): void {
+function prepare(page: Page, { leavesDialogs }: Batch, host: BatchHost, client: OwnClient): void {
   const context = page.context();
   const leftOpen = new Set<Dialog>();
   context.setDefaultTimeout(0);
@@ -112,7 +95,7 @@ function prepare(page: Page, { leavesDialogs }: Batch, host: BatchHost, whileGoi
       if (leftOpen.delete(dialog)) host.note({ type: 'warning', message: dismiss(dialog) });
     };
     const { over } = host.presence.visit;
-    if (over) void over.then(() => whileGoing(clear));
+    if (over) void over.then(() => client.whileGoing(clear));
     else clear();
   });
   context.on('dialogclosed', (dialog) => leftOpen.delete(dialog));

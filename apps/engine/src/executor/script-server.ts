@@ -14,8 +14,9 @@ import { cdp } from '../cdp.ts';
 import { acceptPaths, addresseeOf, announcedTarget, connectOptions, holdAttempts, serveClient } from '../internals.ts';
 import { core } from '../playwright.ts';
 import { connectServer } from '../server.ts';
-import { runBatch } from './batch.ts';
+import { type BatchHost, runBatch } from './batch.ts';
 import { type CdpListener, CdpWatch, type ServedRun } from './cdp-watch.ts';
+import { performGesture } from './human/perform.ts';
 import { Leftovers } from './leftovers.ts';
 import { Origins } from './origins.ts';
 import { Refs } from './refs.ts';
@@ -112,20 +113,25 @@ class ScriptServer {
       for (const stop of run.onStop.splice(0)) stop();
       return this.#cdp.unansweredOf(run);
     },
-    batch: (batch, run) => {
-      return runBatch(batch, {
-        presence: this.#presence,
-        serve: (deliver) => {
-          const connection = new core.server.DispatcherConnection(true);
-          const dispatch = this.#wire(connection, deliver);
-          return { send: (message) => dispatch(message, run), end: serveClient(core, connection, this.#server) };
-        },
-        note: (note) => this.#note(note),
-        enableDownloads: () => this.#enableDownloads(),
-        stopped: new Promise((resolve) => (run?.stopped ? resolve() : run?.onStop.push(resolve))),
-      });
-    },
+    batch: (batch, run) => runBatch(batch, this.#hostFor(run)),
+    'human.click': (gesture, run) => performGesture('human.click', gesture, this.#hostFor(run)),
+    'human.fill': (gesture, run) => performGesture('human.fill', gesture, this.#hostFor(run)),
+    'human.type': (gesture, run) => performGesture('human.type', gesture, this.#hostFor(run)),
   };
+
+  #hostFor(run: StoppableRun | undefined): BatchHost {
+    return {
+      presence: this.#presence,
+      serve: (deliver) => {
+        const connection = new core.server.DispatcherConnection(true);
+        const dispatch = this.#wire(connection, deliver);
+        return { send: (message) => dispatch(message, run), end: serveClient(core, connection, this.#server) };
+      },
+      note: (note) => this.#note(note),
+      enableDownloads: () => this.#enableDownloads(),
+      stopped: new Promise((resolve) => (run?.stopped ? resolve() : run?.onStop.push(resolve))),
+    };
+  }
 
   /** Puts refs and origins between one client half and the server half. Returns the way in. */
   #wire(

@@ -23,7 +23,8 @@ import { adaptUploads, uploadsByPath } from './large-uploads.ts';
 const CLOSED = 'Target page, context or browser has been closed';
 
 /** The calls that may send input to a page. */
-const INPUT = /^(mouse|keyboard|touchscreen|click|dblclick|tap|hover|fill|type|press|(un)?check|drag|drop|send|batch)/;
+const INPUT =
+  /^(mouse|keyboard|touchscreen|click|dblclick|tap|hover|fill|type|press|(un)?check|drag|drop|send|batch|human)/;
 
 export interface Closure {
   code: number;

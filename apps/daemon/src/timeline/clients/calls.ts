@@ -10,7 +10,8 @@ import { fieldsOf, stringOf, type Wait } from './wait.ts';
 
 const ACTIONS = new Set(
   `click dblclick tap hover check uncheck fill type press selectOption setInputFiles dragAndDrop dispatchEvent mouseClick
-  mouseDown touchscreenTap keyboardType keyboardInsertText keyboardPress reload goBack goForward batch`.split(/\s+/),
+  mouseDown touchscreenTap keyboardType keyboardInsertText keyboardPress reload goBack goForward batch
+  human.click human.fill human.type`.split(/\s+/),
 );
 const ANSWERS_ROUTE = /^(continue|fulfill|abort|redirectNavigationRequest)$/;
 /** A reply and whether it is a failure, or one of the few events that tell of intercepted requests. */
@@ -100,7 +101,7 @@ function describe(method: string, { selector, url, key, value, text = value }: R
   const words = [method.slice(0, 100)];
   if (typeof selector === 'string') words.push(selectorText(selector));
   if (method === 'goto') words.push(pageUrl(stringOf(url)));
-  if (method === 'fill' || method === 'type') words.push(`with ${plural(lengthOf(text), 'character')}`);
+  if (/^(human\.)?(fill|type)$/.test(method)) words.push(`with ${plural(lengthOf(text), 'character')}`);
   if (isNamedKey(key)) words.push(key);
   return words.join(' ');
 }

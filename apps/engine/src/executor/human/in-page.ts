@@ -1,6 +1,8 @@
 // These run in the page, so each must stand alone. Each does in one round trip what would otherwise take several.
 
-import type { Aim, InPage, Point } from './gestures.ts';
+import type { Point } from './gestures.ts';
+
+export type Aim = { point: Point; offsetInFrame: Point | null } | { obstacle: string } | { detached: true };
 
 /** Scrolls to the element, waits for it to stand still, and picks a point on it that nothing covers. */
 export async function aim(element: Element, { spread, keep }: { spread: Point; keep: Point | null }): Promise<Aim> {
@@ -62,5 +64,3 @@ export function readyField(element: Element, replace: boolean): { problem: strin
   if (!replace) getSelection()?.modify('move', 'forward', 'character');
   return { empty: (isInput ? control.value : control.textContent) === '' };
 }
-
-({ aim, readyField }) satisfies InPage<Element>;

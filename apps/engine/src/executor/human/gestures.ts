@@ -15,14 +15,6 @@ export interface Keystroke {
   heldMs: number;
 }
 
-export type Aim = { point: Point; offsetInFrame: Point | null } | { obstacle: string } | { detached: true };
-
-/** What in-page.ts exports. Only there is it known what an element is. */
-export interface InPage<Element = unknown> {
-  aim(element: Element, where: { spread: Point; keep: Point | null }): Promise<Aim>;
-  readyField(element: Element, replace: boolean): { problem: string } | { empty: boolean };
-}
-
 const FRAME_MS = 16;
 
 /** A bowed path that gathers speed and slows down again, takes longer the further it goes, and ends exactly on `to`. */
