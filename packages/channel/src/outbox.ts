@@ -10,6 +10,8 @@ export const OVERHEAD = 32;
 export interface Message<Tag> {
   lane: number;
   text: string;
+  /** What it counts as in a backlog, if it stands for a longer text. */
+  size?: number;
   /** The sender's own; it does not travel. */
   tag: Tag;
   /** Called once the peer has acknowledged all of it. */
@@ -117,7 +119,7 @@ export class Outbox<Tag> {
 }
 
 function sizeOf(entry: Entry<unknown> | null): number {
-  return entry ? entry.message.text.length + OVERHEAD : 0;
+  return entry ? (entry.message.size ?? entry.message.text.length) + OVERHEAD : 0;
 }
 
 /** Never between the halves of a surrogate pair: a packet has to survive being written as UTF-8. */

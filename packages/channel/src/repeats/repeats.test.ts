@@ -120,6 +120,12 @@ test('a text that is sent twice at once crosses once', () => {
   expect(pair.settle()).toBeLessThan(1.01 * LARGE.length);
 });
 
+test('repeats that wait count in full towards the backlog, as they are held in full', () => {
+  const { sender } = new Pair();
+  for (let count = 0; count < 4; count++) sender.send(1, LARGE, 0);
+  expect(sender.backlog(1)).toBeGreaterThan(3 * LARGE.length);
+});
+
 test("one lane's stream of texts pushes out its own, and not another lane's", () => {
   const pair = new Pair();
   pair.cost(LARGE);

@@ -88,7 +88,7 @@ export class RepeatWriter<Tag> {
       if (base?.users === 0 && packed.length < NEW_VERSION * text.length) this.#evict(base);
       original.delivered?.();
     };
-    const written = { ...original, text: packed, delivered };
+    const written = { ...original, text: packed, size: text.length, delivered };
     this.#dropByMessage.set(written, () => {
       release();
       this.#kept.delete(own);
