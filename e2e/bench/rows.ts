@@ -8,6 +8,7 @@ import { human, typing } from './rows/input.ts';
 import { logins } from './rows/logins.ts';
 import { evaluate, largeReply } from './rows/loopback.ts';
 import { memory } from './rows/memory.ts';
+import { repeats } from './rows/repeats.ts';
 import { foreignTabs, sessions } from './rows/scale.ts';
 import { fairness, resume, snapshot } from './rows/slow-link.ts';
 import { coldStart, sessionCommands, sshAttach } from './rows/start.ts';
@@ -34,6 +35,7 @@ export const ROWS = [
   human,
   remote,
   snapshot,
+  repeats,
   fairness,
   resume,
   timeline,

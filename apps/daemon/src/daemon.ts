@@ -4,6 +4,7 @@ import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { HomePaths } from '@tabhold/protocol/home';
 import type { BrokerHost } from './browsers/broker-host.ts';
 import { Browsers } from './browsers/browsers.ts';
+import { answerVersion } from './browsers/known-version.ts';
 import { Feed } from './dashboard/feed.ts';
 import { RunPages } from './dashboard/run-pages.ts';
 import { Doctor } from './doctor/doctor.ts';
@@ -78,6 +79,7 @@ export function createDaemon(
     logins.addRules(broker);
     addFileRules(broker, (id) => ({ folders: sessionSettings.valuesById(id).uploadDirs, stateFolder: home.dir }));
     noteClientRoutes(broker);
+    answerVersion(broker);
     interception.addRules(broker);
     explainRefusals(broker, (id) => sessionSettings.valuesById(id).expose);
   };

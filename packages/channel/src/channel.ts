@@ -174,11 +174,12 @@ export class Channel<Tag> {
     const newest = sentHere.at(-1);
     this.#acked += count;
     socket.sent -= sentHere.length;
-    for (const { frame } of sentHere) socket.inFlight -= sizeOf(frame);
+    const size = sentHere.reduce((sum, { frame }) => sum + sizeOf(frame), 0);
+    socket.inFlight -= size;
     const waiting = this.#outbox.count > 0 || this.#unacked.length > socket.sent;
     if (!waiting && socket.inFlight < FRAME_SIZE) this.#window.restart();
     else if (newest) this.#window.acknowledged(newest.flight, now - newest.sentAt);
-    if (newest) this.#repeats.writer.pace.acknowledged(newest.flight, now - newest.sentAt);
+    if (newest) this.#repeats.writer.pace.acknowledged(size, newest.flight, now - newest.sentAt);
     for (const { frame } of released) frame.completes?.delivered?.();
   }
 

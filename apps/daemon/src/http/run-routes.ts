@@ -24,6 +24,9 @@ import type { Runs } from '../runs/runs.ts';
 import type { AddOperation, Call } from './operations.ts';
 import { streamRun } from './run-stream.ts';
 
+/** From here on a large PNG costs several round trips more than a JPEG. */
+const FAR_RTT_MS = 50;
+
 /** JSON may spell one byte of a script in six. */
 const START_BODY_BYTES = 6 * MAX_SCRIPT_BYTES + 2 ** 16;
 const BYTES = { schema: { type: 'string', format: 'binary' } };
@@ -89,6 +92,8 @@ export function addRunRoutes(add: AddOperation, runs: Runs): void {
   const screenshot = { body: TakeScreenshot, raw: { 'image/png': BYTES, 'image/jpeg': BYTES } };
   add('takeScreenshot', 'POST /v1/sessions/:session/screenshot', picture, screenshot, async (call) => {
     const { timeoutMs, ...options } = call.body;
+    const isFar = (call.session.browser.link.traffic().rttMs ?? 0) >= FAR_RTT_MS;
+    if (options.type === 'auto') options.type = isFar ? 'jpeg' : 'png';
     const code = `page.screenshot(${JSON.stringify(options)})`;
     const { warnings, files } = await look(call, { code, filename: 'screenshot', timeoutMs });
     if (warnings.length > 0) call.reply.header('tabhold-warnings', asHeader(warnings));

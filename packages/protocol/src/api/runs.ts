@@ -148,7 +148,7 @@ export type Snapshot = z.infer<typeof Snapshot>;
  * `tabhold-warnings` header, as a URI-encoded JSON array.
  */
 export const TakeScreenshot = z.strictObject({
-  type: z.enum(['png', 'jpeg']).optional(),
+  type: z.enum(['png', 'jpeg', 'auto']).optional().describe('`auto` is JPEG from a far browser, and otherwise PNG.'),
   fullPage: z.boolean().optional(),
   timeoutMs: TimeoutMs.optional(),
 });
