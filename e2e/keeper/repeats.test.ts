@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { connectMcp } from '../agents/mcp-client.ts';
 import { ScriptedSession } from '../executor/scripted-session.ts';
 import { CHANGE_WORD, cataloguePage, INSERT_ITEM } from '../support/catalogue.ts';
 import { connectPlaywright } from '../support/clients.ts';
@@ -108,4 +109,18 @@ test('a narrowed snapshot moves about what it prints, the first time too', async
   await change(CHANGE_WORD);
   expect(await look({ diff: true })).toMatch(/\n- .*ITEM 750: .*\n\+ .*changed 750: .*$/);
   expect(await look({ maxChars: 300 })).toMatch(/\[\d+ more lines/);
+});
+
+test("from a far browser MCP's screenshot is a JPEG, and a script's own is as it asked", async () => {
+  const session = await rig.session();
+  const mcp = await connectMcp(rig.tabhold, [...rig.tabhold.command, 'mcp', '-s', session.id]);
+  const typeOf = async (tool: string, input = {}) =>
+    (await mcp.call(tool, input)).content.find(({ type }) => type === 'image').mimeType;
+  await mcp.text('execute', { code: '0' });
+  rig.link.shape({ delayMs: 30 });
+  // A new socket is pinged at once.
+  rig.link.reset();
+  await until('a slow ping', async () => (await rig.browser(session)).link.rttMs >= 60);
+  expect(await typeOf('screenshot')).toBe('image/jpeg');
+  expect(await typeOf('execute', { code: 'page.screenshot()' })).toBe('image/png');
 });

@@ -102,8 +102,8 @@ export function addTools(server: McpServer, api: Api, session: AgentSession, ans
     },
     (input, request) =>
       inSession(request, async (id, { reply, signal }) => {
-        const { bytes, warnings } = await takeScreenshot(api, id, { ...input, type: 'png' }, signal);
-        await reply.picture(bytes, 'image/png');
+        const { bytes, mediaType, warnings } = await takeScreenshot(api, id, { ...input, type: 'auto' }, signal);
+        await reply.picture(bytes, mediaType);
         reply.warnings(warnings);
       }),
   );

@@ -24,9 +24,10 @@ export async function takeScreenshot(
   session: string | undefined,
   body: TakeScreenshot,
   signal?: AbortSignal,
-): Promise<{ bytes: Buffer; warnings: string[] }> {
+): Promise<{ bytes: Buffer; mediaType: string; warnings: string[] }> {
   const { body: bytes, headers } = await capture(api, session, 'screenshot', { body, signal });
-  return { bytes, warnings: JSON.parse(decodeURIComponent(String(headers['tabhold-warnings'] ?? '[]'))) };
+  const warnings = JSON.parse(decodeURIComponent(String(headers['tabhold-warnings'] ?? '[]')));
+  return { bytes, mediaType: String(headers['content-type']), warnings };
 }
 
 /** Looking changes nothing in the page, so it may be repeated after a cut. */
