@@ -118,8 +118,9 @@ export class BrokerHost extends EventEmitter<Events> {
     for (const session of parts.sessions.values()) this.targets.addSession(session);
   }
 
-  get facts(): BrowserFacts & { sharesDisk: boolean } {
-    return { ...this.parts.facts, sharesDisk: this.parts.link.abilities.sharesDisk };
+  get facts(): BrowserFacts & { sharesDisk: boolean; lanesTakeTurns: boolean } {
+    const { facts, link } = this.parts;
+    return { ...facts, sharesDisk: link.abilities.sharesDisk, lanesTakeTurns: link.engines !== undefined };
   }
 
   get roundTripMs(): number {

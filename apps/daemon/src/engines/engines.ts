@@ -113,12 +113,11 @@ export class Engines {
     const { Tasks } = await import('./tasks/tasks.ts');
     const ffmpeg = findFfmpeg(ffmpegRevision);
     const rules = this.#rulesOf(session);
-    const { sharesDisk } = session.browser.link.abilities;
     const equip = async (as: EngineStart['role'], outsider: RequestRules['outsider']): Promise<Equipment> => {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       const folder = await mkdtemp(join(this.#folder, `${session.id}-`));
       const tasks = new Tasks({ ...rules, outsider, folder, ffmpeg });
-      const start = { role: as, folder: tasks.files.path, sharesDisk, hasFfmpeg: ffmpeg !== undefined };
+      const start = { role: as, folder: tasks.files.path, hasFfmpeg: ffmpeg !== undefined };
       return { code, signal, tasks, start };
     };
     const main = async (outsider: RequestRules['outsider']): Promise<EngineInit> => {

@@ -27,8 +27,6 @@ export interface EngineStart {
   role: 'client' | 'executor' | 'requests';
   /** The one folder of the daemon's disk that tasks can reach. */
   folder: string;
-  /** The browser is known to see that folder. */
-  sharesDisk: boolean;
   hasFfmpeg: boolean;
   /** The CDP commands that the daemon has sent in the engine's name. */
   opening?: OpeningCommand[];
