@@ -2,6 +2,7 @@ import { checkpoint } from './rows/checkpoint.ts';
 import { exec, remote } from './rows/commands.ts';
 import { contexts, suite } from './rows/contexts.ts';
 import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/engine.ts';
+import { files, largeFiles } from './rows/files.ts';
 import { firstClick } from './rows/first-click.ts';
 import { hugeReply } from './rows/huge-reply.ts';
 import { human, typing } from './rows/input.ts';
@@ -33,6 +34,8 @@ export const ROWS = [
   payloads,
   typing,
   human,
+  files,
+  largeFiles,
   remote,
   snapshot,
   repeats,
