@@ -2,7 +2,7 @@ import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { DESCRIBE_CONTEXT, END_CONTEXT, ONWARD_ID } from '@tabhold/protocol/engine/requests';
 import type { ClientHandle } from '../../browsers/broker-host.ts';
-import { type CallHead, type Message, parseMessage, readCallHead } from '../client-calls.ts';
+import { type CallHead, type Message, parseMessage, readCallHead, resultReply } from '../client-calls.ts';
 import { Engine, type EngineInit } from '../engine.ts';
 import { BatchRequests } from './batch-requests.ts';
 import { ClientDisk } from './client-disk.ts';
@@ -92,8 +92,11 @@ export class GuardedEngine implements ClientHandle {
     const whole = isRead ? parseMessage(data.toString()) : undefined;
     if (method === 'batch') this.#batches.began(id, whole?.params?.source);
     if (method === 'stop' && call.guid === 'tabhold') this.#batches.stopped();
-    if (method === 'dispose') this.#endContext(this.#contexts.find(call.guid)?.guid, whole?.params?.reason);
-    if (id !== undefined && !method.startsWith('__')) this.#unansweredById.set(id, { ...call, whole });
+    const ending = method === 'dispose' ? this.#contexts.find(call.guid) : undefined;
+    if (ending) this.#endContext(ending.guid, whole?.params?.reason);
+    // A request context's requests and responses are on this machine, so it has ended. The engine only drops its name.
+    if (ending?.guid === call.guid) this.#client.send(resultReply(call, {}));
+    else if (id !== undefined && !method.startsWith('__')) this.#unansweredById.set(id, { ...call, whole });
     this.#engine.receive(whole?.params?.clientCertificates ? withoutKeys(whole) : data);
   }
 
