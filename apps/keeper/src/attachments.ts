@@ -83,6 +83,12 @@ export class Attachments {
     return session;
   }
 
+  /** Its events stay on the control lane, whoever has a command for it. */
+  reserve(sessionId: string | undefined): void {
+    const session = this.get(sessionId);
+    if (session?.lane === this.#control) session.taken = true;
+  }
+
   sent(id: number, pending: Pending): void {
     this.#pendingById.set(id, pending);
     pending.session?.pendingIds.add(id);
@@ -93,6 +99,11 @@ export class Attachments {
     this.#pendingById.delete(id);
     pending?.session?.pendingIds.delete(id);
     return pending;
+  }
+
+  /** The other CDP sessions on its target. */
+  beside(session: Attachment): Attachment[] {
+    return [...this.#sessionById.values()].filter((other) => other !== session && other.targetId === session.targetId);
   }
 
   /** On this CDP session, or on any. */

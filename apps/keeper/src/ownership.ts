@@ -21,9 +21,9 @@ export class Ownership {
     }
   }
 
-  /** Whether a session opened this tab itself, if it is claimed. */
+  /** Whether a session opened this tab itself, if it is known to own it. What it gets without a claim, it has opened. */
   isOpened(targetId = ''): boolean | undefined {
-    return this.#claimed.get(targetId)?.opened;
+    return this.#claimed.get(targetId)?.opened ?? (this.#inferred.has(targetId) || undefined);
   }
 
   infer(id: string, lane: number | null = null): void {

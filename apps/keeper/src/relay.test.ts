@@ -406,3 +406,26 @@ test('shedding closes the fullest lane, and only when all together are over the 
   bench.relay.shed(99);
   expect(bench.told).toEqual([[CONTROL_LANE, [{ type: 'overflowed', lane: OTHER }]]]);
 });
+
+describe('a popup that the first release would start', () => {
+  const RELEASE = 'Runtime.runIfWaitingForDebugger';
+
+  beforeEach(() => {
+    const popup = { targetId: 'popup', openerId: 'mine', canAccessOpener: true };
+    for (const id of ['P1', 'P2']) bench.attach(id, 'B', popup, true);
+    bench.command(1, RELEASE, 'P1');
+  });
+
+  test('waits for the last, and the others are answered', () => {
+    expect([bench.ran, bench.told.at(-1)]).toEqual([[], [CLIENT, { id: 1, result: {}, sessionId: 'P1' }]]);
+    bench.command(2, RELEASE, 'P2', OTHER);
+
+    expect(bench.ran).toEqual([2]);
+  });
+
+  test('starts if the last CDP session to hold it ends', () => {
+    bench.event('Target.detachedFromTarget', { sessionId: 'P2' }, 'B');
+
+    expect(bench.released).toEqual(['P1']);
+  });
+});

@@ -1,6 +1,6 @@
 import { LOOK_OUT, type LookoutOrders, UNANSWERED } from '@tabhold/broker/lookout';
+import { SET_TERMS, type Terms } from '@tabhold/broker/own-contexts';
 import { FLOODED, type Flood } from '@tabhold/broker/reach';
-import type { Clock } from '@tabhold/channel/clock';
 import type { ChannelDriver } from '@tabhold/channel/driver';
 import { CONTROL_LANE, type Message } from '@tabhold/channel/outbox';
 import { readHeader, writeFailure } from '@tabhold/protocol/cdp/envelope';
@@ -12,35 +12,28 @@ import {
   decodeInstruction,
   encodeNote,
   LANE_LIMIT,
-  type Made,
   MESSAGE_LIMIT_MIB,
   type Note,
 } from '@tabhold/protocol/keeper/contract';
 import type { Protocol } from 'devtools-protocol';
 import { type Attachment, Attachments, type LaneEnd } from './attachments.ts';
 import { type Binding, decode, encode } from './binding.ts';
+import { DOWNLOAD_BEGINS } from './engine-tabs.ts';
 import { Floods } from './floods.ts';
 import { HostedEngines } from './hosting/hosted-engines.ts';
 import { InputPlayer } from './input-player.ts';
 import type { RelayedCommand } from './input-queue.ts';
 import { Lookouts } from './lookouts.ts';
-import { Ownership } from './ownership.ts';
-import { Releases } from './releases.ts';
-import { TargetNews } from './target-news.ts';
-import type { Unclaimed } from './unclaimed.ts';
+import { paramsOf } from './params.ts';
+import { TargetEvents, type TargetEventsParts } from './target-events.ts';
 
 const MESSAGE_LIMIT = MESSAGE_LIMIT_MIB * 2 ** 20;
 const TOO_LARGE = `The command ran, but its reply is over ${MESSAGE_LIMIT_MIB} MiB, the most that a keeper link carries. Ask for it in parts.`;
 
-export interface RelayOptions {
+export interface RelayOptions extends Pick<TargetEventsParts, 'anchorId' | 'contextId' | 'clock' | 'unclaimed'> {
   browser: Pick<Binding, 'send' | 'post' | 'call'>;
   /** A message's tag says that the broker needs it even when its client has gone, to clean up after that client. */
   driver: ChannelDriver<boolean>;
-  anchorId: string;
-  /** The keeper's own, which holds its page and its engines. */
-  contextId: string;
-  clock: Clock;
-  unclaimed: Pick<Unclaimed, 'add' | 'remove'>;
   quit(): void;
 }
 
@@ -50,7 +43,6 @@ export class Relay {
   readonly #control: LaneEnd = { id: CONTROL_LANE, open: true };
   readonly #laneById = new Map([[CONTROL_LANE, this.#control]]);
   readonly #sessions = new Attachments(this.#control);
-  readonly #ownership = new Ownership();
   readonly #lookouts = new Lookouts(
     (lane, message) => this.#forward(lane, message),
     (session) => this.#detach(session),
@@ -64,9 +56,7 @@ export class Relay {
   readonly #floods: Floods;
   readonly #player: InputPlayer;
   readonly #engines: HostedEngines;
-  /** Apart, so that a stranger's tab does not delay the news of a session's. */
-  readonly #news: Record<'ours' | 'strangers', TargetNews>;
-  readonly #releases: Releases;
+  readonly #targets: TargetEvents;
 
   constructor(options: RelayOptions) {
     this.#options = options;
@@ -77,12 +67,13 @@ export class Relay {
       failed: (lane, sessionId) => this.#note({ type: 'inputFailed', lane: lane.id, sessionId }),
       overflowed: (lane) => this.#overflow(lane),
     });
-    this.#releases = new Releases({
-      browser: options.browser,
-      clock: options.clock,
-      ownership: this.#ownership,
-      isCreating: () => this.#sessions.isUnderWay('Target.createTarget'),
+    this.#targets = new TargetEvents({
+      ...options,
+      sessions: this.#sessions,
+      engines: () => this.#engines,
       isGuarded: () => [...this.#laneById.values()].some(({ intercepts }) => intercepts),
+      pass: (lane, message, outlivesClient) => this.#pass(lane, message, outlivesClient),
+      sendNews: (message, delivered) => options.driver.send(CONTROL_LANE, message, false, delivered),
     });
     this.#floods = new Floods({
       browser: options.browser,
@@ -90,17 +81,14 @@ export class Relay {
       isUnderWay: (method, session) => this.#sessions.isUnderWay(method, session),
       flooded: (session, method) => this.#endFlood(session, method),
     });
-    const news = (): TargetNews =>
-      new TargetNews(options.clock, (message, delivered) =>
-        options.driver.send(CONTROL_LANE, message, false, delivered),
-      );
-    this.#news = { ours: news(), strangers: news() };
     this.#engines = new HostedEngines({
       toDaemon: (lane, text) => this.#forward(lane, text),
       toBrowser: (lane, header, text) => this.#submit(lane, header, text),
       take: (lane, sessionId) => Boolean(this.#sessions.use(sessionId, lane)?.top),
-      isOpened: (sessionId) => this.#ownership.isOpened(this.#sessions.get(sessionId)?.top?.targetId),
+      isOpened: (sessionId) => this.#targets.ownership.isOpened(this.#sessions.get(sessionId)?.top?.targetId),
       note: (note) => this.#note(note),
+      arrivals: this.#targets.arrivals,
+      toBroker: (event) => this.#forward(this.#control, event),
     });
   }
 
@@ -115,7 +103,7 @@ export class Relay {
         else this.#obey(lane, instruction, body);
         break;
       case 'claim':
-        this.#ownership.claim(instruction.added, instruction.removed);
+        this.#targets.ownership.claim(instruction.added, instruction.removed);
         for (const [id] of instruction.added) this.#options.unclaimed.remove(id);
         break;
       case 'drain':
@@ -127,7 +115,7 @@ export class Relay {
       case 'close':
         this.#close(lane);
         this.#laneById.delete(laneId);
-        this.#ownership.closedLane(laneId);
+        this.#targets.ownership.closedLane(laneId);
         break;
       default:
         this.#engines.obey(lane, instruction, body);
@@ -150,7 +138,7 @@ export class Relay {
   /** Whether a tab outside the sessions may depend on this CDP session's target. */
   isPublic(sessionId: string): boolean {
     const top = this.#sessions.get(sessionId)?.top;
-    return top ? !this.#ownership.owns(top) || this.#ownership.isPublic(top) : false;
+    return top ? !this.#targets.ownership.owns(top) || this.#targets.ownership.isPublic(top) : false;
   }
 
   /** Closes the fullest lane but the broker's own, if all together hold more than this. */
@@ -163,6 +151,7 @@ export class Relay {
 
   #obey(lane: LaneEnd, header: CommandHeader, text: string): void {
     if (header.method === LOOK_OUT || header.method === UNANSWERED) this.#lookOut(lane, header, text);
+    else if (header.method === SET_TERMS) this.#setTerms(header, text);
     else this.#submit(lane, header, text);
   }
 
@@ -178,11 +167,21 @@ export class Relay {
     if (!this.#chains.takeReply(id, () => reply)) this.#forward(lane, reply);
   }
 
+  #setTerms({ id, sessionId }: CommandHeader, command: string): void {
+    const home = this.#sessions.get(sessionId);
+    const terms = paramsOf<Terms>(command);
+    this.#sessions.reserve(terms.control);
+    if (home) this.#targets.arrivals.setTerms(home, terms);
+    this.#forward(this.#control, JSON.stringify({ id, result: {}, sessionId }));
+  }
+
   #run({ lane, session, header, text }: RelayedCommand): void {
-    if (session && header.method === 'Runtime.runIfWaitingForDebugger') session.starting = false;
+    const releases = session !== undefined && header.method === 'Runtime.runIfWaitingForDebugger';
     if (header.method === 'Fetch.enable') lane.intercepts = true;
     this.#sessions.sent(header.id, { lane, session, method: header.method });
-    this.#options.browser.send(text);
+    if (!releases || this.#targets.releases.admits(session)) this.#options.browser.send(text);
+    else this.#onReply(header.id, JSON.stringify({ id: header.id, result: {}, sessionId: session.id }));
+    if (releases) this.#targets.arrivals.advance();
   }
 
   #onReply(id: number, message: string): void {
@@ -190,14 +189,7 @@ export class Relay {
     if (session) this.#lookouts.answered(session, method);
     if (this.#player.takeReply(id, message)) return;
     if (!this.#chains.takeReply(id, () => message)) this.#pass(lane, message);
-    if (method !== 'Target.createTarget' && method !== 'Target.createBrowserContext') return;
-
-    const { result } = JSON.parse(message) as { result?: Made };
-    if (result && 'targetId' in result) this.#ownership.infer(result.targetId);
-    else if (result) this.#ownership.infer(result.browserContextId, lane.id);
-    // What the daemon makes at the root is not meant for a session.
-    if (result && session && lane === this.#control) this.#options.unclaimed.add(result, session.id);
-    this.#releases.decide();
+    this.#targets.answered(method, session, lane, message);
   }
 
   #onEvent(method: string, sessionId: string | undefined, message: string): void {
@@ -205,77 +197,35 @@ export class Relay {
     // An unknown CDP session is the keeper's own, with its page.
     if (sessionId !== undefined && !session) return;
     const lane = session?.lane ?? this.#control;
-    switch (method) {
-      case 'Target.attachedToTarget':
-        this.#onAttached(message, session);
-        break;
-      case 'Target.detachedFromTarget':
-        this.#onDetached(message, lane);
-        break;
-      case 'Target.targetCreated':
-      case 'Target.targetInfoChanged': {
-        const { targetInfo } = paramsOf<Protocol.Target.TargetCreatedEvent>(message);
-        this.#ownership.observe(targetInfo);
-        // The broker would hide the anchor by its URL, but it loses that for a moment if it is forced to navigate.
-        if (targetInfo.targetId === this.#options.anchorId) break;
-        if (targetInfo.browserContextId === this.#options.contextId) this.#engines.observe(targetInfo);
-        else if (method === 'Target.targetCreated' || lane !== this.#control) this.#pass(lane, message);
-        else this.#tellChange(targetInfo, sessionId, message);
-        break;
-      }
-      case 'Target.targetCrashed':
-        this.#engines.crashed(paramsOf<Protocol.Target.TargetCrashedEvent>(message).targetId);
-        this.#pass(lane, message);
-        break;
-      case 'Target.targetDestroyed': {
-        const { targetId } = paramsOf<Protocol.Target.TargetDestroyedEvent>(message);
-        this.#ownership.destroyed(targetId);
-        this.#options.unclaimed.remove(targetId);
-        for (const news of Object.values(this.#news)) news.forget(targetId);
-        this.#pass(lane, message);
-        break;
-      }
-      default:
-        if (session?.top) this.#floods.count(session, method, message.length);
-        // Chromium pauses a worker that starts again under a CDP session, and says so only by this.
-        if (method === 'Inspector.targetReloadedAfterCrash' && session?.top && isSharedWorker(session.top)) {
-          session.starting = true;
-          this.#releases.review(session);
-        }
-        if (session && this.#lookouts.hear(session, method, message)) break;
-        this.#pass(lane, message);
-        if (session) this.#player.observe(session, method);
+    if (method === 'Target.detachedFromTarget') return this.#onDetached(message, lane);
+    if (this.#targets.take(method, session, lane, message)) return;
+    if (method === DOWNLOAD_BEGINS) {
+      const { frameId } = paramsOf<Protocol.Browser.DownloadWillBeginEvent>(message);
+      for (const { shortCut } of this.#laneById.values()) shortCut?.tabs.setDownloading(frameId, true);
     }
-  }
-
-  #tellChange(target: Protocol.Target.TargetInfo, sessionId: string | undefined, message: string): void {
-    const { ours, strangers } = this.#news;
-    const [news, other] = this.#ownership.owns(target) ? [ours, strangers] : [strangers, ours];
-    other.forget(target.targetId);
-    news.changed(target.targetId, sessionId, message);
-  }
-
-  #onAttached(message: string, parent: Attachment | undefined): void {
-    const event = paramsOf<Protocol.Target.AttachedToTargetEvent>(message);
-    const session = this.#sessions.attached(event, parent);
-    this.#ownership.observe(event.targetInfo);
-    this.#releases.review(session);
-    // Of a worker the broker has to see the release answered, before it detaches.
-    const released = event.waitingForDebugger && !session.starting && !isSharedWorker(event.targetInfo);
-    const told = released ? message.replace(/("waitingForDebugger"\s*:\s*)true/, '$1false') : message;
-    this.#pass(session.lane, told, true);
+    if (session?.top) this.#floods.count(session, method, message.length);
+    // Chromium pauses a worker that starts again under a CDP session, and says so only by this.
+    if (method === 'Inspector.targetReloadedAfterCrash' && session?.top && isSharedWorker(session.top)) {
+      session.starting = true;
+      this.#targets.releases.review(session);
+    }
+    if (session && this.#lookouts.hear(session, method, message)) return;
+    this.#pass(lane, message);
+    if (session) this.#player.observe(session, method);
   }
 
   #onDetached(message: string, parentLane: LaneEnd): void {
     const session = this.#sessions.get(paramsOf<Protocol.Target.DetachedFromTargetEvent>(message).sessionId);
     this.#pass(session?.lane ?? parentLane, message, true);
     if (!session) return;
+    this.#targets.releases.ending(session);
+    this.#targets.arrivals.ending(session);
     for (const ended of this.#sessions.detached(session)) {
       this.#player.ended(ended);
       this.#lookouts.ended(ended);
       this.#chains.detached(ended.id);
     }
-    this.#releases.decide();
+    this.#targets.releases.decide();
   }
 
   /**
@@ -330,8 +280,4 @@ export class Relay {
     this.#options.driver.channel.withdraw(lane.id);
     this.#player.withdraw(lane);
   }
-}
-
-function paramsOf<Params>(message: string): Params {
-  return (JSON.parse(message) as { params: Params }).params;
 }

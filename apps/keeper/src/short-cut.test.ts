@@ -1,4 +1,4 @@
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { ShortCut } from './short-cut.ts';
 
 /** A short cut whose engine has been told of the page `P`. */
@@ -6,7 +6,9 @@ class Bench {
   readonly engine: any[] = [];
   readonly broker: any[] = [];
   readonly browser: any[] = [];
+  readonly reported: any[] = [];
   opened: boolean | undefined = true;
+  terms: any;
   readonly #shortCut = new ShortCut({
     ruled: new Set(['DOM.setFileInputFiles', 'Emulation.setEmulatedMedia', 'Runtime.runIfWaitingForDebugger']),
     toEngine: (text) => this.engine.push(JSON.parse(text)),
@@ -15,6 +17,8 @@ class Bench {
     toBrowser: (_header, text) => this.browser.push(JSON.parse(text)),
     take: (sessionId) => sessionId !== 'B',
     isOpened: () => this.opened,
+    terms: () => this.terms,
+    report: (ran) => this.reported.push(ran),
   });
 
   constructor() {
@@ -22,8 +26,8 @@ class Bench {
     this.engine.length = 0;
   }
 
-  send(id: number, method: string, sessionId = 'P', params?: object): void {
-    this.#shortCut.fromEngine(JSON.stringify({ id, method, params, sessionId }));
+  send(id: number, method: string, sessionId: string | null = 'P', params?: object): void {
+    this.#shortCut.fromEngine(JSON.stringify({ id, method, params, sessionId: sessionId ?? undefined }));
   }
 
   /** The broker forwards a command of the engine. */
@@ -44,7 +48,11 @@ class Bench {
 
 const attached = (child: string, sessionId?: string) => ({
   method: 'Target.attachedToTarget',
-  params: { sessionId: child, targetInfo: { type: 'page' }, waitingForDebugger: true },
+  params: {
+    sessionId: child,
+    targetInfo: { type: 'page', targetId: `tab ${child}`, url: '' },
+    waitingForDebugger: true,
+  },
   sessionId,
 });
 const methods = (messages: any[]) => messages.map(({ method }) => method);
@@ -143,4 +151,69 @@ test("a page's end fails what was under way in it and in its frames, and takes t
 
   expect(bench.engine.slice(1)).toMatchObject([{ method: 'Target.detachedFromTarget' }, { id: 1, error: {} }]);
   expect(bench.broker).toMatchObject([{ id: 2 }]);
+});
+
+test('the detach of a child that has ended is refused here, and holds up nothing', () => {
+  bench.send(1, 'Target.detachFromTarget', 'P', { sessionId: 'ended' });
+  bench.send(2, 'Page.enable');
+
+  expect([bench.engine, bench.broker, bench.browser]).toMatchObject([[{ id: 1, error: {} }], [], [{}]]);
+});
+
+describe('a context that the engine has made', () => {
+  const atRoot = (id: number, method: string, params: object) => bench.send(id, method, null, params);
+  const answerLast = (result: object) => bench.fromBrowser({ id: bench.browser.at(-1).id, result, sessionId: 'HOME' });
+
+  beforeEach(() => {
+    const downloads = { behavior: 'allowAndName', downloadPath: '/staging' };
+    bench.terms = { home: 'HOME', control: 'CONTROL', attacher: 'A', makesContexts: true, personal: true, downloads };
+    atRoot(1, 'Target.createBrowserContext', { disposeOnDetach: false });
+    answerLast({ browserContextId: 'own' });
+  });
+
+  test('ends with its CDP session, and the broker is told of it', () => {
+    expect(bench.browser).toMatchObject([{ sessionId: 'HOME', params: { disposeOnDetach: true } }]);
+    expect(bench.reported).toMatchObject([{ result: { browserContextId: 'own' } }]);
+    expect([bench.engine, bench.broker]).toEqual([[{ id: 1, result: { browserContextId: 'own' } }], []]);
+  });
+
+  test.each([
+    ['Storage.getCookies', {}],
+    ['Storage.getCookies', { browserContextId: 'foreign' }],
+    ['Browser.grantPermissions', { browserContextId: 'foreign' }],
+    ['Browser.setDownloadBehavior', { browserContextId: 'foreign', behavior: 'deny' }],
+    ['Target.disposeBrowserContext', { browserContextId: 'foreign' }],
+    ['Target.createTarget', { url: 'about:blank' }],
+    ['Target.createTarget', { url: 'https://a.test/', browserContextId: 'own' }],
+    ['Target.closeTarget', { targetId: 'foreign', browserContextId: 'own' }],
+    ['Target.attachToTarget', { targetId: 'foreign', browserContextId: 'own' }],
+  ])('does not let %s with %j pass the broker by', (method, params) => {
+    atRoot(2, method, params);
+
+    expect([methods(bench.broker), bench.browser.length]).toEqual([[method], 1]);
+  });
+
+  test('is no longer its own once it is disposed of', () => {
+    atRoot(2, 'Target.disposeBrowserContext', { browserContextId: 'own' });
+    answerLast({});
+    atRoot(3, 'Storage.getCookies', { browserContextId: 'own' });
+
+    expect(methods(bench.broker)).toEqual(['Storage.getCookies']);
+  });
+
+  test("keeps its downloads where the broker wants them, and not in the engine's folder", () => {
+    atRoot(2, 'Browser.setDownloadBehavior', { browserContextId: 'own', behavior: 'allow', downloadPath: '/mine' });
+
+    expect(bench.browser[1]).toMatchObject({ sessionId: 'CONTROL', params: { downloadPath: '/staging' } });
+  });
+
+  test("has a new tab announced before it is answered, behind a person's", () => {
+    atRoot(2, 'Target.createTarget', { url: 'about:blank', browserContextId: 'own' });
+    answerLast({ targetId: 'tab N' });
+    expect(bench.engine).toHaveLength(1);
+    bench.fromBroker(attached('N'));
+
+    expect(bench.browser[1].params.background).toBe(true);
+    expect(bench.engine.slice(1)).toMatchObject([{ method: 'Target.attachedToTarget' }, { id: 2, result: {} }]);
+  });
 });

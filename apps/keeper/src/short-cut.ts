@@ -1,6 +1,7 @@
 import {
   ANSWERS_REQUEST,
   BROWSER_WIDE,
+  COPY_ID,
   MAX_COMMAND_BYTES,
   MAX_PENDING_CALLS,
   OBSERVED_EVENTS,
@@ -13,21 +14,23 @@ import type { EventParams } from '@tabhold/protocol/cdp/types';
 import { FIRST_OPENING_ID } from '@tabhold/protocol/engine/messages';
 import type { CommandHeader } from '@tabhold/protocol/keeper/contract';
 import { decode } from './binding.ts';
+import { EngineTabs } from './engine-tabs.ts';
+import { type EngineCommand, OwnContexts, type OwnContextsParts, type Route } from './own-contexts.ts';
 
 /** Their rules only take note of them. So they run here, and the broker gets a copy whose forwarding is not run again. */
-const NOTED = /^(Runtime\.runIfWaitingForDebugger|Emulation\.(set|clear)DeviceMetricsOverride)$/;
-/** An engine's own ids are positive. */
-const COPY_ID = 0;
+const NOTED =
+  /^(Runtime\.runIfWaitingForDebugger|Emulation\.(set|clear)DeviceMetricsOverride|Fetch\.(en|dis)able|Security\.setIgnoreCertificateErrors)$/;
 /** A client expects these replies after the broker's events about targets, so they come by the broker too. */
-const AFTER_EVENTS = /^Target\.(?!createBrowserContext$)/;
+const AFTER_EVENTS = /^Target\./;
 
+const CLOSED = 'Target closed before it answered.';
 const BEYOND_LIMITS = `tabhold did not send the command: it is over 100 MiB, or ${MAX_PENDING_CALLS} calls are already unanswered.`;
 /** The broker's ids have ten digits. */
 const LAST_ID = 999_999_999;
 
 let lastId = 0;
 
-export interface ShortCutParts {
+export interface ShortCutParts extends Omit<OwnContextsParts, 'tabs'> {
   /** The methods that have a rule in the broker, beside the browser-wide domains. */
   ruled: ReadonlySet<string>;
   toEngine(message: string): void;
@@ -42,14 +45,7 @@ export interface ShortCutParts {
   isOpened(sessionId: string): boolean | undefined;
 }
 
-interface EngineCommand {
-  id: number;
-  method: string;
-  params?: { flatten?: boolean; sessionId?: string; requestId?: string };
-  sessionId?: string;
-}
-
-/** A CDP session that the broker has announced to the engine, or one attached below that. */
+/** A CDP session that has been announced to the engine, or one attached below that. */
 interface Grant {
   parentId: string | undefined;
   /** It was attached automatically, and the engine has not yet let it run. */
@@ -62,16 +58,21 @@ interface Grant {
 
 /**
  * Routes one engine's CDP. The engine is a client of the broker, but on its granted CDP sessions a command without a
- * rule goes straight to the browser, and events come straight back.
+ * rule goes straight to the browser, and events come straight back. So does a command on one of its own contexts.
  */
 export class ShortCut {
+  readonly tabs = new EngineTabs((method, params) => this.#tell(method, undefined, JSON.stringify({ method, params })));
+  readonly contexts: OwnContexts;
+  isStopped = false;
   readonly #grantById = new Map<string | undefined, Grant>();
-  /** By the engine's id: the CDP session of each command that is unanswered. */
-  readonly #unanswered = new Map<number, string | undefined>();
+  /** By the engine's id: each command that is unanswered, without params that are of no later use. */
+  readonly #unanswered = new Map<number, EngineCommand & { route?: Route }>();
   /** By the browser's id: whose reply it is, and whether the broker waits for it too. */
   readonly #running = new Map<number, { id: number; sessionId: string | undefined; forBroker: boolean }>();
 
-  constructor(private readonly parts: ShortCutParts) {}
+  constructor(private readonly parts: ShortCutParts) {
+    this.contexts = new OwnContexts({ ...parts, tabs: this.tabs });
+  }
 
   /** Throws if it is not JSON. */
   fromEngine(text: string): void {
@@ -79,8 +80,11 @@ export class ShortCut {
     const grant = this.#grantById.get(command.sessionId);
     const tooLarge = text.length > MAX_COMMAND_BYTES;
     if (tooLarge || this.#unanswered.size >= MAX_PENDING_CALLS) return this.#refuse(command, tooLarge);
-    this.#unanswered.set(command.id, command.sessionId);
-    if (!grant) this.parts.toBroker(text);
+    const { sessionId, params } = command;
+    const route = this.contexts.route(command);
+    this.#unanswered.set(command.id, { ...command, params: sessionId === undefined ? params : undefined, route });
+    if (!grant && route) this.#run(command);
+    else if (!grant) this.parts.toBroker(text);
     else if (UNBLOCKING.has(command.method) && !this.#needsBroker(command, grant)) this.#runHere(command, grant);
     else if (grant.held.push(command) === 1) this.#advance(grant);
   }
@@ -89,6 +93,7 @@ export class ShortCut {
     const { id, method = '', sessionId } = readHeader(message);
     if (id !== undefined && id >= FIRST_OPENING_ID) this.parts.toEngine(message);
     else if (id !== undefined) this.#answer(id, message);
+    else if (sessionId === undefined) this.tabs.fromBroker(method, JSON.parse(message).params);
     // The engine has had these already. They were copied to the broker, which passes them on as to any client.
     else if (!(OBSERVED_EVENTS.has(method) && this.#grantById.has(sessionId))) this.#tell(method, sessionId, message);
   }
@@ -97,7 +102,7 @@ export class ShortCut {
   forwarded(header: CommandHeader, text: string): void {
     const { id, method, sessionId, clientId = -1 } = header;
     if (clientId === COPY_ID) return this.parts.replyToBroker(JSON.stringify({ id, result: {}, sessionId }));
-    const askedOn = this.#unanswered.get(clientId);
+    const askedOn = this.#unanswered.get(clientId)?.sessionId;
     if (this.#unanswered.has(clientId) && !AFTER_EVENTS.test(method)) {
       this.#running.set(id, { id: clientId, sessionId: askedOn, forBroker: true });
     }
@@ -109,7 +114,10 @@ export class ShortCut {
   fromBrowser(message: string): boolean {
     const { id, method = '', sessionId } = readHeader(message);
     if (id === undefined) {
-      if (!this.#grantById.has(sessionId)) return false;
+      if (!this.#grantById.has(sessionId)) {
+        if (method === 'Target.detachedFromTarget') this.tabs.ended(JSON.parse(message).params.sessionId);
+        return false;
+      }
       this.#tell(method, sessionId, decode(message));
       return !OBSERVED_EVENTS.has(method);
     }
@@ -132,6 +140,7 @@ export class ShortCut {
 
   /** The engine has ended. What it has not yet sent never runs. */
   stop(): void {
+    this.isStopped = true;
     for (const grant of this.#grantById.values()) grant.held = [];
   }
 
@@ -157,30 +166,49 @@ export class ShortCut {
   }
 
   /** The broker's rules for a target's CDP session, where the keeper can apply them. */
-  #needsBroker({ method, params, sessionId = '' }: EngineCommand, { settingUp }: Grant): boolean {
-    if (NOTED.test(method)) return false;
+  #needsBroker({ id, method, params, sessionId = '' }: EngineCommand, { settingUp }: Grant): boolean {
+    if (NOTED.test(method) || this.#unanswered.get(id)?.route) return false;
     if (method === 'Target.setAutoAttach') return params?.flatten !== true;
-    if (method === 'Target.detachFromTarget') return this.#grantById.get(params?.sessionId)?.parentId !== sessionId;
+    if (method === 'Target.detachFromTarget') {
+      const named = this.#grantById.get(params?.sessionId);
+      return named ? named.parentId !== sessionId : params?.sessionId === undefined;
+    }
     if (method === 'Emulation.setEmulatedMedia') return settingUp && this.parts.isOpened(sessionId) === undefined;
     return this.parts.ruled.has(method) || BROWSER_WIDE.test(method);
   }
 
-  #runHere({ id, method, params, sessionId = '' }: EngineCommand, grant: Grant): void {
+  #runHere(command: EngineCommand, grant: Grant): void {
+    const { id, method, params, sessionId = '' } = command;
     if (method === 'Emulation.setEmulatedMedia' && grant.settingUp && !this.parts.isOpened(sessionId)) {
       return this.#answer(id, JSON.stringify({ id, result: {}, sessionId }));
     }
+    // Playwright lets go of a service worker that a navigation may have detached already.
+    if (method === 'Target.detachFromTarget' && !this.#grantById.has(params.sessionId))
+      return this.#answer(id, writeFailure(id, sessionId, 'No session with given id'));
     if (method === 'Runtime.runIfWaitingForDebugger') grant.settingUp = false;
     if (NOTED.test(method)) this.parts.toBroker(JSON.stringify({ id: COPY_ID, method, params, sessionId }));
+    this.#run(command);
+  }
+
+  #run(command: EngineCommand): void {
+    const { id, method } = command;
+    const { sessionId, params } = this.#unanswered.get(id)?.route ?? command;
     const header = { id: nextId(), method, sessionId };
-    this.#running.set(header.id, { id, sessionId, forBroker: false });
+    this.#running.set(header.id, { id, sessionId: command.sessionId, forBroker: false });
     this.parts.toBrowser({ type: 'command', ...header }, JSON.stringify({ ...header, params }));
   }
 
   /** Only the first answer to a command counts. */
   #answer(id: number, reply: string): void {
-    const sessionId = this.#unanswered.get(id);
-    if (!this.#unanswered.delete(id)) return;
-    this.parts.toEngine(reply);
+    const command = this.#unanswered.get(id);
+    if (!command) return;
+    this.#unanswered.delete(id);
+    const { method, route, sessionId } = command;
+    this.contexts.answered(command, route, reply);
+    const made = route && method === 'Target.createTarget' && JSON.parse(reply).result?.targetId;
+    if (made)
+      this.tabs.whenTold(made, (isThere) => this.parts.toEngine(isThere ? reply : writeFailure(id, sessionId, CLOSED)));
+    else this.parts.toEngine(reply);
     this.#passed(id, sessionId);
   }
 
@@ -207,7 +235,7 @@ export class ShortCut {
     const lost = [...this.#running].filter(([, command]) => command.sessionId === sessionId);
     for (const [browserId] of lost) this.#running.delete(browserId);
     for (const { id } of [...lost.map(([, command]) => command), ...held]) {
-      this.#answer(id, writeFailure(id, sessionId, 'Target closed before it answered.'));
+      this.#answer(id, writeFailure(id, sessionId, CLOSED));
     }
   }
 }

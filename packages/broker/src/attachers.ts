@@ -7,12 +7,20 @@ import { Part } from './steps.ts';
 /** Arming attaches to every existing tab once, so an attacher waits this long for another client before it goes. */
 const LINGER_MS = 60_000;
 
+interface Uses {
+  attachers: Set<Attacher>;
+  exchange: Exchange;
+  spares: Pick<Spares, 'take'>;
+  /** Which attacher serves which client may have changed. */
+  changed(): void;
+}
+
 /**
  * Only a CDP session that auto-attached can run an init script first in every kind of popup, but with auto-attach
  * on each client, each would pause every tab of the browser. So clients of different sessions share an attacher,
  * which hands each paused target to its owner's client. There are as many as the busiest session has clients.
  */
-export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchange; spares: Pick<Spares, 'take'> }> {
+export class Attachers extends Part<Uses> {
   find(sessionId: string): Attacher | undefined {
     return [...this.uses.attachers].find((attacher) => attacher.sessionId === sessionId);
   }
@@ -29,11 +37,13 @@ export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchan
     const attacher = [...this.uses.attachers].find((one) => !one.viewsBySession.has(session)) ?? this.#arm();
     attacher.viewsBySession.set(session, view);
     this.steps.cancel(attacher.idleTimer);
+    this.uses.changed();
     return attacher;
   }
 
   unsubscribe(attacher: Attacher, view: View): void {
     attacher.viewsBySession.delete(view.cdp.client.session);
+    this.uses.changed();
     this.#linger(attacher);
   }
 
@@ -49,6 +59,8 @@ export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchan
     spares.take((reply) => {
       if (reply.error) return this.#armed(attacher, reply);
       attacher.sessionId = reply.result.sessionId;
+      // First, or the keeper would let go of a target that this attacher has paused for a guard.
+      this.uses.changed();
       const params = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
       exchange.request({ ...ROOT, ...reply.result }, 'Target.setAutoAttach', params, (set) =>
         this.#armed(attacher, set),
@@ -61,6 +73,7 @@ export class Attachers extends Part<{ attachers: Set<Attacher>; exchange: Exchan
     const { waiting } = attacher;
     attacher.waiting = null;
     if (reply.error) this.uses.attachers.delete(attacher);
+    this.uses.changed();
     for (const next of waiting ?? []) next(reply);
     this.#linger(attacher);
   }

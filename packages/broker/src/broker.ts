@@ -11,8 +11,10 @@ import type { Effects } from './effects.ts';
 import { Exchange, eventParams } from './exchange.ts';
 import { FollowedLinks } from './followed-links.ts';
 import { Foreground } from './foreground.ts';
+import { KeeperTerms } from './keeper-terms.ts';
 import { Lookouts } from './lookouts.ts';
 import { Monitors } from './monitors.ts';
+import { RAN, type Ran } from './own-contexts.ts';
 import { PausedRequests } from './paused-requests.ts';
 import { PlainLoads } from './plain-loads.ts';
 import { Probes } from './probes.ts';
@@ -45,6 +47,7 @@ export interface Broker {
   readonly commands: Commands;
   readonly cdpSessions: Pick<CdpSessions, 'emit' | 'olderThan'>;
   readonly scope: Scope;
+  readonly keeperTerms: Pick<KeeperTerms, 'downloads'>;
   readonly rules: Pick<Book, 'add' | 'methods'>;
   /** Takes one whole message from the browser, and may write into it. */
   receive(data: Uint8Array): void;
@@ -61,7 +64,12 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   const probes = new Probes(steps, { exchange, link: effects });
   const links = new FollowedLinks(steps, { state, exchange });
   const spares = new Spares(exchange);
-  const attachers = new Attachers(steps, { attachers: state.attachers, exchange, spares });
+  const attachers = new Attachers(steps, {
+    attachers: state.attachers,
+    exchange,
+    spares,
+    changed: () => keeperTerms.update(),
+  });
   const viewports = viewportRules(state.viewports, exchange);
 
   const targets: Targets = new Targets(state.targets, steps, effects, {
@@ -135,6 +143,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   const scope = new Scope(targets, state.facts);
   const rules = new Book(targets);
   const commands = new Commands(steps, { rules, exchange, pausedRequests, effects });
+  const keeperTerms: KeeperTerms = new KeeperTerms({ state, exchange, rules, commands });
   const clients = new Clients(steps, {
     clientsByLane: state.clientsByLane,
     exchange,
@@ -188,6 +197,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   function onClientEvent(cdp: CdpSession, message: BrowserMessage): void {
     const { method } = message;
     if (cdp.state !== 'announced') return;
+    if (method === RAN) return keeperTerms.ran(cdp, eventParams(message) as Ran);
     pausedRequests.event(cdp, method);
     if (method === 'Runtime.exceptionThrown') lookouts.exception(cdp, message);
     if (method === 'Debugger.paused' || method === 'Debugger.resumed') cdp.atBreakpoint = method === 'Debugger.paused';
@@ -219,7 +229,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
 
   return {
     ...{ steps, exchange, targets, tabs, probes, troubles, attachers, clients, commands, cdpSessions, scope, rules },
-    ...{ monitors, lookouts },
+    ...{ monitors, lookouts, keeperTerms },
     receive: (data) => steps.guard(null, () => route(readMessage(data))),
     overflowed(lane): void {
       clients.overflowed(lane);

@@ -18,6 +18,8 @@ const LEAVE_CACHE = `if (top === self) addEventListener('freeze', () => {
   channels[1].postMessage(0);
 }, true)`;
 
+export const PLAIN_LOAD_SCRIPT = { source: LEAVE_CACHE, worldName: WORLD };
+
 /**
  * Makes every navigation of a session's tab a plain load, as in a browser that a client launched. Playwright cannot
  * follow a page that comes out of the back/forward cache, and no client can follow one that was prerendered.
@@ -30,7 +32,7 @@ export class PlainLoads {
 
   /** The current document is left alone. With `runImmediately`, a reload from behind a dialog crashed the renderer. */
   start(chain: Chain, page: On): void {
-    chain.call('Page.addScriptToEvaluateOnNewDocument', { source: LEAVE_CACHE, worldName: WORLD }, page);
+    chain.call('Page.addScriptToEvaluateOnNewDocument', PLAIN_LOAD_SCRIPT, page);
   }
 
   /** Chromium starts no prerender under a page that is attached. This has it tell of those that it had started. */

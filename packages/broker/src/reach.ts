@@ -14,6 +14,9 @@ export const OBSERVED_EVENTS: ReadonlySet<string> = new Set([
   'Inspector.targetReloadedAfterCrash',
 ]);
 
+/** Of a command that has run in the keeper, and of which the broker only takes note. An engine's own ids are positive. */
+export const COPY_ID = 0;
+
 export const MAX_PENDING_CALLS = 10_000;
 /** Chromium closes the socket, which all clients share, on a message over 100 MiB. The margin is for our envelope. */
 export const MAX_COMMAND_BYTES = 100 * 2 ** 20 - 1024;

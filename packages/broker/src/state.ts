@@ -31,7 +31,13 @@ export interface Session {
   readonly label: string;
   /** The browser context of an isolated session. */
   readonly contextId: string | null;
-  readonly options: { allTabs: boolean; captureDownloads: boolean; pipelineInput: boolean; extensions?: boolean };
+  readonly options: {
+    allTabs: boolean;
+    captureDownloads: boolean;
+    pipelineInput: boolean;
+    extensions?: boolean;
+    proxy?: string;
+  };
   /** By target id. A tab that the session did not open was adopted. */
   readonly tabs: Map<string, { opened: boolean }>;
 }

@@ -1,6 +1,7 @@
 import type { Outcome, Params, Result } from '@tabhold/protocol/cdp/types';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
+import { tabParams } from './own-contexts.ts';
 import type { Spares } from './spares.ts';
 import { type Address, type BrokerState, type Next, ROOT, type Session } from './state.ts';
 import { Part } from './steps.ts';
@@ -42,8 +43,7 @@ export class Tabs extends Part<Uses> {
   /** Opens a target that belongs to the session from the moment that anyone hears of it. */
   open(session: Session, via: Address, asked: Params<'Target.createTarget'>, next: Next<Created>): void {
     const { state, exchange, targets, effects } = this.uses;
-    // Behind the tab that a person may be looking at, unless the caller says otherwise.
-    const params = { ...(state.facts.personal && asked.focus === undefined && { background: true }), ...asked };
+    const params = tabParams(asked, state.facts.personal);
     // Auto-attach pauses the first navigation of a popup, but not that of a tab made this way.
     const loadLater = !/^(about:blank)?$/.test(params.url) && !params.hidden && effects.loadsTabs(session);
     if (loadLater) params.url = 'about:blank';

@@ -1,7 +1,10 @@
+import { RAN } from '@tabhold/broker/own-contexts';
 import type { TargetInfo } from '@tabhold/protocol/cdp/types';
 import { Kind } from '@tabhold/protocol/engine/messages';
 import type { EngineInstruction, EngineState, Note } from '@tabhold/protocol/keeper/contract';
+import type { Arrivals } from '../arrivals.ts';
 import type { LaneEnd } from '../attachments.ts';
+import { encode } from '../binding.ts';
 import { ShortCut, type ShortCutParts } from '../short-cut.ts';
 import { EngineCodes } from './engine-codes.ts';
 import { EngineFrame } from './engine-frame.ts';
@@ -12,6 +15,9 @@ export interface EngineSurroundings extends Pick<ShortCutParts, 'isOpened'> {
   toBrowser(lane: LaneEnd, ...command: Parameters<ShortCutParts['toBrowser']>): void;
   take(lane: LaneEnd, sessionId: string): boolean;
   note(note: Note): void;
+  arrivals: Pick<Arrivals, 'termsOf'>;
+  /** On the control lane, and so ahead of all that follows from it. */
+  toBroker(event: string): void;
 }
 
 interface Hosted {
@@ -77,6 +83,9 @@ export class HostedEngines {
       toBrowser: (header, text) => relay.toBrowser(lane, header, text),
       take: (sessionId) => relay.take(lane, sessionId),
       isOpened: relay.isOpened,
+      terms: () => relay.arrivals.termsOf(lane),
+      report: (ran) =>
+        relay.toBroker(encode({ method: RAN, params: ran, sessionId: relay.arrivals.termsOf(lane)?.home })),
     });
   }
 

@@ -4,6 +4,7 @@ import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { Commands } from '../commands.ts';
 import type { Effects } from '../effects.ts';
 import type { Exchange } from '../exchange.ts';
+import { IN_CONTEXT } from '../own-contexts.ts';
 import { browserOf, type FollowUps, forward, HOLD, LATER, type Rules, reply, type Verdict } from '../rule.ts';
 import type { Scope } from '../scope.ts';
 import { type Command, topOf } from '../state.ts';
@@ -27,12 +28,7 @@ export class BrowserRules extends Part<Uses> implements RuleSet {
     'Browser.close': (_, command) => this.#endBridge(command),
     'Browser.crash': (_, command) => this.#endBridge(command),
 
-    'Browser.grantPermissions': this.uses.scope.inOwnContext,
-    'Browser.setPermission': this.uses.scope.inOwnContext,
-    'Browser.resetPermissions': this.uses.scope.inOwnContext,
-    'Storage.getCookies': this.uses.scope.inOwnContext,
-    'Storage.setCookies': this.uses.scope.inOwnContext,
-    'Storage.clearCookies': this.uses.scope.inOwnContext,
+    ...Object.fromEntries(IN_CONTEXT.map((method) => [method, this.uses.scope.inOwnContext])),
 
     'Browser.getWindowForTarget': (params, command) => {
       const { info } = this.uses.scope.target(command.client, params.targetId ?? topOf(command.cdp).info.targetId);

@@ -6,6 +6,7 @@ import { type CdpSessions, outerOf } from '../cdp-sessions.ts';
 import type { Commands } from '../commands.ts';
 import type { Discovery } from '../discovery.ts';
 import type { Effects } from '../effects.ts';
+import { contextParams } from '../own-contexts.ts';
 import { answer, browserOf, type FollowUps, forward, LATER, type Rules, reply, type Verdict } from '../rule.ts';
 import type { Scope } from '../scope.ts';
 import type { CdpSession, Command, Next, View } from '../state.ts';
@@ -110,7 +111,7 @@ export class TargetRules extends Part<Uses> implements RuleSet {
     'Target.openDevTools': this.uses.scope.onVisibleTarget,
     'Target.getDevToolsTarget': this.uses.scope.onVisibleTarget,
 
-    'Target.createBrowserContext': (params, { client }) => forward({ ...params, disposeOnDetach: true }, client.home),
+    'Target.createBrowserContext': (params, { client }) => forward(contextParams(params), client.home),
 
     'Target.disposeBrowserContext': ({ browserContextId }, { client }) => {
       if (this.uses.targets.contextsOf(client).includes(browserContextId)) return forward(undefined, client.home);
