@@ -95,7 +95,7 @@ type Events = { event: [BrowserMessage]; cdpSessionClosed: [CdpSession]; context
 export class BrokerHost extends EventEmitter<Events> {
   readonly targets: Broker['targets'];
   /** For the features that add rules. */
-  readonly core: Pick<Broker, 'rules' | 'scope' | 'commands' | 'cdpSessions' | 'exchange'>;
+  readonly core: Pick<Broker, 'rules' | 'scope' | 'commands' | 'cdpSessions' | 'exchange' | 'keeperTerms'>;
   readonly #state: BrokerState;
   readonly #broker: Broker;
   readonly #lanes = new Map<number, Lane>();

@@ -23,6 +23,7 @@ const MAX_UNDER_WAY = 10_000;
 export class Downloads {
   readonly #broker: BrokerHost;
   readonly #staging: Staging;
+  readonly #capturing: Request;
   /** Oldest first. The default context's key is undefined. */
   readonly #requestsByContextId = new Map<string | undefined, Map<CdpSession, Request>>();
   readonly #downloadsByGuid = new Map<string, Download>();
@@ -30,6 +31,8 @@ export class Downloads {
   constructor(broker: BrokerHost) {
     this.#broker = broker;
     this.#staging = new Staging(broker);
+    this.#capturing = { behavior: 'allowAndName', downloadPath: this.#staging.path, eventsEnabled: true };
+    broker.core.keeperTerms.downloads = this.#capturing;
     broker.on('cdpSessionClosed', (cdp) => this.#forget(cdp));
     broker.on('contextDisposed', (contextId) => this.#forgetContext(contextId));
     broker.on('event', (event) => {
@@ -157,9 +160,8 @@ export class Downloads {
       ([{ client }, { behavior }]) => behavior !== 'default' && (!personal || client.session.options.captureDownloads),
     );
     await this.#broker.call('Browser.setDownloadBehavior', {
-      ...(captured ? { behavior: 'allowAndName', downloadPath: this.#staging.path } : { behavior: 'default' }),
+      ...(captured ? this.#capturing : { behavior: 'default', eventsEnabled: true }),
       browserContextId,
-      eventsEnabled: true,
     });
   }
 
