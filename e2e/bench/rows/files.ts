@@ -49,7 +49,7 @@ async function startSession(disk: ChromiumOptions, linked: boolean) {
   const link = linked ? await startLink(browser) : undefined;
   const session = await tabhold.api('POST', '/v1/sessions', { attach: (link ?? browser).url });
   const page = await (await connectToEngine(await playwrightUrl(tabhold, session))).context.newPage();
-  return { tabhold, link, page };
+  return { tabhold, link, session, page };
 }
 
 export const files: Row = {
@@ -57,8 +57,9 @@ export const files: Row = {
   about: 'round trips for a small upload, a small download and human gestures, with a browser on another disk (Linux)',
   async measure() {
     const file = await serveFile(SMALL);
-    const { tabhold, link, page } = await startSession(ownDisk(), true);
-    const exec = (script: string) => tabhold.text('exec', '-e', script);
+    const { tabhold, link, session, page } = await startSession(ownDisk(), true);
+    let { id } = session;
+    const exec = (script: string) => tabhold.text('exec', '-s', id, '-e', script);
     const clients = { '`exec`': exec, '`chromium.connect`': (script: string) => asFunction(script)(page) };
     const works = Object.entries(clients).flatMap(([client, run]) =>
       [
@@ -71,6 +72,16 @@ export const files: Row = {
         run: () => run(script),
       })),
     );
+    const first = {
+      name: "a session's first click and `saveAs`, `exec`",
+      atMost: 3.5,
+      async prepare() {
+        ({ id } = await tabhold.api('POST', '/v1/sessions', { attach: link.url }));
+        await exec(file.open);
+      },
+      run: () => exec(file.download),
+      check: file.checkDownload,
+    };
     // Chance would otherwise add more to a gesture's time than the link does.
     const form = `await page.setContent('<input style="width: 9px" onclick="document.title = 1">'); await human.click('input');
       await page.evaluate('document.title = 0')`;
@@ -84,7 +95,7 @@ export const files: Row = {
       run: () => exec(script),
       check: async () => equal(await exec(`page.evaluate('document.title + document.activeElement.value')`), leaves),
     }));
-    return roundTrips(link, [...works, ...gestures]);
+    return roundTrips(link, [...works, ...gestures, first]);
   },
 };
 

@@ -58,6 +58,9 @@ export const human: Row = {
       Object.assign(contestants, { [`near ${mode}`]: at(0), [`far ${mode}`]: at(rttMs / 2) });
     }
     const ms = await interleave(contestants, { rounds: 3, warmUp: 0 });
-    return MODES.map((mode) => extraRoundTrips(`${mode} link`, ms[`far ${mode}`], ms[`near ${mode}`], rttMs, 20));
+    const atMost = { direct: 20, keeper: 4 };
+    return MODES.map((mode) =>
+      extraRoundTrips(`${mode} link`, ms[`far ${mode}`], ms[`near ${mode}`], rttMs, atMost[mode]),
+    );
   },
 };
