@@ -136,7 +136,8 @@ test('after a drop the known websocket is dialled first, and discovery only when
     await expect.poll(() => browserOf(tabhold, session)).toMatchObject({ state: 'ready', link: { drops } });
     return kinds(gateway.requests);
   };
-  expect(await requestsToRecover(1)).toEqual(['upgrade']);
+  // The first asks for the keeper's own websocket, which this gateway does not serve.
+  expect(await requestsToRecover(1)).toEqual(['upgrade', 'upgrade']);
   ticket++;
   expect(await requestsToRecover(2)).toEqual(['upgrade', 'discovery', 'upgrade']);
   await expectWorking(session);

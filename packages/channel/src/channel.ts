@@ -68,6 +68,11 @@ export class Channel<Tag> {
     return this.#outbox.count + this.#unacked.filter(({ frame, withdrawn }) => frame.completes && !withdrawn).length;
   }
 
+  /** The number of the first frame that waits for its ack, if any does. */
+  get oldestUnacked(): number | null {
+    return this.#unacked.length > 0 ? this.#acked : null;
+  }
+
   /** The size of what waits for the window in a lane, leaving out one large message. */
   backlog(lane: number): number {
     return this.#outbox.backlog(lane);

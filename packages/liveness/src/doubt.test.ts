@@ -104,7 +104,15 @@ class Link {
     this.#opensAt = null;
     this.#socket = this.#open();
     this.doubt.connected(this.now);
-    if (this.#call) this.#send();
+    if (this.#call?.piecesLeft) this.#send();
+    else this.#socket.up.send(100, () => this.#acknowledge());
+  }
+
+  #acknowledge(): void {
+    this.#socket.down.send(50, () => {
+      this.doubt.heard(50, this.now);
+      this.doubt.progressed();
+    });
   }
 
   #send(): void {
@@ -116,6 +124,7 @@ class Link {
       this.doubt.wrote(bytes);
       this.#socket.up.send(bytes, () => {
         if (--call.piecesLeft === 0) call.replyAt = this.now + call.thinkMs;
+        this.#acknowledge();
       });
       if (bytes === PIECE_BYTES) this.#ping();
     }
@@ -194,6 +203,16 @@ test('on a link that has been seen to be wide, a drop in mid-upload costs under 
   expect([link.moves, ms - undisturbedMs < 2000]).toEqual([1, true]);
 });
 
+test('one drop after another, each in mid-upload, does not make the next slower to notice', () => {
+  const link = new Link(steady(100, 1_000_000));
+  link.call(100_000);
+  for (let drop = 1; drop <= 20; drop++) {
+    link.doubt.wrote(3000);
+    link.abandon();
+    expect(link.call(drop % 5 ? 100 : 40_000)).toBeLessThan(2100);
+  }
+});
+
 test('a drop while a call is thought over is noticed within the time that the call has taken, and a second', () => {
   check(
     fc.property(between(100, 20_000), (dropMs) => {
@@ -231,12 +250,12 @@ test('a link that has become far slower is learnt after a few dials, and never m
 
 test('an upload gets across however narrow the link', () => {
   check(
-    fc.property(between(1000, 20_000), (bytesPerSecond) => {
+    fc.property(between(500, 20_000), between(100, 160_000), (bytesPerSecond, bytes) => {
       const link = new Link(steady(50, bytesPerSecond));
-      link.call(160_000);
-      expect(link.moves).toBeLessThanOrEqual(bytesPerSecond >= 8000 ? 0 : 3);
+      link.call(bytes);
+      expect(link.moves).toBeLessThanOrEqual(bytesPerSecond >= 8000 ? 0 : 5);
     }),
-    30,
+    100,
   );
 });
 

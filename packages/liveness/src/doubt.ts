@@ -45,8 +45,8 @@ export class Doubt {
   #dial: { endsAt: number } | null = null;
   #nextDialAt = 0;
   #failures = 0;
-  /** How many sockets in a row were dialled and have brought no byte. */
-  #muteSockets = 0;
+  /** Each doubles the patience. A message that is only slow would otherwise start over on one socket after another. */
+  #fruitlessMoves = 0;
 
   constructor(rttMs: number) {
     this.#roundTrips = new RoundTrips(rttMs);
@@ -75,17 +75,18 @@ export class Doubt {
 
   /** The link has another socket from now on. */
   connected(now: number): void {
-    if (this.#dial && !this.#change) {
-      this.#muteSockets++;
-      // If the upload was only slow, it would otherwise start over on one socket after another.
-      if ((this.#pings[0]?.bytesAhead ?? 0) >= BULK_BYTES) this.#pieceMs = Math.max(PIECE.firstMs, 2 * this.#pieceMs);
-    }
+    this.#fruitlessMoves = this.#dial ? this.#fruitlessMoves + 1 : 0;
     this.#pings = [];
     this.#bytesAhead = 0;
     this.#usedAt = now;
     this.#heardAt = now;
     this.#change = null;
     this.#dial = null;
+  }
+
+  /** The peer has taken in more of what it is owed, or is owed nothing. */
+  progressed(): void {
+    this.#fruitlessMoves = 0;
   }
 
   dialFailed(): void {
@@ -144,7 +145,6 @@ export class Doubt {
     this.#change = null;
     this.#heardAt = now;
     this.#failures = 0;
-    this.#muteSockets = 0;
     this.#nextDialAt = 0;
     if (this.#dial) this.#dial.endsAt = now;
     if (this.#pings.length === 0 && bytes > 0) this.#bytesAhead = 0;
@@ -161,7 +161,7 @@ export class Doubt {
     const [ping] = this.#pings;
     if (!ping) return NEVER;
     const uploadMs = ping.bytesAhead < BULK_BYTES ? 0 : this.#pieceMs * Math.min(1, ping.bytesAhead / PIECE.bytes);
-    const overdueMs = this.#roundTrips.overdueMs * 2 ** this.#muteSockets + uploadMs;
+    const overdueMs = (this.#roundTrips.overdueMs + uploadMs) * 2 ** this.#fruitlessMoves;
     return Math.max(Math.max(ping.at, this.#heardAt) + overdueMs, this.#nextDialAt);
   }
 }

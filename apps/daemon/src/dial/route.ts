@@ -63,6 +63,8 @@ export interface WireObserver {
   pinged(at: number): void;
   ponged(pingedAt: number): void;
   heard(bytes: number): void;
+  /** The far end has taken in more of what it is owed, or is owed nothing. Only the wire's user can tell. */
+  progressed(): void;
 }
 
 /** One open websocket to a browser, which watches its own liveness. After `onclose` it delivers nothing. */

@@ -124,12 +124,11 @@ export class DialledLink implements Link {
     this.#attempt = new AbortController();
     this.#attemptedAt = performance.now();
     const attempt = { ...given, signal: AbortSignal.any([given.signal, this.#attempt.signal]) };
-    if (this.#second.takeShortCut()) {
-      try {
-        return await this.#connectWithin(await this.#second.dial(attempt.signal), attempt);
-      } catch (error) {
-        if (attempt.signal.aborted || endsAttempt(error)) throw error;
-      }
+    try {
+      const page = await this.#second.shortCut(attempt.signal);
+      if (page) return await this.#connectWithin(page, attempt);
+    } catch (error) {
+      if (attempt.signal.aborted || endsAttempt(error)) throw error;
     }
     const wire = await this.route.dial(attempt);
     this.#second.learn(wire);

@@ -73,26 +73,11 @@ export class SecondPath {
     this.#stopListening = undefined;
   }
 
-  /** Whether to `dial` before the route does. Once for each drop, since only the route can tell why dials fail. */
-  takeShortCut(): boolean {
-    const hasShortCut = this.#hasShortCut;
+  /** Tries the keeper's own websocket, once for each drop: only the route can tell what a failure means. */
+  async shortCut(signal: AbortSignal): Promise<Wire | null> {
+    const isDue = this.#hasShortCut && this.isFree;
     this.#hasShortCut = false;
-    return hasShortCut && this.isFree;
-  }
-
-  /** Opens the keeper's own websocket, which spares a round trip, or else the browser's. */
-  async dial(signal: AbortSignal): Promise<Wire> {
-    const twin = this.#twin as Twin;
-    const keeperId = this.owner.keeperId();
-    if (keeperId === this.#unserved) return twin(signal);
-    try {
-      return await twin(signal, keeperId);
-    } catch (error) {
-      if (!(error instanceof DialError) || isNetworkFailure(error) || endsAttempt(error)) throw error;
-    }
-    const wire = await twin(signal);
-    this.#unserved = keeperId;
-    return wire;
+    return isDue ? this.#dialPage(signal) : null;
   }
 
   /** The keeper did not answer on this socket. A proxy may lead every path to the browser's websocket. */
@@ -106,6 +91,19 @@ export class SecondPath {
     this.context.memory.write(REFUSED_AT, Date.now());
   }
 
+  /** The keeper's own websocket spares a round trip. Null if the endpoint does not serve it. */
+  async #dialPage(signal: AbortSignal): Promise<Wire | null> {
+    const keeperId = this.owner.keeperId();
+    if (!this.#twin || keeperId === this.#unserved) return null;
+    try {
+      return await this.#twin(signal, keeperId);
+    } catch (error) {
+      if (!(error instanceof DialError) || isNetworkFailure(error) || endsAttempt(error)) throw error;
+      if (error.code === 'not_cdp') this.#unserved = keeperId;
+      return null;
+    }
+  }
+
   #observer(wire: Wire, doubt: Doubt): WireObserver {
     const thenSchedule =
       (note: (value: number) => void) =>
@@ -115,6 +113,7 @@ export class SecondPath {
       };
     return {
       used: thenSchedule(() => doubt.used(performance.now())),
+      progressed: thenSchedule(() => doubt.progressed()),
       pinged: thenSchedule((at) => doubt.pinged(at)),
       ponged: thenSchedule((pingedAt) => doubt.ponged(pingedAt, performance.now())),
       heard: thenSchedule((bytes) => doubt.heard(bytes, performance.now())),
@@ -160,7 +159,7 @@ export class SecondPath {
     this.#dialling = new AbortController();
     const { signal } = this.#dialling;
     try {
-      const wire = await this.dial(signal);
+      const wire = (await this.#dialPage(signal)) ?? (await (this.#twin as Twin)(signal));
       // The old socket may have spoken in this very turn.
       this.#act();
       if (signal.aborted) void wire.close('the first connection spoke first');

@@ -72,7 +72,10 @@ export async function connectKeeper<Tag>(
     if (ending) return end(ending);
     if (packet) watch.heard();
     try {
-      if (packet && driver.receive(packet)) toBrowser ??= driver.channel.undelivered;
+      const { oldestUnacked } = driver.channel;
+      if (!packet || !driver.receive(packet)) return;
+      toBrowser ??= driver.channel.undelivered;
+      if (oldestUnacked === null || oldestUnacked !== driver.channel.oldestUnacked) wire.observer?.progressed();
     } catch {
       // The next socket sends it again.
       void wire.close('a packet from the keeper was lost or damaged on the way');
