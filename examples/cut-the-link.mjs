@@ -1,5 +1,6 @@
 // Two copies of one Playwright script click a button twenty times in the same Chromium: one connected straight to it,
-// one through tabhold. The network between them and the browser is cut three times.
+// one through tabhold. The network between them and the browser is cut three times, and once it just goes
+// silent, as after a change of Wi-Fi.
 //
 //   node examples/cut-the-link.mjs
 
@@ -14,7 +15,7 @@ import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
 
 const CLICKS = 20;
-const CUT_DURING = [5, 10, 15];
+const FAULTS = { 5: 'is cut', 9: 'is cut', 13: 'goes silent', 17: 'is cut' };
 
 // A state folder of its own keeps the demo away from your sessions.
 const folder = await mkdtemp(join(tmpdir(), 'tabhold-demo-'));
@@ -37,26 +38,27 @@ async function startBrowser() {
   return { port: Number(port), close: () => context.close() };
 }
 
-/** Stands in for the network: a relay that can drop every connection, just after it has passed a request on. */
+/** Stands in for the network: a relay that can end or forget every connection, just after it has passed a request on. */
 async function startNetwork(port) {
   const sockets = new Set();
-  let cutting = false;
-  const cut = () => {
-    cutting = false;
-    for (const socket of sockets) socket.destroy();
-    sockets.clear();
+  let planned = null;
+  const strike = () => {
+    // A forgotten connection stays open, and nothing crosses it any more.
+    if (planned === 'goes silent') for (const socket of sockets) socket.unpipe();
+    if (planned === 'is cut') for (const socket of sockets) socket.destroy();
+    planned = null;
   };
   const server = createServer({ noDelay: true }, (near) => {
     const far = connect({ port, host: '127.0.0.1', noDelay: true });
     for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
     near.pipe(far).pipe(near);
-    near.on('data', () => cutting && setImmediate(cut));
+    near.on('data', () => planned && setImmediate(strike));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${server.address().port}`,
-    cutSoon: () => {
-      cutting = true;
+    plan: (fault) => {
+      planned = fault;
     },
     close: () => server.close(),
   };
@@ -86,12 +88,14 @@ try {
 
   row('straight to Chromium', 'through tabhold');
   for (let click = 1; click <= CLICKS; click++) {
-    const isCut = CUT_DURING.includes(click);
-    if (isCut) network.cutSoon();
+    const fault = FAULTS[click];
+    if (fault) network.plan(fault);
+    const began = performance.now();
     const [straight, held] = await Promise.all(
       clickers.map((clicker) => clicker.click().catch(() => 'connection lost')),
     );
-    row(straight, held, isCut ? '<- the link is cut' : '');
+    const seconds = ((performance.now() - began) / 1000).toFixed(1);
+    row(straight, held, fault ? `<- the link ${fault}, and this click takes ${seconds} s` : '');
   }
   await Promise.all(clickers.map((clicker) => clicker.close()));
 } finally {

@@ -20,7 +20,7 @@ test('the Playwright and Puppeteer examples take turns on one session', async ()
   expect(await runExample('playwright.mjs', [cdpUrl])).toEqual(['Clicks so far: 2']);
 });
 
-test('in the demo, cuts stop the straight client while every click through tabhold lands once', async () => {
+test('in the demo, a cut stops the straight client, while through tabhold every click lands once, also in silence', async () => {
   const folder = scratchFolder();
   const env = { TMPDIR: folder, TABHOLD_CHROMIUM: process.env.TABHOLD_CHROMIUM };
 
@@ -31,5 +31,6 @@ test('in the demo, cuts stop the straight client while every click through tabho
     clicks.map((click, index) => (index < 4 ? click : 'connection lost')),
   );
   expect(rows.map(([, held]) => held)).toEqual(clicks);
+  expect(rows[12][2]).toContain('goes silent');
   await expect.poll(() => processesUsing(folder)).toEqual([]);
 }, 60_000);
