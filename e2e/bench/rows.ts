@@ -10,6 +10,7 @@ import { logins } from './rows/logins.ts';
 import { evaluate, largeReply } from './rows/loopback.ts';
 import { memory } from './rows/memory.ts';
 import { repeats } from './rows/repeats.ts';
+import { blackhole, jitter, realNetwork, silentDrop } from './rows/roaming.ts';
 import { foreignTabs, sessions } from './rows/scale.ts';
 import { fairness, resume, snapshot } from './rows/slow-link.ts';
 import { coldStart, sessionCommands, sshAttach } from './rows/start.ts';
@@ -41,6 +42,10 @@ export const ROWS = [
   repeats,
   fairness,
   resume,
+  silentDrop,
+  blackhole,
+  realNetwork,
+  jitter,
   timeline,
   timelineBytes,
   timelineFlood,

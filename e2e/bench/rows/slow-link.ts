@@ -63,10 +63,9 @@ export const fairness: Row = {
 
 export const resume: Row = {
   name: 'resume',
-  about: 'the first reply after a reset at 300 ms, less the reconnect delay',
+  about: 'the first reply after a reset at 300 ms',
   async measure() {
     const rttMs = 300;
-    const reconnectDelayMs = 100;
     const { page, link } = await withPage(tabholdRig('keeper', { linked: true }));
     const call = async () => equal(await page.evaluate('6 * 7'), 42);
     await call();
@@ -81,6 +80,6 @@ export const resume: Row = {
       { rounds: 7, warmUp: 0 },
     );
     const baseline = `${duration(ms.steady)} with no reset`;
-    return [{ ...extraRoundTrips('keeper', ms.reset, reconnectDelayMs, rttMs, 5), baseline }];
+    return [{ ...extraRoundTrips('keeper', ms.reset, 0, rttMs, 3.2), baseline }];
   },
 };
