@@ -2,23 +2,13 @@
 // the client is expected to ask for next. The keeper runs them one by one, and sends each result unasked.
 
 import type { Outcome } from '@tabhold/protocol/cdp/types';
-import { type Hole, valueAt, withValueAt } from '@tabhold/protocol/chain/steps';
+import { valueAt, withValueAt } from '@tabhold/protocol/chain/steps';
+import type { Read } from '@tabhold/protocol/keeper/ahead';
 
 /** A larger reply is not worth the risk of being wasted, nor the time to parse it. */
 export const LARGEST_REPLY = 64 * 1024;
 
-/** In a hole, the trigger is step 0 and the first read step 1. Holes lead into `params`. */
-export interface Read {
-  method: string;
-  params: object;
-  holes: Hole[];
-}
-
-/** What a command can bring. */
-export type AheadOrder =
-  | { reads: Read[] }
-  /** It is this step of the lane's latest trigger, and is to run only if the result of that has not been sent. */
-  | { claims: number };
+export const RELEASE = 'Runtime.releaseObject';
 
 /** Undefined while a step that it names has no result, or lacks the value. */
 export function fillHoles({ params, holes }: Read, results: unknown[]): object | undefined {
