@@ -40,6 +40,7 @@ import { type DaemonLifecycle, DaemonProcess, type Lifecycle } from './process/d
 import type { Lock } from './process/lock.ts';
 import { SessionProxies } from './proxy/session-proxies.ts';
 import { RawCdp } from './raw/raw-cdp.ts';
+import { ReadAhead } from './read-ahead/read-ahead.ts';
 import { AutoRestore } from './restore/auto-restore.ts';
 import { DueTabs } from './restore/due-tabs.ts';
 import { PostWatch } from './restore/post-watch.ts';
@@ -102,7 +103,8 @@ export function createDaemon(
     token: home.token,
   });
   const timelines: Timelines = new Timelines({ sessions, events, runs: executors, store, log });
-  const status = (): Status => statusOf(api.url, browsers, sessions);
+  const readAhead = new ReadAhead(sessions, home.dir, log);
+  const status = (): Status => statusOf(api.url, browsers, sessions, (session) => readAhead.viewOf(session));
   const runRecords = new RunRecords(store);
   const feed = new Feed({ status, browsers, sessions, events, runs: runRecords });
   const runPages = new RunPages(runRecords, executors, timelines);
@@ -134,6 +136,7 @@ export function createDaemon(
     // The timeline records the loading of saved tabs.
     timelines,
     new StartingLogins(sessions, logins, sessionSettings),
+    readAhead,
     // Only a session that has its logins is opened to clients.
     new DebuggingPorts(sessions, settings),
     new SessionExpiry({ sessions, settings, log, hasRun: (session) => executors.queueOf(session).length > 0 }),

@@ -114,5 +114,5 @@ export class InputQueue {
 }
 
 export function isInput(command: RelayedCommand): boolean {
-  return command.header.gapMs !== undefined;
+  return command.header.gapMs !== undefined && !command.header.awaited;
 }

@@ -15,6 +15,7 @@ import {
   MESSAGE_LIMIT_MIB,
   type Note,
 } from '@tabhold/protocol/keeper/contract';
+import { Runner } from '@tabhold/read-ahead/runner';
 import type { Protocol } from 'devtools-protocol';
 import { type Attachment, Attachments, type LaneEnd } from './attachments.ts';
 import { type Binding, decode, encode } from './binding.ts';
@@ -52,6 +53,12 @@ export class Relay {
     toBrowser: (lane, header, command) => this.#obey(lane, { type: 'command', ...header }, command),
     reply: (lane, message) => this.#forward(lane, message),
     bytes: { decode, encode },
+  });
+  readonly #ahead = new Runner<LaneEnd>({
+    toBrowser: (command) => this.#options.browser.send(command),
+    toDaemon: (lane, message) => this.#forward(lane, message),
+    release: (sessionId, objectId) => this.#release(sessionId, objectId),
+    spoilt: (lane, triggerId) => this.#note({ type: 'spoilt', lane: lane.id, triggerId }),
   });
   readonly #floods: Floods;
   readonly #player: InputPlayer;
@@ -98,6 +105,7 @@ export class Relay {
     const [instruction, body] = decodeInstruction(text);
     switch (instruction.type) {
       case 'command':
+        if (!this.#ahead.admit(lane, instruction, this.#sessions.get(instruction.sessionId))) break;
         if (instruction.method === CHAIN) this.#chains.start(lane, body);
         else if (lane.shortCut) lane.shortCut.forwarded(instruction, body);
         else this.#obey(lane, instruction, body);
@@ -108,6 +116,9 @@ export class Relay {
         break;
       case 'drain':
         this.#player.drain(lane, () => this.#note({ type: 'drained', lane: laneId, ticket: instruction.ticket }));
+        break;
+      case 'release':
+        this.#release(instruction.sessionId, instruction.objectId);
         break;
       case 'withdraw':
         this.#player.withdraw(lane);
@@ -178,6 +189,7 @@ export class Relay {
   #run({ lane, session, header, text }: RelayedCommand): void {
     const releases = session !== undefined && header.method === 'Runtime.runIfWaitingForDebugger';
     if (header.method === 'Fetch.enable') lane.intercepts = true;
+    this.#ahead.acted(lane, header.method, session);
     this.#sessions.sent(header.id, { lane, session, method: header.method });
     if (!releases || this.#targets.releases.admits(session)) this.#options.browser.send(text);
     else this.#onReply(header.id, JSON.stringify({ id: header.id, result: {}, sessionId: session.id }));
@@ -186,6 +198,8 @@ export class Relay {
 
   #onReply(id: number, message: string): void {
     const { lane = this.#control, method = '', session } = this.#sessions.answered(id) ?? {};
+    if (this.#ahead.takeReply(id, message)) return;
+    this.#ahead.acted(lane, method, session);
     if (session) this.#lookouts.answered(session, method);
     if (this.#player.takeReply(id, message)) return;
     if (!this.#chains.takeReply(id, () => message)) this.#pass(lane, message);
@@ -209,6 +223,7 @@ export class Relay {
       session.starting = true;
       this.#targets.releases.review(session);
     }
+    if (session) this.#ahead.hear(method, session);
     if (session && this.#lookouts.hear(session, method, message)) return;
     this.#pass(lane, message);
     if (session) this.#player.observe(session, method);
@@ -223,6 +238,7 @@ export class Relay {
     for (const ended of this.#sessions.detached(session)) {
       this.#player.ended(ended);
       this.#lookouts.ended(ended);
+      this.#ahead.detached(ended);
       this.#chains.detached(ended.id);
     }
     this.#targets.releases.decide();
@@ -239,6 +255,10 @@ export class Relay {
     if (flood.remedy === 'stopScript') return this.#options.browser.post('Runtime.terminateExecution', {}, sessionId);
     this.#detach(session);
     if (lane.open && lane !== this.#control) this.#overflow(lane);
+  }
+
+  #release(sessionId: string | undefined, objectId: string): void {
+    this.#options.browser.post('Runtime.releaseObject', { objectId }, sessionId);
   }
 
   #detach({ id, parent }: Attachment): void {
@@ -277,6 +297,7 @@ export class Relay {
   #close(lane: LaneEnd): void {
     lane.open = false;
     this.#chains.closeLane(lane);
+    this.#ahead.closeLane(lane);
     this.#options.driver.channel.withdraw(lane.id);
     this.#player.withdraw(lane);
   }

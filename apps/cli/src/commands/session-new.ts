@@ -54,6 +54,9 @@ export function addSessionNew(session: Command): void {
     .optionsGroup('The link:')
     .addOption(new Option('--link <mode>', 'auto by default').choices(['auto', 'keeper', 'direct']))
     .option('--pipeline-input', 'answer key and mouse commands at once, and play them in order')
+    .addOption(
+      new Option('--read-ahead <state>', "run a CDP client's next reads early; on by default").choices(['on', 'off']),
+    )
     .addOption(engineOption())
     .action(action(sessionNew));
 }

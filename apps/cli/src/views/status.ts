@@ -29,6 +29,7 @@ export function statusView({ daemon, browsers, sessions, unreleased = [] }: Stat
     ),
     ...unreleased.map((browser) => `${yellow(browser.id)} ${safeLine(describeUnreleased(browser))}`),
     ...engineNotes(sessions).map((note) => dim(safeLine(note))),
+    ...sessions.flatMap(readAheadNote).map((note) => dim(safeLine(note))),
   ];
   const blocks = [
     [`${green('●')} ${bold(safeLine(`tabhold ${daemon.version}`))}  ${dim(facts)}`],
@@ -47,6 +48,13 @@ function engineNotes(sessions: Status['sessions']): string[] {
     idsByNote.set(note, [...(idsByNote.get(note) ?? []), id]);
   }
   return [...idsByNote].map(([note, ids]) => `${ids.length > 3 ? `${ids.length} sessions` : ids.join(', ')}: ${note}.`);
+}
+
+/** An older daemon says nothing of it. */
+function readAheadNote({ id, readAhead }: Status['sessions'][number]): string[] {
+  if (readAhead?.state === 'off') return [`${id}: read-ahead is off.`];
+  if (!readAhead || readAhead.hits + readAhead.wasted === 0) return [];
+  return [`${id}: read-ahead answered ${readAhead.hits} of its reads, and wasted ${readAhead.wasted}.`];
 }
 
 function browserTable(browsers: BrowserView[]): string[] {

@@ -46,6 +46,7 @@ export async function openBridge(
       fix: 'Close some, or make another session.',
     });
   }
+  if (!toEngine) session.emit('cdpClient', client);
   acceptClient({ request, socket, head }, (webSocket) => {
     bridge = new Bridge({ session, client, role, protocol, webSocket, socket: socket as Socket, settings, witness });
   });

@@ -3,6 +3,7 @@ import type { CloseReport } from '@tabhold/protocol/api/events';
 import type { LinkMode } from '@tabhold/protocol/api/status';
 import type { EngineCode, EngineHost } from '@tabhold/protocol/engine/host';
 import type { TabholdError } from '@tabhold/protocol/errors';
+import type { Account } from '@tabhold/read-ahead/reader';
 import type { DialAttempt, Route, RouteContext, Traffic } from '../dial/route.ts';
 
 /**
@@ -154,6 +155,8 @@ export type Replayed = { toBrowser: number; fromBrowser: number };
 export interface Lane {
   /** Its far end takes a `CHAIN` command. */
   readonly runsChains?: boolean;
+  /** From now on, its far end may run the client's next reads before they are asked for. */
+  readAhead?(account: Account): void;
   send(command: Command): void;
   /** Drops the commands that have not reached the browser. The link answers each of them with an error. */
   withdraw(): void;

@@ -67,6 +67,8 @@ type SessionEvents = {
   options: [];
   /** Its clients are no longer held. */
   released: [];
+  /** A client of its facade that speaks CDP is about to send its first command. */
+  cdpClient: [client: ClientHandle];
 };
 
 /** A named workspace on a browser. A restore or a move gives it another, so nobody may keep `browser` or `contextId`. */

@@ -1,8 +1,9 @@
 import type { Tab } from '@tabhold/protocol/api/sessions';
-import type { Status } from '@tabhold/protocol/api/status';
+import type { ReadAheadView, Status } from '@tabhold/protocol/api/status';
 import { safeUrl } from '@tabhold/protocol/redact';
 import { VERSION } from '@tabhold/protocol/version';
 import type { Browsers } from '../browsers/browsers.ts';
+import type { Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 
 /** What `status` and the dashboard show. It holds no secret. */
@@ -10,6 +11,7 @@ export function statusOf(
   url: string,
   browsers: Pick<Browsers, 'views' | 'debts'>,
   sessions: Pick<Sessions, 'all'>,
+  readAheadOf: (session: Session) => ReadAheadView,
 ): Status {
   return {
     daemon: { pid: process.pid, version: VERSION, url, uptimeMs: Math.round(process.uptime() * 1000) },
@@ -17,7 +19,7 @@ export function statusOf(
     unreleased: browsers.debts.views(),
     sessions: sessions.all().map((session) => {
       const { cdpUrl: _secret, tabs, ...view } = session.view();
-      return { ...view, tabs: tabs.map(withoutSecrets) };
+      return { ...view, readAhead: readAheadOf(session), tabs: tabs.map(withoutSecrets) };
     }),
   };
 }

@@ -21,6 +21,8 @@ export interface SessionOptions {
   allTabs: boolean;
   captureDownloads: boolean;
   pipelineInput: boolean;
+  /** Missing means `on`. */
+  readAhead?: 'on' | 'off';
   /** A URL, with its credentials. */
   proxy?: string;
   /** It was launched with extensions, and sees their workers. */

@@ -53,6 +53,7 @@ export interface SessionOptions {
   timeline?: 'on' | 'off';
   link?: 'auto' | 'keeper' | 'direct';
   pipelineInput?: boolean;
+  readAhead?: 'on' | 'off';
   engine?: 'auto' | 'browser' | 'local';
 }
 

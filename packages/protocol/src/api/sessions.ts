@@ -46,6 +46,7 @@ export const NewSession = z.strictObject({
   captureDownloads: z.boolean().optional(),
   link: LinkChoice.optional(),
   pipelineInput: z.boolean().optional(),
+  readAhead: Switch.optional(),
   timeline: Switch.optional(),
   engine: EngineChoice.optional(),
   port: z.number().int().min(0).max(65_535).optional(),

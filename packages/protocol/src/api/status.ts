@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SessionView } from './sessions.ts';
+import { Switch } from './timeline.ts';
 
 export const BrowserState = z.enum(['idle', 'connecting', 'ready', 'reconnecting', 'failed', 'gone']);
 export type BrowserState = z.infer<typeof BrowserState>;
@@ -54,11 +55,15 @@ export type ReleaseRequest = z.infer<typeof ReleaseRequest>;
 export const ReleaseResult = z.object({ settled: z.array(z.string()), notices: z.array(z.string()) });
 export type ReleaseResult = z.infer<typeof ReleaseResult>;
 
+/** Since the daemon started: the results that were read ahead and given to a client, and those that were discarded. */
+export const ReadAheadView = z.object({ state: Switch, hits: z.number(), wasted: z.number() });
+export type ReadAheadView = z.infer<typeof ReadAheadView>;
+
 /** Safe to paste: no facade URL, and no URL with credentials, a query or a fragment. */
 export const Status = z.object({
   daemon: z.object({ pid: z.number(), version: z.string(), url: z.string(), uptimeMs: z.number() }),
   browsers: z.array(BrowserView),
   unreleased: z.array(Unreleased),
-  sessions: z.array(SessionView.omit({ cdpUrl: true })),
+  sessions: z.array(SessionView.omit({ cdpUrl: true }).extend({ readAhead: ReadAheadView })),
 });
 export type Status = z.infer<typeof Status>;

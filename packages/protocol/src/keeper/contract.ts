@@ -1,5 +1,7 @@
 // What the daemon and its keeper say to each other. The keeper's text is built into the daemon, so nothing is versioned.
 
+import type { AheadOrder } from './ahead.ts';
+
 /** How many characters may wait for the link in one lane, at either end, beside one large message. */
 export const LANE_LIMIT = 64 * 1024 * 1024;
 
@@ -49,10 +51,13 @@ export interface CommandHeader {
   sessionId?: string;
   /** Marks pipelined input, which the daemon has answered: how long after the input before it to play it. */
   gapMs?: number;
+  /** It keeps its gap, but the daemon has not answered it. */
+  awaited?: true;
   /** Among pipelined input, marks a command of the daemon's own, whose reply no client sees. */
   unheeded?: true;
   /** The id that an engine gave the command, which the broker is forwarding. */
   clientId?: number;
+  ahead?: AheadOrder;
 }
 
 export type EngineInstruction =
@@ -76,6 +81,8 @@ export type Instruction =
   /** The ids of the tabs and contexts that sessions have come to own, and no longer own. */
   | { type: 'claim'; added: [id: string, opened: boolean][]; removed: string[] }
   | { type: 'drain'; ticket: number }
+  /** The result of a read that ran ahead in vain. */
+  | { type: 'release'; sessionId: string | undefined; objectId: string }
   | { type: 'withdraw' | 'close' };
 
 /** From the keeper, on the control lane, so that none waits behind what a client has yet to receive. */
@@ -83,6 +90,8 @@ export type Note =
   | { type: 'pieceStored' }
   | { type: 'engine'; engine: number; state: EngineState }
   | { type: 'overflowed'; lane: number }
+  /** What was read ahead behind this command may no longer be true. */
+  | { type: 'spoilt'; lane: number; triggerId: number }
   | { type: 'drained'; lane: number; ticket: number }
   | { type: 'inputFailed'; lane: number; sessionId: string };
 

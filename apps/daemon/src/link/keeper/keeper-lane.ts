@@ -1,3 +1,4 @@
+import { systemClock } from '@tabhold/channel/clock';
 import type { ChannelDriver } from '@tabhold/channel/driver';
 import {
   type CommandHeader,
@@ -6,6 +7,7 @@ import {
   LANE_LIMIT,
   type Note,
 } from '@tabhold/protocol/keeper/contract';
+import { type Account, Reader } from '@tabhold/read-ahead/reader';
 import { answerLater, LINK_DOWN } from '../answer-later.ts';
 import type { Command, Lane, LaneOptions, LinkListener } from '../link.ts';
 
@@ -16,6 +18,8 @@ const PIPELINED = new Set([
   'Input.insertText',
   'Input.imeSetComposition',
 ]);
+/** These may start a navigation, for which a client may look only for a moment after their reply. */
+const AWAITED = /"type":\s*"mouseReleased"|"key":\s*"Enter"/;
 /** A longer pause is no part of a gesture, and keeping it would carry an outage's delay forward for ever. */
 const LONGEST_GAP_MS = 5000;
 
@@ -24,6 +28,8 @@ export class KeeperLane implements Lane {
   onend: () => void = () => {};
   /** Set if the lane's client is an engine in the keeper: takes each of its messages. */
   onengine: ((text: string) => void) | undefined;
+  /** Set if the lane reads ahead: takes each of its messages. */
+  reader: Reader | undefined;
   readonly #id: number;
   readonly #options: LaneOptions;
   readonly #driver: ChannelDriver<CommandHeader | null>;
@@ -43,19 +49,30 @@ export class KeeperLane implements Lane {
     this.#listener = listener;
   }
 
-  send({ id, method, sessionId, data, clientId }: Command): void {
+  readAhead(account: Account): void {
+    this.reader = new Reader(account, {
+      clock: systemClock,
+      deliver: (message) => this.#listener.message(Buffer.from(message, 'latin1')),
+      release: (sessionId, objectId) => this.instruct({ type: 'release', sessionId, objectId }),
+    });
+  }
+
+  send(command: Command): void {
+    const { id, method, sessionId, data, clientId } = command;
     const header: CommandHeader = { type: 'command', id, method, sessionId };
     if (!this.#open) return answerLater(this.#listener, header, LINK_DOWN);
-    const pipelined = this.#options.pipelineInput && PIPELINED.has(method) && !this.#failedSessions.delete(sessionId);
+    const played = this.#options.pipelineInput && PIPELINED.has(method) && !this.#failedSessions.delete(sessionId);
+    if (played && AWAITED.test(data.toString())) header.awaited = true;
+    const pipelined = played && !header.awaited;
+    const ahead = this.reader?.ask(command, pipelined);
+    if (ahead === 'served') return;
     const now = performance.now();
-    if (pipelined) {
-      header.gapMs = Math.min(Math.round(now - (this.#lastInputAt ?? now)), LONGEST_GAP_MS);
-      answerLater(this.#listener, header);
-    }
+    if (played) header.gapMs = Math.min(Math.round(now - (this.#lastInputAt ?? now)), LONGEST_GAP_MS);
+    if (pipelined) answerLater(this.#listener, header);
     this.#lastInputAt = pipelined ? now : null;
     if (this.#options.pipelineInput && !pipelined && clientId === undefined) header.unheeded = true;
     if (this.onengine) header.clientId = clientId;
-    this.instruct(header, data.toString(), pipelined ? null : header);
+    this.instruct({ ...header, ahead }, data.toString(), pipelined ? null : header);
   }
 
   /** `unanswered` gets an error if the instruction is withdrawn. */
@@ -68,6 +85,7 @@ export class KeeperLane implements Lane {
   withdraw(): void {
     if (!this.#open) return;
     this.#driver.channel.withdraw(this.#id);
+    this.reader?.discard();
     // Only pipelined input makes the keeper hold commands back.
     if (this.#options.pipelineInput) this.instruct({ type: 'withdraw' });
     this.#endDrains();
@@ -90,12 +108,14 @@ export class KeeperLane implements Lane {
   heed(note: Note): void {
     if (note.type === 'overflowed') this.#overflow();
     else if (note.type === 'inputFailed') this.#failedSessions.add(note.sessionId);
+    else if (note.type === 'spoilt') this.reader?.discard(note.triggerId);
     else if (note.type === 'drained') this.#endDrains([note.ticket]);
   }
 
   /** Takes no more commands, and tells the keeper nothing. */
   end(): void {
     this.#open = false;
+    this.reader?.discard();
     this.#endDrains();
     this.onend();
   }

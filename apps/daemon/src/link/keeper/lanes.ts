@@ -65,6 +65,8 @@ export class KeeperLanes {
 
   #receive(laneId: number, text: string): void {
     if (text.startsWith('{"id"')) this.engines.codes.noteUse();
+    const reader = this.#laneById.get(laneId)?.reader;
+    if (reader) return reader.hear(text);
     if (text.startsWith('{')) return this.#listener.message(Buffer.from(text, 'latin1'));
     const note = decodeNote(text);
     if (!note) this.#laneById.get(laneId)?.onengine?.(text);
