@@ -12,16 +12,17 @@ test("clients outlast a sleep longer than grace, in which the keeper holds the s
   const session = await rig.session({ allTabs: true });
   const { context } = await connectPlaywright(session.cdpUrl);
   await context.route('**/routed*', (route) => route.fulfill({ body: 'by the client' }));
-  const shownPage = await until('the shown tab', () => context.pages().find((page) => page.url().endsWith('/shown')));
-  const ownPage = context.pages().find((page) => page !== shownPage)!;
-  await ownPage.goto(site.url('/own'));
+  const own = session.tabs[0].targetId;
+  await cdp.evaluate(own, `void (location = '${site.url('/own')}')`);
+  const pageAt = (path: string) => until(path, () => context.pages().find((page) => page.url() === site.url(path)));
+  const [shownPage, ownPage] = await Promise.all([pageAt('/shown'), pageAt('/own')]);
   const handle = await ownPage.evaluateHandle(() => ({ kept: true }));
   const request = (query: string) => `fetch('/routed?${query}').then((response) => response.text())`;
 
   link.refuse();
   await rig.reaches(session, 'reconnecting');
   await closeLid(tabhold, async () => {
-    await cdp.evaluate(session.tabs[0].targetId, `void (window.answer = ${request('own')})`);
+    await cdp.evaluate(own, `void (window.answer = ${request('own')})`);
     // The first waits out `grace`, and the second does not wait.
     for (const query of ['first', 'second']) expect(await cdp.evaluate(shown, request(query))).toContain('<h1>/routed');
     expect(await cdp.evaluate(await cdp.openTab(site.url('/stranger')), '1 + 1')).toBe(2);

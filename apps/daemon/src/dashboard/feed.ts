@@ -47,7 +47,9 @@ export class Feed {
     events.on('event', (event) => {
       if (isClose(event) || isReturn(event)) this.#closes = undefined;
       const browser = isReturn(event) && browsers.all().find(({ id }) => id === event.browserId);
-      if (browser) this.#historyOf(browser).returned(Date.now(), Number(event.outageMs));
+      // A daemon's first connection is a return too, but ends no outage.
+      if (browser && browser.view().link.drops > 0)
+        this.#historyOf(browser).returned(Date.now(), Number(event.outageMs));
     });
     sessions.on('created', ({ browser }) => this.#historyOf(browser));
     this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
@@ -86,7 +88,7 @@ export class Feed {
     const history = new LinkHistory();
     this.#historiesByBrowser.set(browser, history);
     history.stateChanged(Date.now(), browser);
-    browser.on('state', () => history.stateChanged(Date.now(), browser));
+    browser.on('state', () => history.stateChanged(browser.downSince ?? Date.now(), browser));
     browser.on('stall', (stall) => history.stateChanged(stall?.since ?? Date.now(), stall ? STALLED : browser));
     return history;
   }

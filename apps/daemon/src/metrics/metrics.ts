@@ -76,10 +76,14 @@ function linkMetrics(browsers: Browsers): Metric[] {
 
 function eventMetrics(events: Events): Metric[] {
   const [all, closes, runs, outages] = [new Tally(), new Tally(), new Tally(), new Tally()];
+  /** A daemon's first connection has an `outageMs` too, but ends no outage. */
+  const dropped = new Set<string | null>();
   events.on('event', (event) => {
     all.count({ type: event.type });
     if (event.type === 'run.finished') runs.count({ status: String(event.status) });
-    if (typeof event.outageMs === 'number') outages.count({ browser: String(event.browserId) }, event.outageMs / 1000);
+    if (event.type === 'link.closed') dropped.add(event.browserId);
+    if (typeof event.outageMs === 'number' && dropped.delete(event.browserId))
+      outages.count({ browser: String(event.browserId) }, event.outageMs / 1000);
     if (event.type !== 'bridge.closed') return;
     const { initiator, received, sent } = event as unknown as CloseReport;
     const frame = initiator === 'client' ? received : sent;
