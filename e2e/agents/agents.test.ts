@@ -7,6 +7,7 @@ import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
+import { connectDevtoolsMcp } from './devtools-mcp.ts';
 import { connectMcp } from './mcp-client.ts';
 
 const SHOP = `<title>Shop</title><label>Search <input></label><ul></ul>
@@ -124,15 +125,9 @@ describe('on the facade, unmodified', () => {
 
   test('chrome-devtools-mcp clicks once across a cut link', async () => {
     const { cdpUrl } = await tabhold.api('POST', '/v1/sessions', { attach: link.url });
-    const server = repoPath('e2e/node_modules/chrome-devtools-mcp/out/Default/gen/src/bin/chrome-devtools-mcp.js');
-    const flags = ['--wsEndpoint', cdpUrl, '--no-usage-statistics', '--no-performance-crux'];
-    const offline = { HOME: tabhold.folder, CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: '1' };
-    const mcp = await connectMcp(tabhold, [process.execPath, server, ...flags], offline);
-    const pageId = Number(/^(\d+): .*about:blank/m.exec(await mcp.text('list_pages'))![1]);
-    await mcp.text('navigate_page', { pageId, url: site.url() });
-    const [, uid] = /uid=(\S+) button "Go"/.exec(await mcp.text('take_snapshot', { pageId }))!;
-    await acrossCuts(() => mcp.text('click', { pageId, uid }));
-    expect(await mcp.text('evaluate_script', { pageId, function: CLICKS })).toContain('"clicks: 1"');
+    const mcp = await connectDevtoolsMcp(tabhold, cdpUrl, site.url());
+    await acrossCuts(() => mcp.click('Go'));
+    expect(await mcp.text('evaluate_script', { function: CLICKS })).toContain('"clicks: 1"');
   });
 });
 

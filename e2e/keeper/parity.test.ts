@@ -13,8 +13,8 @@ beforeAll(async () => {
 describe.each([
   { name: 'isolated, with the link cut at random', seed: 1, options: { isolated: true } },
   { name: 'with pipelined input and the link cut at random', seed: 2, options: { pipelineInput: true } },
-  ...(SOAK ? [{ name: 'with the link cut at random', seed: 3, options: {} }] : []),
-])('$name', ({ seed, options }) => {
+  ...(SOAK ? [{ name: 'with read-ahead at work and the link cut at random', seed: 3, options: {}, isSlow: true }] : []),
+])('$name', ({ seed, options, isSlow }) => {
   let session;
   let resumesBefore: number;
 
@@ -23,6 +23,8 @@ describe.each([
     const { link } = await rig.browser(session);
     expect(link).toMatchObject({ mode: 'keeper', notice: null });
     resumesBefore = link.resumes;
+    // Read-ahead needs a round trip of 10 ms, which is measured anew after each cut.
+    if (isSlow) rig.link.shape({ delayMs: 6 });
     rig.link.cutRandomly({ seed, everyMs: [50, SOAK ? 500 : 800] });
   });
 
@@ -30,6 +32,8 @@ describe.each([
     await rig.link.restore();
     await rig.reaches(session, 'ready');
     expect((await rig.browser(session)).link.resumes).toBeGreaterThan(resumesBefore);
+    const { readAhead } = (await rig.tabhold.status()).sessions.find(({ id }) => id === session.id);
+    if (isSlow) expect(readAhead.hits).toBeGreaterThan(50);
     expect(await rig.tabhold.events('link.reattached')).toEqual([]);
   });
 

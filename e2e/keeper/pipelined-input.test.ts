@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { connectPlaywright } from '../support/clients.ts';
 import { connectToTab, type Rig, startRig } from './rig.ts';
@@ -41,6 +42,27 @@ test('keys that arrive together are played with the gaps that the client left', 
   const times: number[] = await page.evaluate('times');
   expect(times).toHaveLength(4);
   expect(times[3] - times[0]).toBeGreaterThan(200);
+});
+
+test('a mouse release and Enter are answered only once the page has had them, and a release keeps its gap', async () => {
+  const { session, page } = await openForm(
+    '<script>seen = []; onmousedown = onmouseup = onkeyup = (e) => seen.push(e.timeStamp)</script>',
+  );
+  const seen = () => rig.cdp.evaluate(session.tabs[0].targetId, 'seen');
+  let clicked: Promise<void> | undefined;
+  rig.link.shape({ delayMs: 50 });
+
+  await rig.outage(session, async () => {
+    await page.mouse.down();
+    await sleep(200);
+    clicked = page.mouse.up();
+  });
+  await clicked;
+  const [down, up] = await seen();
+  await page.keyboard.press('Enter');
+
+  expect(up - down).toBeGreaterThan(100);
+  expect(await seen()).toHaveLength(3);
 });
 
 test('a dialog that a key opens is answered, and the keys after it follow', async () => {
