@@ -7,6 +7,12 @@ import { MODES, type Mode, straightRig, tabholdRig, withPage } from '../rig.ts';
 import { duration, extraRoundTrips, type Row, timeRatio } from '../row.ts';
 import { type Contestant, interleave, timed } from '../timing.ts';
 
+/** Makes each round's snapshot a new one, which compresses as well as the last. */
+const SHIFT_LETTERS = `for (const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+  const next = (letter) => String.fromCharCode(97 + ((letter.charCodeAt(0) - 96) % 26));
+  walker.currentNode.data = walker.currentNode.data.replace(/[a-z]/g, next);
+}`;
+
 export const snapshot: Row = {
   name: 'snapshot',
   about: 'an aria snapshot of 1.6 million characters at 30 KB/s, against straight Playwright on that link',
@@ -21,7 +27,7 @@ export const snapshot: Row = {
       await page.goto(url);
       await run();
       link.shape({ bytesPerSecond: 30_000 });
-      contestants[way] = { run };
+      contestants[way] = { prepare: () => page.evaluate(`${SHIFT_LETTERS}; document.body.offsetHeight`), run };
     }
     const ms = await interleave(contestants, { rounds: 3, warmUp: 0 });
     return MODES.map((mode) => timeRatio(`${mode} link`, ms[mode], ms.straight, 1.1));
