@@ -96,10 +96,11 @@ async function startRunServer(): Promise<Environment> {
   const flags = ['--host=127.0.0.1', `--port=${port}`, `--path=${path}`, '--unsafe'];
   const server = new Program([...PLAYWRIGHT, 'run-server', ...flags], {
     env: { TMPDIR: scratchFolder() },
+    input: null,
     outliveTest: true,
   });
   defer(() => {
-    server.kill('SIGTERM'); // Lets it close its browsers.
+    server.child.stdin.end(); // It then closes its browsers, and exits.
     return server.done;
   });
   await server.printed(/Listening on/);
