@@ -47,6 +47,61 @@ test('thousands of items reach each of many origins', async () => {
   expect(origins.map((saved) => [saved.origin, saved.localStorage.length])).toEqual(hosts.map((host) => [host, 5000]));
 });
 
+const databaseOf = (count: number, length: number) => {
+  const records = Array.from({ length: count }, (_, id) => ({ value: { id, text: 'v'.repeat(length) } }));
+  return {
+    name: 'auth',
+    version: 1,
+    stores: [{ name: 's', keyPath: 'id', autoIncrement: false, indexes: [], records }],
+  };
+};
+const originsOf = (count: number) =>
+  Array.from({ length: count }, (_, n) => ({
+    origin: `http://o${n}.shop.test:${site.port}`,
+    localStorage: [{ name: 'token', value: `t${n}` }],
+    indexedDB: [databaseOf(1, 10)],
+  }));
+
+test('among many origins a large one is saved whole, and a cookie that the browser refuses costs no other', async () => {
+  const origins = originsOf(8);
+  origins[3].indexedDB = [databaseOf(4, 1_000_000)];
+  const cookies = [...loginOf('ada').cookies, { name: '__Secure-not', value: 'a;b', domain: 'shop.test' }];
+  const { id, loaded, notices } = await newSession({ state: { cookies, origins } });
+  expect(loaded).toMatchObject({ cookies: 1, origins: 8, invalid: 1 });
+  expect(notices[0]).toBe('Left out 1 cookie: refused by the browser.');
+  const { state, lost } = await save(id);
+  expect([pairs(state.cookies), lost]).toEqual([['sid=ada'], []]);
+  expect(state.origins).toEqual(origins);
+});
+
+test.runIf(SOAK)(
+  'an origin whose database stays locked is named, and those that waited for its turn are saved',
+  async () => {
+    const [locked, ...others] = originsOf(8);
+    const { id, cdpUrl } = await newSession({ state: { origins: [locked, ...others] } });
+    const { page } = await connectPlaywright(cdpUrl);
+    await page.goto(`${locked.origin}/app`);
+    await page.evaluate(`new Promise((holding) => {
+      indexedDB.open('auth').onsuccess = ({ target }) => {
+        const store = target.result.transaction('s', 'readwrite').objectStore('s');
+        const hold = () => (store.count().onsuccess = () => holding(void hold()));
+        hold();
+      };
+    })`);
+    const { state, notices } = await save(id);
+    expect(notices).toEqual([`The storage of ${locked.origin} could not be read: the page did not answer.`]);
+    expect(state.origins).toEqual(others);
+  },
+  60_000,
+);
+
+test('a client cannot send a chain, whose steps would pass no rule', async () => {
+  const client = await connectCdp((await newSession()).cdpUrl);
+  const page = await client.attach((await client.pages())[0].targetId);
+  const steps = [{ id: 1, method: 'Target.getTargets' }];
+  await expect(client.send('Tabhold.chain', { steps }, page)).rejects.toThrow('no client may send one');
+});
+
 test("blobs and private files are carried, and the files also to and from Playwright's own state", async () => {
   const original = await newSession();
   const { page, browser } = await connectPlaywright(original.cdpUrl);

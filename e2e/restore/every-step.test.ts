@@ -16,7 +16,8 @@ type Account = ReturnType<typeof openAccount>;
 type Disturb = (method: string, path: string, body?: object) => Promise<void>;
 
 const SESSION = '/v1/sessions/job';
-const DELAY_MS = 8;
+/** Longer than most of what the browser takes for a command, so that a step is a crossing and seldom a part of one. */
+const DELAY_MS = 25;
 const KEYS = Array.from({ length: 50 }, (_, n) => `k${n}`);
 
 let browsers: Chromium[];
@@ -113,7 +114,10 @@ const COMMANDS: Record<string, (account: Account, disturb: Disturb) => Promise<v
   end: (account, disturb) => withWriter(account, () => disturb('DELETE', SESSION)),
 };
 
-/** A step is what the daemon sends after it has heard something, at most one in a round trip. Resolves to whether the command had so many. */
+/**
+ * A step is what the daemon sends after it has heard something, at most one in a round trip. The fault comes as that
+ * arrives, and so in the middle of a chain. Resolves to whether the command had so many.
+ */
 async function runWithFault(command: string, fault: Fault, step: number): Promise<boolean> {
   let steps = 0;
   let lastStepAt = 0;
@@ -127,6 +131,7 @@ async function runWithFault(command: string, fault: Fault, step: number): Promis
         if (direction === 'down' || last === 'up' || performance.now() - lastStepAt < 2 * DELAY_MS) return;
         [last, lastStepAt] = [direction, performance.now()];
         if (++steps !== step) return;
+        for (const one of links) one.shape();
         if (fault === 'kill') process.kill(pid, 'SIGKILL');
         else setImmediate(() => link.reset());
       };
@@ -155,7 +160,7 @@ describe.each<Fault>(SOAK ? ['kill', 'cut'] : ['kill'])('after a %s at any step'
   test.each(SOAK ? Object.keys(COMMANDS) : ['new', 'move'])(
     'of session %s, the session is whole or not there, and nothing is left over',
     async (command) => {
-      const stride = SOAK ? 1 : 25;
+      const stride = SOAK ? 1 : 10;
       for (let step = stride; ; step += stride) {
         const wasReached = await runWithFault(command, fault, step).catch((error) => {
           throw Object.assign(error, { message: `At step ${step}: ${error.message}` });

@@ -1,6 +1,6 @@
 /** Reads a session's logins and tabs out of its browser. */
 
-import type { CapturedState, SavedFrame, SavedOrigin, SavedTab, SaveRequest } from '@tabhold/protocol/api/logins';
+import type { CapturedState, SavedCookie, SavedOrigin, SavedTab, SaveRequest } from '@tabhold/protocol/api/logins';
 import type { Session } from '../sessions/session.ts';
 import { readDomain } from '../settings/domains.ts';
 import { readCookies } from './cookies.ts';
@@ -20,44 +20,34 @@ export function sitesOf(session: Session, visited: string[], { domains = [], all
 
 export async function capture(session: Session, visited: string[], request: SaveRequest): Promise<Captured> {
   const sites = sitesOf(session, visited, request);
+  const originsOf = (urls: string[]): string[] =>
+    urls.flatMap((url) => originOf(url) ?? []).filter((origin) => sites.hasOrigin(origin));
   const work = async (access: StorageAccess): Promise<Captured> => {
     const reading = new Reading(access);
     const tabs = tabsOf(session).filter(({ url }) => !request.domains?.length || sites.hasOrigin(url));
     const targetIds = tabs.map(({ targetId }) => targetId);
-    const wantedOf = (urls: string[]): string[] =>
-      [...new Set(urls.flatMap((url) => originOf(url) ?? []))].filter((origin) => sites.hasOrigin(origin));
-    const whole = (origins: string[]): WantedOrigins => new Map(origins.map((origin) => [origin, { databases: true }]));
-    // Chromium has no list of the origins that store something. Where the session has not been, these are the likely ones.
-    const { targets, facts } = access.broker;
-    const open = session.contextId
-      ? []
-      : targets.all().filter(({ info }) => info.browserContextId === facts.defaultContext);
-    const known = wantedOf([...visited, ...open.map(({ info }) => info.url)]);
     // An extension has no hidden pages, and no `DOMStorage`.
     const needsScripts = session.browser.record.source.kind === 'extension';
     const read = Promise.all([
-      readCookies(access),
+      readCookies(access).then((all) => all.filter((cookie) => sites.hasCookie(cookie))),
       needsScripts ? reading.tabs(targetIds) : reading.stillTabs(targetIds),
     ]);
-    const shown = wantedOf(tabs.map(({ url }) => url));
-    const readRest = async (): Promise<[SavedOrigin[], SavedFrame[]]> => {
-      const [cookies] = await read;
-      const own = cookies.filter((cookie) => sites.hasCookie(cookie));
-      const named =
-        !session.contextId && request.domains?.length ? [...request.domains.map(readDomain), ...own.map(hostOf)] : [];
-      const found = wantedOf([...reading.frames, ...named.map((host) => `https://${host}`)]);
-      return Promise.all([
-        reading.origins(whole(found.filter((origin) => !known.includes(origin)))),
-        reading.partitions(),
-      ]);
+    // Chromium has no list of the origins that store something. Beside those that were visited, these are the likely ones.
+    const known = originsOf([...visited, ...(session.contextId ? [] : urlsInProfile(access))]);
+    const readOthers = (cookies: SavedCookie[]): Promise<SavedOrigin[]> => {
+      const { domains = [] } = session.contextId ? {} : request;
+      const named = domains.length > 0 ? [...domains.map(readDomain), ...cookies.map(hostOf)] : [];
+      const found = originsOf([...reading.frames, ...named.map((host) => `https://${host}`)]);
+      return reading.origins(whole(found.filter((origin) => !known.includes(origin))));
     };
-    const [[allCookies, storages], ofKnown, [ofFound, partitions]] = await Promise.all([
+    const shown = originsOf(tabs.map(({ url }) => url));
+    const [[cookies, storages], ofKnown, ofOthers, partitions] = await Promise.all([
       read,
       needsScripts ? read.then(() => reading.origins(whole(known))) : reading.origins(whole(known), { shown, read }),
-      readRest(),
+      read.then(([cookies]) => readOthers(cookies)),
+      read.then(() => reading.partitions()),
     ]);
-    const cookies = allCookies.filter((cookie) => sites.hasCookie(cookie));
-    const origins = [...ofKnown, ...ofFound];
+    const origins = [...ofKnown, ...ofOthers];
     const frames = partitions.filter(holdsSomething);
     const items = origins.map(({ origin }) => origin);
     const databases = items.filter((origin) => !reading.partial.has(origin));
@@ -71,6 +61,14 @@ export async function capture(session: Session, visited: string[], request: Save
     return { state, notices: reading.notices, lost: reading.lost };
   };
   return StorageAccess.during(session, work);
+}
+
+function whole(origins: string[]): WantedOrigins {
+  return new Map(origins.map((origin) => [origin, { databases: true }]));
+}
+
+function urlsInProfile({ broker: { targets, facts } }: StorageAccess): string[] {
+  return targets.all().flatMap(({ info }) => (info.browserContextId === facts.defaultContext ? info.url : []));
 }
 
 /** As the daemon knows them, which is without their sessionStorage. */

@@ -4,6 +4,7 @@ import { plural } from '@tabhold/protocol/amounts';
 import type { SavedTab, StorageItem } from '@tabhold/protocol/api/logins';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import { safeUrl } from '@tabhold/protocol/redact';
+import { navigateBlankTab } from '../browsers/blank-tab.ts';
 import type { Attached } from '../browsers/own-lane.ts';
 import type { Session } from '../sessions/session.ts';
 import type { TabRecord } from '../store/records.ts';
@@ -78,20 +79,14 @@ export async function loadDueTab(session: Session, targetId: string): Promise<st
   const work = async (access: StorageAccess): Promise<void> => {
     const { lane } = access;
     const page = access.attach(targetId);
-    // What the blank page has not taken in by the time of the navigation reaches the next one too late.
-    const blank = lane.call('Page.getFrameTree', undefined, page);
-    const answered = access.within(blank.result, LOAD_PATIENCE_MS);
     if (!neverAsked.delete(tab)) {
-      await answered;
-      // One that an earlier daemon began may have arrived meanwhile.
+      // One that an earlier daemon began may still be on its way, and holds this up.
+      await access.within(lane.call('Page.getFrameTree', undefined, page).result, LOAD_PATIENCE_MS);
       if (tab.due !== 'load') return;
     }
-    const navigation = lane.call('Page.navigate', { url }, page, { after: [blank] });
-    // Back should not lead to the blank page. The tree comes only once the navigation has committed.
-    const shown = lane.call('Page.getFrameTree', undefined, page, { after: [navigation], quiet: true });
-    const reset = lane.call('Page.resetNavigationHistory', undefined, page, { after: [shown] });
-    await answered;
-    const { errorText } = await access.within(navigation.result, LOAD_PATIENCE_MS);
+    const { blank, going, reset } = navigateBlankTab(lane, page, url);
+    await access.within(blank.result, LOAD_PATIENCE_MS);
+    const { errorText } = await access.within(going.result, LOAD_PATIENCE_MS);
     if (errorText) {
       // A download, or an answer with no content, leaves the tab as it was, and must not be asked for again.
       session.book.setDue(targetId, { due: null });

@@ -80,8 +80,7 @@ export class Enforcer {
 
   /** Navigates a blank new tab once it has the settings. Resolves when the navigation has begun. */
   async load(targetId: string, url: string): Promise<void> {
-    const { sessionId } = await this.#tree.newTab(this.broker, targetId);
-    if (url !== 'about:blank') await loadInBlankTab(this.local, sessionId, url);
+    await loadInBlankTab(this.local, (await this.#tree.newTab(this.broker, targetId)).sessionId, url);
   }
 
   close(): void {
