@@ -98,7 +98,7 @@ function labelOf(file: UploadedFile, chosen: string): FileLabel {
   return {
     relativePath: path.relative(path.dirname(chosen), file.path),
     size: file.size,
-    type: mime.getType(file.path) ?? 'application/octet-stream',
+    type: mime.getType(file.path) ?? '',
     lastModified: file.modifiedAt,
   };
 }
