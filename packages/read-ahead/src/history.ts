@@ -28,6 +28,8 @@ export interface Sent extends Ids {
   method: string;
   world: World;
   isAnswered: boolean;
+  /** The replies to releases that are given right after its own. */
+  releases: string[];
 }
 
 /** What a client has lately sent on one CDP session. From that it teaches the habits, and says what reads are next. */
@@ -54,7 +56,7 @@ export class History {
 
     // A cue goes back no further than the last write, or it would tie an action to the one that happened to precede it.
     this.#recent = isRead ? [...this.#recent, shape].slice(-LONGEST_CUE) : [shape];
-    this.latest = { id, method, world, slots: slots.map(({ value }) => ({ value })), isAnswered: false };
+    this.latest = { id, method, world, slots: slots.map(({ value }) => ({ value })), isAnswered: false, releases: [] };
     remember(this.#sentByShape, shape, this.latest, MOST_SHAPES);
   }
 
@@ -64,13 +66,10 @@ export class History {
     this.latest = undefined;
   }
 
-  answered(id: number, reply: string): void {
-    for (const sent of this.#sentByShape.values()) {
-      if (sent.id !== id || sent.isAnswered) continue;
-      const from = MADE_AT.get(sent.method);
-      sent.isAnswered = true;
-      sent.made = from && { value: valueAt(resultOf(reply), from) };
-    }
+  answered(id: number, reply: string): Sent | undefined {
+    const sent = [...this.#sentByShape.values()].find((one) => one.id === id && !one.isAnswered);
+    const from = sent && MADE_AT.get(sent.method);
+    return sent && Object.assign(sent, { isAnswered: true, made: from && { value: valueAt(resultOf(reply), from) } });
   }
 
   /** The reads that may follow the latest command. Where there are two ways on, all of one comes before the other. */

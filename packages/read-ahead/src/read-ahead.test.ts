@@ -100,6 +100,18 @@ test('the release after a click is answered only behind what the page said as it
   expect(await rig.play(() => client.click().then(() => expect(client.events).toBe(1)))).toBe(2);
 });
 
+test('releases that are sent together after input all wait for one barrier, and for no round trip', async () => {
+  const work = async (client: Client) => {
+    const handles = [await client.call('query', OWN), await client.call('query', OWN)];
+    await client.send('Input.dispatchMouseEvent');
+    await Promise.all(handles.map(({ result: { objectId } }) => client.send('Runtime.releaseObject', { objectId })));
+  };
+  const { rig, client } = await trained(work);
+  expect(await rig.play(() => work(client))).toBe(3);
+  expect(ranAhead(rig).map(({ method }) => method)).toEqual(['Runtime.releaseObjectGroup']);
+  expect(rig.objects.size).toBe(0);
+});
+
 test('Page.enable runs ahead only where it is on', async () => {
   const barrier = async (client: Client) => {
     await client.call('user: stop', OWN);

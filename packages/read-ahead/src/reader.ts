@@ -10,10 +10,11 @@ import { remember } from './remember.ts';
 import { objectIn, RELEASE, readResult, resultOf } from './steps.ts';
 
 /** On a faster link, a round trip costs less than a wasted read. */
-export const WORTH_WHILE_RTT_MS = 10;
+const WORTH_WHILE_RTT_MS = 10;
 const FRESH_FOR_MS = 2000;
 const LARGEST_COMMAND = 1024 * 1024;
 const MOST_CDP_SESSIONS = 256;
+const MOST_WAITING_RELEASES = 16;
 /** After this many triggers with nothing but waste, as when a client drives many tabs at once, only one in so many is tried. */
 const PATIENCE = 8;
 /** The page answers these in its turn, after the events that came before. It answers input by another way. */
@@ -57,8 +58,6 @@ export class Reader {
   readonly #arrivals: Arrival[] = [];
   /** Replies to releases, which wait for no result. */
   readonly #early: string[] = [];
-  /** Releases that are answered right after the command with this id. */
-  readonly #releasesById = new Map<number, string[]>();
   readonly #askerByResult = new Map<string, number>();
   #offer: Offer | undefined;
   #earlyInputs = 0;
@@ -153,9 +152,8 @@ export class Reader {
     if (latest.isAnswered) {
       this.#early.push(reply);
       this.#flowSoon();
-    } else {
-      const waiting = [...(this.#releasesById.get(latest.id) ?? []), reply].slice(-PATIENCE);
-      remember(this.#releasesById, latest.id, waiting, MOST_CDP_SESSIONS);
+    } else if (latest.releases.length < MOST_WAITING_RELEASES) {
+      latest.releases.push(reply);
     }
     return undefined;
   }
@@ -199,14 +197,12 @@ export class Reader {
       return this.effects.deliver(text);
     }
     this.#repliedAt = this.effects.clock.now();
-    this.#historyBySession.get(sessionId)?.answered(id, text);
+    const { releases = [] } = this.#historyBySession.get(sessionId)?.answered(id, text) ?? {};
     if (id === this.#offer?.triggerId) this.#awaitNext(this.#offer, 0);
     for (const [key, asker] of this.#askerByResult) {
       // The keeper ran a claim itself, and so has given up the reads behind it.
       if (asker === id && this.#askerByResult.delete(key)) this.discard(Number.parseInt(key, 10));
     }
-    const releases = this.#releasesById.get(id) ?? [];
-    this.#releasesById.delete(id);
     for (const reply of [text, ...releases]) this.effects.deliver(reply);
   }
 
