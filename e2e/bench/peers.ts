@@ -13,6 +13,8 @@ import { options } from './options.ts';
 export interface Driver {
   evaluate(expression: string): Promise<string>;
   runJob(job: Job): Promise<string>;
+  /** Any command of agent-browser's. */
+  run?(...args: string[]): Promise<string>;
 }
 
 export interface Peer {
@@ -63,6 +65,7 @@ const agentBrowser: Attach = async (program, wsUrl) => {
   const { run } = sandbox(program);
   await run('connect', wsUrl);
   return {
+    run,
     evaluate: (expression) => run('eval', expression),
     runJob: ({ url }) =>
       run('batch', '--bail', `open ${url}`, 'fill #first Ada', 'fill #last Byron', 'click button', 'get text output'),

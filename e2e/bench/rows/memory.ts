@@ -11,12 +11,12 @@ const CALLS_BETWEEN_RESETS = 1000;
 const CALLS_IN_FLIGHT = 50;
 
 /** Resident memory. */
-function megabytes(pid: number): number {
+export function megabytes(pid: number): number {
   return (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) * 1024) / 1e6;
 }
 
 /** Chromium does not say which renderer is the keeper's, but no other runs script for every message. */
-async function keeperPid(chromium: Chromium): Promise<number> {
+export async function keeperPid(chromium: Chromium): Promise<number> {
   const { processInfo } = await (await chromium.cdp()).send('SystemInfo.getProcessInfo');
   return processInfo.filter(({ type }) => type === 'renderer').sort((a, b) => b.cpuTime - a.cpuTime)[0].id;
 }
