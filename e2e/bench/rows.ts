@@ -9,6 +9,7 @@ import { human, typing } from './rows/input.ts';
 import { logins } from './rows/logins.ts';
 import { evaluate, largeReply } from './rows/loopback.ts';
 import { memory } from './rows/memory.ts';
+import { readAhead, readAheadMemory, readAheadNear } from './rows/read-ahead.ts';
 import { repeats } from './rows/repeats.ts';
 import { blackhole, jitter, realNetwork, silentDrop } from './rows/roaming.ts';
 import { foreignTabs, sessions } from './rows/scale.ts';
@@ -33,6 +34,8 @@ export const ROWS = [
   contexts,
   suite,
   payloads,
+  readAhead,
+  readAheadNear,
   typing,
   human,
   files,
@@ -53,4 +56,5 @@ export const ROWS = [
   sessions,
   memory,
   engineMemory,
+  readAheadMemory,
 ];
