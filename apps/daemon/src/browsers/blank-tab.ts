@@ -1,11 +1,13 @@
 /** Gives a tab that was made blank its URL, as if it had been made with that. */
 
-import type { Method, Params, Result } from '@tabhold/protocol/cdp/types';
+import type { Address } from '@tabhold/broker/state';
+import type { Result, TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { Chain, Earlier, On, Reply } from '@tabhold/protocol/chain/chain';
 
-/** A local client. */
-interface Caller {
-  call<M extends Method>(method: M, params?: Params<M>, sessionId?: string): Promise<Result<M>>;
+/** A broker's host. */
+interface Host {
+  readonly behindMonitors: Address;
+  chain(to: Address): Chain;
 }
 
 /**
@@ -30,13 +32,23 @@ export function navigateBlankTab(
   return { blank, going, tree, reset };
 }
 
-/** The same for a client of the broker, which can send no chain. Resolves when the navigation has begun. */
-export async function loadInBlankTab(cdp: Caller, page: string, url: string): Promise<void> {
-  if (url === 'about:blank') return;
-  cdp
-    .call('Page.navigate', { url }, page)
-    .then(() => cdp.call('Page.getFrameTree', undefined, page))
-    .then(() => cdp.call('Page.resetNavigationHistory', undefined, page))
-    .catch(() => {});
-  await cdp.call('Browser.getVersion');
+/**
+ * Does it all in one crossing, which may be the one that brings the tab's lookout. Chromium holds the first request until
+ * each client has let the tab run. `shown` gives the tab's details once it shows the page, and nothing if it cannot.
+ */
+export function loadNewTab(
+  host: Host,
+  targetId: string,
+  url: string,
+): { begun: Promise<unknown>; shown: Promise<TargetInfo | undefined> } {
+  const chain = host.chain(host.behindMonitors);
+  const page = { sessionId: chain.call('Target.attachToTarget', { targetId, flatten: true }).get('sessionId') };
+  const { blank, tree, reset } = navigateBlankTab(chain, page, url);
+  const details = chain.call('Target.getTargetInfo', { targetId }, undefined, { after: [tree] });
+  chain.call('Target.detachFromTarget', page, undefined, { after: [reset], always: true });
+  const shown = chain.run().then(
+    async () => ((await tree.result).frameTree.frame.unreachableUrl ? undefined : (await details.result).targetInfo),
+    () => undefined,
+  );
+  return { begun: blank.result, shown };
 }

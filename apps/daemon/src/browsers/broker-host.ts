@@ -30,13 +30,14 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { EngineClient, Lane, Link } from '../link/link.ts';
+import { loadNewTab } from './blank-tab.ts';
 import { readDownloadEvent } from './download-events.ts';
 import { KeeperClock } from './keeper-clock.ts';
 import { LocalChains } from './local-chains.ts';
 import type { CommandWitness, Witness } from './witness.ts';
 
-/** Gives a blank new tab its URL. It never rejects. */
-export type TabLoader = (targetId: string, url: string) => Promise<void>;
+/** Waits until a blank new tab has what must hold from its first request. Says whether it may load, and never rejects. */
+export type TabGate = (targetId: string) => Promise<boolean>;
 
 export interface TabListener {
   bind(info: TargetInfo, opened: boolean): void;
@@ -46,7 +47,7 @@ export interface TabListener {
 
 /** A session, with what it wants to hear from the broker. It outlives any one broker. */
 export interface HostedSession extends Session {
-  readonly loader: TabLoader | undefined;
+  readonly tabGate: TabGate | undefined;
   readonly witness?: Witness;
   readonly book: TabListener;
   report(type: string, fields: { cause: string }): void;
@@ -292,8 +293,8 @@ export class BrokerHost extends EventEmitter<Events> {
       },
       tabChanged: ({ id }, info) => sessions.get(id)?.book.tabChanged(info),
       tabGone: ({ id }, targetId, cause) => sessions.get(id)?.book.tabGone(targetId, cause),
-      loadsTabs: ({ id }) => sessions.get(id)?.loader !== undefined,
-      loadTab: ({ id }, targetId, url, next) => Promise.resolve(sessions.get(id)?.loader?.(targetId, url)).then(next),
+      loadsTabs: ({ id }) => sessions.get(id)?.tabGate !== undefined,
+      loadTab: ({ id }, targetId, url, next) => this.#load(id, targetId, url).then(next, () => next()),
       report: (session, type, cause) => this.report(session, type, cause),
 
       lookoutFor: ({ id }, targetId) => {
@@ -314,6 +315,11 @@ export class BrokerHost extends EventEmitter<Events> {
       contextDisposed: (contextId) => this.emit('contextDisposed', contextId),
       fault,
     };
+  }
+
+  /** Resolves when the navigation has begun. */
+  async #load(sessionId: string, targetId: string, url: string): Promise<void> {
+    if (await this.parts.sessions.get(sessionId)?.tabGate?.(targetId)) await loadNewTab(this, targetId, url).begun;
   }
 
   #sessionOf(id: string): Session {

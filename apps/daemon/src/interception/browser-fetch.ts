@@ -1,7 +1,7 @@
 import { answer, forward, LATER, type Rule, reply, type Verdict } from '@tabhold/broker/rule';
 import type { CdpSession, Command } from '@tabhold/broker/state';
 import { CdpErrorCode } from '@tabhold/protocol/cdp/envelope';
-import type { BrokerHost, TabLoader } from '../browsers/broker-host.ts';
+import type { BrokerHost, TabGate } from '../browsers/broker-host.ts';
 import type { SessionFeature } from '../sessions/feature.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -15,8 +15,8 @@ const NOT_ENABLED = { code: CdpErrorCode.failed, message: 'Fetch domain is not e
  */
 export function browserFetch(sessions: Sessions): SessionFeature & { addRules(broker: BrokerHost): void } {
   const byCdpSession = new Map<CdpSession, Interception>();
-  const loader = (session: Session): TabLoader | undefined =>
-    loaderFor([...byCdpSession.values()].filter((one) => one.session === session));
+  const tabGate = (session: Session): TabGate | undefined =>
+    gateOf([...byCdpSession.values()].filter((one) => one.session === session));
 
   const addRules = (broker: BrokerHost): void => {
     const { commands, rules } = broker.core;
@@ -63,15 +63,14 @@ export function browserFetch(sessions: Sessions): SessionFeature & { addRules(br
       byCdpSession.delete(cdp);
     });
   };
-  return { loader, addRules };
+  return { tabGate, addRules };
 }
 
 /** The first request of a tab that is made with a URL would not wait for us. */
-function loaderFor(interceptions: Interception[]): TabLoader | undefined {
+function gateOf(interceptions: Interception[]): TabGate | undefined {
   if (interceptions.length === 0) return undefined;
-  return async (targetId, url) => {
-    const loaders = await Promise.all(interceptions.map((one) => one.covering(targetId).catch(() => undefined)));
-    const load = loaders.find(Boolean);
-    await load?.(url).catch(() => {});
+  return async (targetId) => {
+    const outcomes = await Promise.allSettled(interceptions.map((one) => one.covering(targetId)));
+    return outcomes.some(({ status }) => status === 'fulfilled');
   };
 }

@@ -5,7 +5,6 @@ import { isSharedWorker } from '@tabhold/protocol/cdp/targets';
 import { CdpError, type TargetInfo } from '@tabhold/protocol/cdp/types';
 import type { AttachedTarget } from '../attached/attached-target.ts';
 import { PAUSE_NEW_TARGETS, TargetTree } from '../attached/target-tree.ts';
-import { loadInBlankTab } from '../browsers/blank-tab.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
 import type { CdpEvent, LocalClient } from '../sessions/local-client.ts';
 import type { Session } from '../sessions/session.ts';
@@ -87,11 +86,10 @@ export class Interception {
     return holder && this.#local.then((local) => local.send(method, params, holder.sessionId));
   }
 
-  /** Resolves once a new tab's requests are intercepted, with the means to give it its URL. */
-  async covering(targetId: string): Promise<(url: string) => Promise<void>> {
-    const local = await this.#local;
-    const tab = await this.#tree.newTab(this.broker, targetId);
-    return (url) => loadInBlankTab(local, tab.sessionId, url);
+  /** Resolves once a new tab's requests are intercepted. */
+  async covering(targetId: string): Promise<void> {
+    await this.#local;
+    await this.#tree.newTab(this.broker, targetId);
   }
 
   async #open(): Promise<LocalClient> {

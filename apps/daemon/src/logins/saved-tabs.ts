@@ -39,7 +39,7 @@ async function openBlankTab(session: Session): Promise<string> {
     url: 'about:blank',
     browserContextId: session.contextId ?? undefined,
   });
-  await session.loader?.(targetId, 'about:blank');
+  await session.tabGate?.(targetId);
   return targetId;
 }
 

@@ -1,5 +1,5 @@
 import type { CreatedSession, NewSession } from '@tabhold/protocol/api/sessions';
-import type { TabLoader } from '../browsers/broker-host.ts';
+import type { TabGate } from '../browsers/broker-host.ts';
 import type { Witness } from '../browsers/witness.ts';
 import type { Session } from './session.ts';
 
@@ -14,8 +14,8 @@ export interface SessionFeature {
   reusing?(session: Session, request: NewSession, signal: AbortSignal): Promise<Report | undefined> | Promise<void>;
   /** Awaited before each bridge is let in, each tab is opened, and the tabs of a restore are loaded. */
   prepare?(session: Session): Promise<void>;
-  /** Asked before each new tab. With a loader, the tab is made blank, and given its URL by that. */
-  loader?(session: Session): TabLoader | undefined;
+  /** Asked before each new tab. With a gate, the tab is made blank, and given its URL once every gate has let it. */
+  tabGate?(session: Session): TabGate | undefined;
   /** Who is told what the session's clients and tabs do. */
   witness?(session: Session): Witness | undefined;
 }

@@ -10,7 +10,7 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
   readonly label: string;
   readonly contextId: string | null;
   readonly options = { allTabs: false, captureDownloads: false, pipelineInput: false };
-  readonly loader = undefined;
+  readonly tabGate = undefined;
   readonly tabs: Map<string, { opened: boolean }>;
   readonly book: TabListener = {
     bind: ({ targetId }, opened) => opened && this.tabs.set(targetId, { opened }),

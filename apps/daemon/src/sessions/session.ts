@@ -13,7 +13,7 @@ import type {
   ClientOptions,
   HostedSession,
   Receiver,
-  TabLoader,
+  TabGate,
 } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
 import { MOVED, unavailableError } from '../browsers/verdicts.ts';
@@ -46,7 +46,7 @@ export interface SessionParts {
   daemonUrl(): string;
   /** Whatever has to be in place before a client, or a new tab, may meet the session's browser. */
   prepare(session: Session): Promise<void>;
-  loader(session: Session): TabLoader | undefined;
+  tabGate(session: Session): TabGate | undefined;
   witness(session: Session): Witness | undefined;
 }
 
@@ -144,8 +144,8 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
     return this.#parts.witness(this);
   }
 
-  get loader(): TabLoader | undefined {
-    return this.#parts.loader(this);
+  get tabGate(): TabGate | undefined {
+    return this.#parts.tabGate(this);
   }
 
   /** Holds the session's secret. */
@@ -260,7 +260,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   /** Holds a place for this session on another browser. No feature knows of it, and it reports nothing. */
   standInOn(browser: Browser, contextId: string | null): Session {
     const record = { ...this.record, browserId: browser.id, contextId, currentTab: null, closedTabs: [] };
-    const parts = { ...this.#parts, prepare: async () => {}, loader: () => undefined };
+    const parts = { ...this.#parts, prepare: async () => {}, tabGate: () => undefined };
     const standIn = new Session(record, browser, parts, true);
     standIn.#store(() => {});
     return standIn;

@@ -5,7 +5,7 @@ import type { CloseReason } from '@tabhold/protocol/close-codes';
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { ENGINE_GOES_ON } from '@tabhold/protocol/executor/control';
-import type { BrokerHost, TabLoader } from '../browsers/broker-host.ts';
+import type { BrokerHost, TabGate } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { Browsers } from '../browsers/browsers.ts';
 import type { Witness } from '../browsers/witness.ts';
@@ -34,18 +34,21 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   readonly #creationsByName = new Map<string, Promise<unknown>>();
   #features: readonly SessionFeature[] = [];
 
-  constructor(browsers: Browsers, parts: Omit<SessionParts, 'prepare' | 'loader' | 'witness'>) {
+  constructor(browsers: Browsers, parts: Omit<SessionParts, 'prepare' | 'tabGate' | 'witness'>) {
     super();
     this.#browsers = browsers;
     this.leftovers = new Leftovers(browsers, parts.records);
     const prepare = async (session: Session): Promise<void> => {
       for (const feature of this.#features) await feature.prepare?.(session);
     };
-    const loader = (session: Session): TabLoader | undefined =>
-      this.#features.map((feature) => feature.loader?.(session)).find(Boolean);
+    const tabGate = (session: Session): TabGate | undefined => {
+      const gates = this.#features.flatMap((feature) => feature.tabGate?.(session) ?? []);
+      if (gates.length === 0) return undefined;
+      return async (targetId) => (await Promise.all(gates.map((gate) => gate(targetId)))).every(Boolean);
+    };
     const witness = (session: Session): Witness | undefined =>
       this.#features.map((feature) => feature.witness?.(session)).find(Boolean);
-    this.#parts = { ...parts, prepare, loader, witness };
+    this.#parts = { ...parts, prepare, tabGate, witness };
   }
 
   /** A session that the last daemon was still making is undone. */

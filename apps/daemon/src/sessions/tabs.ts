@@ -7,8 +7,8 @@ import { INTERNAL_URL, isTab, isWebTab } from '@tabhold/protocol/cdp/targets';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { safeUrl, withoutPasswords } from '@tabhold/protocol/redact';
 import { pEvent } from 'p-event';
+import { loadNewTab } from '../browsers/blank-tab.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { loadWatched } from '../browsers/watched-load.ts';
 import type { Session } from './session.ts';
 import { describeTrouble } from './trouble.ts';
 
@@ -58,11 +58,16 @@ export async function makeTab(session: Session, broker: BrokerHost, url = BLANK)
 export async function openTab(session: Session, address = BLANK): Promise<CheckedTab> {
   const url = completeUrl(address);
   const broker = await session.prepared();
-  // A tab that is made with its URL has sent its first requests before a lookout can be there.
-  const later = /^https?:/i.test(url) && session.witness?.recording && !session.loader && broker.facts.attachesQuietly;
+  const { tabGate, witness } = session;
+  // A tab that is made with its URL has sent its first requests before settings or a lookout can be there.
+  const later = tabGate ? url !== BLANK : /^https?:/i.test(url) && witness?.recording && broker.facts.attachesQuietly;
   const targetId = await makeTab(session, broker, later ? BLANK : url);
-  const shown = later && (await loadWatched(broker, targetId, url, LISTING_PATIENCE_MS));
-  if (shown) return { ...session.tabView(shown), stuck: null };
+  if (later && (!tabGate || (await tabGate(targetId)))) {
+    const { begun, shown } = loadNewTab(broker, targetId, url);
+    await begun;
+    const details = (await broker.answeredWithin(shown, LISTING_PATIENCE_MS)) && (await shown);
+    if (details) return { ...session.tabView(details), stuck: null };
+  }
   // In two steps, as a dialog or a crash is known early, and does not pass with time.
   const trouble =
     (await broker.troubleOf(targetId, LISTING_PATIENCE_MS)) &&

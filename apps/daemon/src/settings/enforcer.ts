@@ -3,7 +3,6 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { Protocol } from 'devtools-protocol';
 import type { AttachedTarget } from '../attached/attached-target.ts';
 import { PAUSE_NEW_TARGETS, TargetTree } from '../attached/target-tree.ts';
-import { loadInBlankTab } from '../browsers/blank-tab.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
 import { hasRoutesAfter } from '../exposure/client-routes.ts';
 import { Exposure } from '../exposure/exposure.ts';
@@ -78,9 +77,9 @@ export class Enforcer {
     return waiting.filter((targetId) => tabs.has(targetId) && !answered.has(targetId));
   }
 
-  /** Navigates a blank new tab once it has the settings. Resolves when the navigation has begun. */
-  async load(targetId: string, url: string): Promise<void> {
-    await loadInBlankTab(this.local, (await this.#tree.newTab(this.broker, targetId)).sessionId, url);
+  /** Resolves once a new tab has the settings. */
+  async covering(targetId: string): Promise<void> {
+    await this.#tree.newTab(this.broker, targetId);
   }
 
   close(): void {

@@ -1,6 +1,6 @@
 import type { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
 import { TabholdError } from '@tabhold/protocol/errors';
-import type { TabLoader } from '../browsers/broker-host.ts';
+import type { TabGate } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -40,9 +40,9 @@ export class SessionSettings {
     if (entry) await inForce(entry);
   }
 
-  loader({ id }: Session): TabLoader | undefined {
+  tabGate({ id }: Session): TabGate | undefined {
     const entry = this.#entriesById.get(id);
-    return entry && ((targetId, url) => load(entry, targetId, url));
+    return entry && ((targetId) => cover(entry, targetId));
   }
 
   /** Picks up the stored settings, once the sessions are loaded. */
@@ -174,10 +174,14 @@ function inForce(entry: Entry): Promise<Enforcer> {
   return starting;
 }
 
-function load(entry: Entry, targetId: string, url: string): Promise<void> {
-  return inForce(entry)
-    .then((enforcer) => enforcer.load(targetId, url))
-    .catch(({ message }) => entry.session.report('settings.failed', { cause: `a new tab stayed blank: ${message}` }));
+async function cover(entry: Entry, targetId: string): Promise<boolean> {
+  try {
+    await (await inForce(entry)).covering(targetId);
+    return true;
+  } catch (error) {
+    entry.session.report('settings.failed', { cause: `a new tab stayed blank: ${(error as Error).message}` });
+    return false;
+  }
 }
 
 /** Resolves with notices of where the new values are not in force. */
