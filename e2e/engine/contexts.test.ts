@@ -218,6 +218,18 @@ test("on a slow link, a new tab's first load is in the timeline, and a popup tha
   expect(page.isClosed()).toBe(true);
 });
 
+test("a popup's first request waits for the routes of a client across the link, though an engine is ready sooner", async () => {
+  const session = await rig.session();
+  const { context } = await connectPlaywright(session.cdpUrl);
+  await context.route('**/far', (route) => route.fulfill({ contentType: 'text/html', body: '<title>routed</title>' }));
+  await batch(session, `await page.goto('${rig.site.url()}')`);
+  rig.link.shape(SLOW);
+
+  const body = `const popup = await popupOf(page, '/far'); await popup.waitForLoadState(); return popup.title();`;
+
+  expect(await batch(session, body)).toBe('routed');
+});
+
 test('a context that the daemon never heard of is gone after the daemon is killed', async () => {
   const session = await rig.session();
   const body = `await (await browser.newPage()).goto('${rig.site.url('/orphan')}'); await new Promise(() => {});`;
