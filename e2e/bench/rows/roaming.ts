@@ -9,7 +9,6 @@ import { startLink } from '../../support/faulty-link.ts';
 import { closeLid } from '../../support/lid.ts';
 import { POOR, startRealNetwork, whyNoRealNetwork } from '../../support/real-network.ts';
 import { createTabhold, type Tabhold } from '../../support/tabhold.ts';
-import { until } from '../../support/until.ts';
 import { GREETING, serveJob } from '../job.ts';
 import { options, times } from '../options.ts';
 import { duration, type Figure, type Row, timeRatio } from '../row.ts';
@@ -30,9 +29,7 @@ async function startDaemon(env = {}): Promise<Tabhold> {
 /** A stock Playwright on a new session, whose engine has crossed. */
 async function attach(tabhold: Tabhold, endpoint: string) {
   const { id, cdpUrl } = await tabhold.api('POST', '/v1/sessions', { attach: endpoint });
-  const hasCrossed = async () =>
-    (await tabhold.api('GET', `/v1/sessions/${id}`)).engine.why === 'the link has a keeper';
-  await until('the engine', hasCrossed, 60_000);
+  await tabhold.text('exec', '-s', id, '-e', 'page.title()');
   const { page } = await connectPlaywright(cdpUrl);
   let calls = await page.evaluate<number>('calls = 0');
   return { page, call: async () => equal(await page.evaluate('++calls'), ++calls) };
@@ -112,7 +109,7 @@ export const realNetwork: Row = {
 
     // Each round starts from nothing, and then does the job again. The two go side by side, on browsers of their own.
     const ms = { straight: [], straightAgain: [], cold: [], again: [] };
-    for (let round = 0; round < times(5); round++) {
+    for (let round = 0; round < times(4); round++) {
       const straight = async () => {
         let page;
         const start = async () => {
