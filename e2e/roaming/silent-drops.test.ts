@@ -7,8 +7,8 @@ import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 
 /** A drop takes over a second to notice, so many links are dropped side by side, each with a daemon of its own. */
-const LINKS = 20;
-const DROPS_PER_LINK = 50;
+const LINKS = 25;
+const DROPS_PER_LINK = 40;
 const CALLS_PER_ROUND = 4;
 
 /** Drops the link under calls, at any point of their way, until it has moved often enough. Returns how many revived. */
