@@ -13,9 +13,8 @@ import type { CloseReport } from '@tabhold/protocol/api/events';
 import type { BrowserState, BrowserView } from '@tabhold/protocol/api/status';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
-import { TabholdError } from '@tabhold/protocol/errors';
+import type { TabholdError } from '@tabhold/protocol/errors';
 import { pEvent } from 'p-event';
-import { Ended } from '../dial/attach/failures.ts';
 import { CommandError } from '../dial/command/command-error.ts';
 import { createRoute, describeSource, needsRelease } from '../dial/create-route.ts';
 import type { LinkMemory } from '../dial/route.ts';
@@ -23,13 +22,11 @@ import type { Link, LinkContext } from '../link/link.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { BrowserRecord, Identity, Records } from '../store/records.ts';
 import type { AttachedSource, Source } from '../store/source.ts';
+import { Attempts } from './attempts.ts';
 import { BrokerHost, type HostedSession } from './broker-host.ts';
-import { firstTries } from './first-tries.ts';
 import { LinkHistory } from './link-history.ts';
 import { linkMemory } from './link-memory.ts';
-import { recognise } from './recognise.ts';
 import { Recovery } from './recovery.ts';
-import { Restraint } from './restraint.ts';
 import { type Stall, type StallWatch, stallOf, watchStalls } from './stalls.ts';
 import { goneError, LINK_LOST, lostBecause, lostMidwayError, unavailableError, unreachableFor } from './verdicts.ts';
 
@@ -58,10 +55,9 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   readonly link: Link;
   readonly #linkContext: LinkContext;
   readonly #history: LinkHistory;
-  readonly #restraint = new Restraint();
+  readonly #attempts: Attempts;
   #phase: Phase;
   #broker: BrokerHost | null = null;
-  #hasAnswered = false;
   #verdictTimer: NodeJS.Timeout | undefined;
   #stalls: StallWatch | undefined;
   /** What clients are told of the latest drop, if the browser turns out to be the same. */
@@ -76,6 +72,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.#phase = record.goneCause === null ? { name: 'idle' } : { name: 'gone', cause: record.goneCause };
     this.#linkContext = this.#contextOfLink();
     this.link = parts.createLink(record.source, this.#linkContext);
+    this.#attempts = new Attempts(this.link, parts.settings);
     this.#history = new LinkHistory(this.link, parts.settings, (type, fields) => this.#record(type, fields));
   }
 
@@ -194,7 +191,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.parts.records.saveBrowser({ ...this.record, source });
     this.record.source = source;
     this.link.reroute?.(route);
-    this.#restraint.reset();
+    this.#attempts.restraint.reset();
     this.#record('link.rerouted', { endpoint: describeSource(source) });
     const phase = this.#phase;
     if ('recovery' in phase) this.#recover(phase.name, phase.cause);
@@ -229,25 +226,11 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   }
 
   #recover(name: 'connecting' | 'reconnecting', cause: string): void {
-    const { grace, waitForBrowser } = this.parts.settings;
-    const known = this.record.identity !== null;
-    const getsAnotherTry = firstTries(waitForBrowser);
-    const recovery: Recovery = new Recovery({
-      attempt: () =>
-        this.#attempt(recovery, cause).catch((thrown: unknown) => {
-          if (known && thrown instanceof Ended) throw new TabholdError('browser_gone', thrown.message);
-          throw this.#restraint.failed(TabholdError.from(thrown), Date.now());
-        }),
-      delay: (failures, error) => {
-        const pause = this.#restraint.pause(Date.now());
-        if (!error && name === 'connecting') return pause;
-        if (error?.code === 'browser_gone' || this.#restraint.spent) return null;
-        if (!known && !getsAnotherTry(error, pause, this.#hasAnswered)) return null;
-        const delay = this.link.retryDelay(failures, error);
-        return delay === null ? null : Math.max(delay, pause);
-      },
-      limitMs: known ? grace : null,
-      failed: (error) => (error.code === 'browser_gone' && known ? this.#gone(error) : this.#fail(error)),
+    const isKnown = this.record.identity !== null;
+    const series = { isKnown, afterDrop: name === 'reconnecting' };
+    const recovery = new Recovery({
+      ...this.#attempts.plan(series, (own) => this.#attempt(own, cause)),
+      failed: (error) => (error.code === 'browser_gone' && isKnown ? this.#gone(error) : this.#fail(error)),
     });
     this.#enter({ name, recovery, cause });
   }
@@ -255,37 +238,14 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   async #attempt(recovery: Recovery, cause: string): Promise<void> {
     const { signal } = recovery;
     const known = this.record.identity;
-    let recognising = Promise.resolve(known);
-    const connected = await this.link.connect({
-      signal,
-      asksWho: true,
-      waiting: (what) => {
-        recovery.waiting = `waiting for ${what}`;
-      },
-      upgraded: (guid) => {
-        if (guid === null || guid !== known?.guid) this.#restraint.upgraded();
-      },
+    const { identity, ...connected } = await this.#attempts.connect(recovery, {
+      known,
+      boundTabs: () => [...this.sessions.values()].flatMap(({ tabs }) => [...tabs.keys()]),
       lost: (why) => {
         this.#lost = lostBecause(why);
       },
-      recognise: async (guid, call) => {
-        const boundTabs = [...this.sessions.values()].flatMap(({ tabs }) => [...tabs.keys()]);
-        recognising = recognise(known, boundTabs, guid, call);
-        // At a first meeting there is no wrong browser, so one that its URL names answers while the link is set up.
-        if (known || guid === null) await recognising;
-        else recognising.catch(() => {});
-        if (known) this.#restraint.reset();
-        // Where the URL does not name a browser, another connection may start another, billed one.
-        this.#hasAnswered = guid !== null;
-      },
-    });
-    const identity = await recognising.catch((error: unknown) => {
-      if (!signal.aborted) this.link.reset();
-      throw error;
     });
     signal.throwIfAborted();
-    this.#restraint.reset();
-
     if (connected.resumed && this.#broker) {
       this.#history.resumed(cause, connected.replayed);
       this.#enter({ name: 'ready', broker: this.#broker });
@@ -295,10 +255,10 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     const slow = setTimeout(() => {
       recovery.waiting = 'waiting for the browser to list its targets';
     }, this.parts.settings.deadAfter);
-    const broker = await this.#startBroker(identity as Identity, signal).finally(() => clearTimeout(slow));
+    const broker = await this.#startBroker(identity, signal).finally(() => clearTimeout(slow));
     const { mode, notice } = this.link;
     if (known) this.#record('link.reattached', { cause, outageMs: this.#history.outageMs, mode, notice });
-    else this.#record('link.opened', { endpoint: this.view().endpoint, product: identity?.product, mode, notice });
+    else this.#record('link.opened', { endpoint: this.view().endpoint, product: identity.product, mode, notice });
     this.#enter({ name: 'ready', broker });
   }
 
