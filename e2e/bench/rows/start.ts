@@ -124,6 +124,7 @@ export const sessionCommands: Row = {
     const tool = (name: string, input: object, expected: RegExp, label = name): Work => {
       return { name: `MCP ${label}`, run: async () => match(await text(name, input), expected) };
     };
+    await text('tabs', { action: 'select', tab: 'about:blank' });
     await load();
     const tools: Work[] = [
       tool('execute', { code: 'page.title()' }, /ready/),
