@@ -15,10 +15,10 @@ const MISHAPS = {
 const withButton = (script: string) => `${LOGGING}<button id=first>Go</button><script>${script}</script>`;
 
 /** The frame's first document has a button that never comes to rest, and leaves once `leave` has been called. */
-function framed(site: Site, script: string): string {
+function framed(site: Site): string {
   site.page('/second', `${LOGGING}<button id=second style="margin:40px">Go</button>`);
   const restless = 'first.animate({ margin: ["0", "100px"] }, { duration: 1000, iterations: Infinity })';
-  site.page('/first', withButton(`${restless}; leave = () => { leave = () => {}; location = '/second' }; ${script}`));
+  site.page('/first', withButton(`${restless}; leave = () => { location = '/second' }`));
   return site.page('/framed', `${LOGGING}<iframe src=/first></iframe>`);
 }
 
@@ -38,7 +38,7 @@ export const playwrightMidAction: PlaywrightScenario[] = [
   {
     name: 'a click in a frame that navigates lands in its next document',
     async run({ page, site }) {
-      await page.goto(framed(site, ''));
+      await page.goto(framed(site));
       const [, frame] = page.frames();
       await Promise.all([frame.click('button'), frame.evaluate('void setTimeout(leave, 250)')]);
       return page.evaluate('clicked');
@@ -83,11 +83,13 @@ export const puppeteerMidAction: PuppeteerScenario[] = [
   {
     name: 'a click in a frame that navigates lands in its next document',
     async run({ page, site }) {
-      await page.goto(framed(site, whenMeasured('leave()')));
-      await page.frames()[1].locator('button').click();
-      return page.evaluate('clicked');
+      await page.goto(framed(site));
+      const [, frame] = page.frames();
+      const old = await frame.$('button');
+      await Promise.all([frame.locator('#second').click(), frame.evaluate('void setTimeout(leave, 250)')]);
+      return [await old.click().catch(() => 'refused'), await page.evaluate('clicked')];
     },
-    expected: ['second'],
+    expected: ['refused', ['second']],
   },
   {
     name: "a handle's next read sees the write before it, and a removed element fails in Puppeteer's words",

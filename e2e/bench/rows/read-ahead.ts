@@ -137,12 +137,13 @@ export const readAheadNear: Row = {
   about: "Puppeteer's actions through a keeper on loopback, with read-ahead on and off",
   async measure() {
     const url = (await startSite()).page('/', PAGE);
-    const { tabhold, endpoint, session } = await tabholdRig('keeper');
-    const off = await tabhold.api('POST', '/v1/sessions', { attach: endpoint, readAhead: 'off' });
-    const [on, without] = [
-      await CLIENTS.Puppeteer(session.cdpUrl, url, tabhold),
-      await CLIENTS.Puppeteer(off.cdpUrl, url, tabhold),
-    ];
+    const { tabhold, endpoint } = await tabholdRig('keeper');
+    // Each has a window of its own, so that neither tab is behind the other.
+    const open = async (readAhead: string) => {
+      const { cdpUrl } = await tabhold.api('POST', '/v1/sessions', { attach: endpoint, isolated: true, readAhead });
+      return CLIENTS.Puppeteer(cdpUrl, url, tabhold);
+    };
+    const [on, without] = [await open('on'), await open('off')];
     const figures = [];
     for (const [name, batch] of [
       ['`page.click`', 2],
