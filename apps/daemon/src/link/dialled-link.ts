@@ -24,6 +24,8 @@ import type {
 import { WEBSOCKET_ABILITIES } from './link.ts';
 import { SecondPath } from './second-path.ts';
 
+const REMOVE_AGAIN_MS = 5000;
+
 /** Failures that only a person can mend. `not_cdp` is not one: a proxy may answer anything while its browser is away. */
 const FINAL: ReadonlySet<ErrorCode> = new Set([
   'endpoint_forbidden',
@@ -199,9 +201,19 @@ export class DialledLink implements Link {
   async close({ release, cause }: { release: boolean; cause: string }): Promise<CloseReport | null> {
     this.#second.stop();
     if (this.#wire && this.guards?.wanted) await this.carrier?.retire(this.#wire);
+    const wire = release && this.carrier?.lanes && this.#wire?.open ? this.#wire : null;
     const report = await this.#letGo(cause);
+    if (wire && report?.initiator === 'network') await this.#removeAgain(wire).catch(() => {});
     if (release) await this.route.release?.();
     return report;
+  }
+
+  /** The socket ended while the keeper was being removed, which would then wait out its patience in a person's browser. */
+  async #removeAgain({ guid }: Wire): Promise<void> {
+    const signal = AbortSignal.timeout(REMOVE_AGAIN_MS);
+    if (guid === null || (await this.route.identify(signal)) !== guid) return;
+    const wire = await this.route.dial({ signal, waiting: () => {} });
+    await removeLeftovers(wire, this.context).finally(() => wire.close('the keeper was removed'));
   }
 
   #use(wire: Wire): void {

@@ -25,6 +25,8 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
   constructor(
     readonly record: LeftoverRecord,
     readonly browser: Browser,
+    /** Unless it has ended, the session lives on elsewhere, and a page's last beacon would show the site an old token. */
+    private readonly hasEnded = false,
   ) {
     super();
     this.id = record.sessionId;
@@ -52,8 +54,7 @@ export class Leftover extends EventEmitter<{ tabs: [] }> implements HostedSessio
     const { browser, contextId } = this;
     if (!this.needsBrowser) return;
     const broker = await browser.ready();
-    await browser.patiently(() =>
-      Promise.all([broker.call('Browser.getVersion'), closeTabs(this, broker, [...this.tabs.keys()], contextId)]),
-    );
+    const how = { browserContextId: contextId, silently: !this.hasEnded };
+    await browser.patiently(() => closeTabs(this, broker, [...this.tabs.keys()], how));
   }
 }

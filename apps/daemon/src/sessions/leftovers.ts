@@ -53,12 +53,13 @@ export class Leftovers {
   }
 
   /**
-   * Takes a session's place in its browser, and closes what `left` names. With `wait`, a browser that is away is given
-   * time to come back. Resolves to what became of the tabs, if they are not closed. The caller releases the browser.
+   * Takes a session's place in its browser, and closes what `left` names. With `wait`, which is for a session
+   * that has ended, a browser that is away is given time to come back. Resolves to what became of the tabs, if they
+   * are not closed. The caller releases the browser.
    */
   async clear(session: Session, left: LeftoverRecord, { wait }: { wait: boolean }): Promise<string | undefined> {
     const { browser } = session;
-    const leftover = new Leftover(left, browser);
+    const leftover = new Leftover(left, browser, wait);
     const isEmpty = left.tabs.length === 0 && left.contextId === null;
     this.records.attempt(() => this.records.saveLeftover(left));
     session.leaveBrowser();

@@ -139,19 +139,37 @@ export async function closeTab(session: Session, wanted: string | undefined): Pr
   return session.tabView(info);
 }
 
-/** Resolves once they are gone, and the context too if one is named. */
+/** Resolves once they are gone, and the context too if one is named. With `silently`, no script runs as they close. */
 export async function closeTabs(
   session: TabOwner,
   broker: BrokerHost,
   targetIds: string[],
-  browserContextId: string | null = null,
+  { browserContextId, silently }: { browserContextId?: string | null; silently?: boolean } = {},
 ): Promise<void> {
   const { targets, facts } = broker;
   const chain = broker.chain();
   const lastOnes = targets.all().every(({ info }) => !isTab(info) || targetIds.includes(info.targetId));
   // A browser with windows exits with its last tab, so one is opened to keep it.
   const needsTab = targetIds.length > 0 && lastOnes && facts.personal;
-  const after = needsTab ? [chain.call('Target.createTarget', { url: BLANK, background: true }, ROOT)] : [];
+  const kept = needsTab ? [chain.call('Target.createTarget', { url: BLANK, background: true }, ROOT)] : [];
+  const silencings = (silently && facts.attachesQuietly ? targetIds : []).map((targetId) => {
+    const attached = chain.call('Target.attachToTarget', { targetId, flatten: true }, undefined, { optional: true });
+    // It reaches the page ahead of the closing, which must not wait for the answer of a page that hangs.
+    chain.call(
+      'Emulation.setScriptExecutionDisabled',
+      { value: true },
+      { sessionId: attached.get('sessionId') },
+      { optional: true },
+    );
+    return attached;
+  });
+  // A tab that has gone already does not keep the others open.
+  const barrier = chain.call('Browser.getVersion', undefined, undefined, {
+    after: silencings,
+    always: true,
+    quiet: true,
+  });
+  const after = [...kept, barrier];
   const closings = targetIds.map((targetId) =>
     chain
       .call('Target.closeTarget', { targetId }, undefined, { after, optional: true })
