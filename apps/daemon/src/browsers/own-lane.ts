@@ -15,7 +15,7 @@ export interface Attached extends On {
 export interface HiddenPage extends Attached {
   close(): void;
   /** In the chain that opens it, once those steps have ended, however they did. */
-  closeAfter(steps: Earlier[]): Earlier;
+  closeAfter(steps: Earlier[]): void;
 }
 
 /**
@@ -30,9 +30,9 @@ export class OwnLane {
   hasFailures = false;
   /** An older Chromium ignores `hidden`, and opens a tab that would outlive the CDP session that made it. */
   readonly #openPages = new Set<HiddenPage>();
+  readonly #recordings = new Set<Earlier[]>();
   #hasEnded = false;
   #chain: Chain | undefined;
-  #recorded: Earlier[] | undefined;
 
   static async during<T>(broker: BrokerHost, work: (lane: OwnLane) => Promise<T>): Promise<T> {
     const lane = new OwnLane(broker);
@@ -57,11 +57,11 @@ export class OwnLane {
   /** With the steps that `plan` has added by the time that it returns. */
   record<T>(plan: () => T): [planned: T, steps: Earlier[]] {
     const steps: Earlier[] = [];
-    this.#recorded = steps;
+    this.#recordings.add(steps);
     try {
       return [plan(), steps];
     } finally {
-      this.#recorded = undefined;
+      this.#recordings.delete(steps);
     }
   }
 
@@ -69,10 +69,10 @@ export class OwnLane {
     return this.#attached(this.call('Target.attachToTarget', { targetId, flatten: true }));
   }
 
-  /** A blank page that no person and no client sees, once `after` have ended. See `isHidingRefused` for `hidden`. */
-  openPage(browserContextId: string | undefined, hidden: boolean, after: Earlier[] = []): HiddenPage {
+  /** A blank page that no person and no client sees. See `isHidingRefused` for `hidden`. */
+  openPage(browserContextId: string | undefined, hidden: boolean): HiddenPage {
     const params = { url: `${INTERNAL_URL}-page`, hidden, background: true, browserContextId };
-    const created = this.call('Target.createTarget', params, undefined, { after, always: true });
+    const created = this.call('Target.createTarget', params);
     const targetId = created.get('targetId');
     const next = (): void => void this.#openPages.delete(page);
     const page: HiddenPage = {
@@ -132,7 +132,7 @@ export class OwnLane {
   }
 
   #note<T>(reply: Reply<T>): Reply<T> {
-    this.#recorded?.push(reply);
+    for (const steps of this.#recordings) steps.push(reply);
     reply.result.catch(({ failure }) => {
       this.hasFailures ||= failure.code !== CdpErrorCode.withdrawn;
     });

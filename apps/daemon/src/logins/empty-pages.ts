@@ -50,7 +50,6 @@ export function visit<T>(
 }
 
 function show(access: StorageAccess, { page, apart, after = [] }: View, origin: string): Document {
-  // A hidden page may have long to wait for its turn.
   const attached = new Planned(page.sessionId.reply, page.address);
   const intercepting = intercept(access, page, [attached, ...after]);
   const url = origin + EMPTY_PATH;

@@ -3,9 +3,9 @@
 import type { Place } from '@tabhold/protocol/api/logins';
 import type { Earlier } from '@tabhold/protocol/chain/chain';
 import pMap from 'p-map';
-import { isHidingRefused } from '../browsers/own-lane.ts';
+import { type HiddenPage, isHidingRefused } from '../browsers/own-lane.ts';
 import { visit } from './empty-pages.ts';
-import type { Document, StorageAccess } from './storage-access.ts';
+import { type Document, NoStorage, Planned, type StorageAccess } from './storage-access.ts';
 
 /** Places that are worked on side by side. Each costs a process or two. */
 export const AT_ONCE = 6;
@@ -35,39 +35,62 @@ export async function runErrands<T>(
   andThen?: (steps: Earlier[]) => void,
 ): Promise<Ended<T>[]> {
   const endedByErrand = new Map<Errand<T>, Ended<T>>();
-  const runRound = async (round: Errand<T>[], hidden = true): Promise<void> => {
-    const begun: Begun<T>[] = [];
-    for (const errand of round) begun.push(begin(access, errand, hidden, begun.at(-AT_ONCE)?.closing));
-    if (hidden && round.length === errands.length && !round.some(isFramed))
-      andThen?.(begun.flatMap(({ steps }) => steps));
-    const ended = await Promise.allSettled(begun.map(({ done }) => done));
-    for (const [at, errand] of round.entries()) endedByErrand.set(errand, ended[at] as Ended<T>);
-    const refused = round.filter((_, at) => ended[at]?.status === 'rejected' && isHidingRefused(ended[at].reason));
-    if (hidden && refused.length > 0) await runRound(refused, false);
+  const runRound = async (round: Errand<T>[], hidden: boolean, then?: typeof andThen): Promise<void> => {
+    const rows = Array.from({ length: AT_ONCE }, (_, row) => round.filter((_, at) => at % AT_ONCE === row));
+    const [begun, steps] = access.lane.record(() => rows.map((row) => runRow(access, row, hidden)));
+    then?.(steps);
+    const turnsByRow = await Promise.all(begun);
+    const turns = turnsByRow.flat();
+    if (hidden && turns.some(({ ended }) => ended.status === 'rejected' && isHidingRefused(ended.reason)))
+      return runRound(round, false);
+    for (const { errand, ended } of turns) endedByErrand.set(errand, ended);
+    const again = turnsByRow.flatMap((row) => row.filter(({ wentWrong }) => wentWrong).slice(1));
+    if (again.length > 0)
+      await runRound(
+        again.map(({ errand }) => errand),
+        hidden,
+      );
   };
-  for (const round of roundsOf(errands.filter((errand) => !isFramed(errand)))) await runRound(round);
-  await pMap(errands.filter(isFramed), (errand) => runRound([errand]), { concurrency: AT_ONCE });
+  for (const round of roundsOf(errands.filter((errand) => !isFramed(errand))))
+    await runRound(round, true, round.length === errands.length ? andThen : undefined);
+  await pMap(errands.filter(isFramed), (errand) => runRound([errand], true), { concurrency: AT_ONCE });
   return errands.map((errand) => endedByErrand.get(errand) as Ended<T>);
 }
 
-interface Begun<T> {
-  done: Promise<T>;
-  steps: Earlier[];
-  /** The steps that close its pages, and so make room for another's. */
-  closing: Earlier[];
+interface Turn<T> {
+  errand: Errand<T>;
+  ended: Ended<T>;
+  /** The first of a row for which this holds may have cost the others their pages, so those get another turn. */
+  wentWrong: boolean;
 }
 
-function begin<T>(access: StorageAccess, errand: Errand<T>, hidden: boolean, after?: Earlier[]): Begun<T> {
+/** One after another in the same pages, as a new page costs the browser more than a navigation. */
+async function runRow<T>(access: StorageAccess, row: Errand<T>[], hidden: boolean): Promise<Turn<T>[]> {
   const { lane, browserContextId } = access;
-  const views = errand.apart.map((apart) => ({ page: lane.openPage(browserContextId, hidden, after), apart }));
+  const count = Math.max(0, ...row.map(({ apart }) => apart.length));
+  const pages = Array.from({ length: count }, () => lane.openPage(browserContextId, hidden));
   const close = (): void => {
-    for (const { page } of views) page.close();
+    for (const page of pages) page.close();
   };
-  const [working, steps] = lane.record(() => visit(access, errand.place, views, errand.work));
-  if (isFramed(errand)) return { done: working.finally(close), steps, closing: [] };
-  // Closing a page that hangs ends its steps, which the next errand is waiting for.
-  working.catch(close);
-  return { done: working, steps, closing: views.map(({ page }) => page.closeAfter(steps)) };
+  let last: Earlier[] = [];
+  const turns = row.map(async (errand): Promise<Turn<T>> => {
+    // It passes however the errand before has ended.
+    const begins = lane.call('Browser.getVersion', undefined, undefined, { after: last, always: true, quiet: true });
+    const after = [new Planned(begins, begins.result)];
+    const views = errand.apart.map((apart, at) => ({ page: pages[at] as HiddenPage, apart, after }));
+    const [working, steps] = lane.record(() => visit(access, errand.place, views, errand.work));
+    last = steps;
+    const [ended] = await Promise.allSettled([working]);
+    const hangs = await access.withinTabPatience(Promise.allSettled(steps.map(({ result }) => result))).then(
+      () => false,
+      () => true,
+    );
+    // That ends the step that hangs, for which the next errand is waiting.
+    if (hangs || isFramed(errand)) close();
+    return { errand, ended, wentWrong: hangs || (ended.status === 'rejected' && !(ended.reason instanceof NoStorage)) };
+  });
+  if (!row.some(isFramed)) for (const page of pages) page.closeAfter(last);
+  return Promise.all(turns);
 }
 
 /** It takes several crossings. */
