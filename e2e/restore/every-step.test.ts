@@ -91,8 +91,11 @@ const COMMANDS: Record<string, (account: Account, disturb: Disturb) => Promise<v
 
   move: (account, disturb) =>
     withWriter(account, async () => {
+      // The steps by which a keeper starts are gone through for `new` and `restore`.
+      const neighbour = await tabhold.api('POST', '/v1/sessions', { attach: links[1].url, isolated: true });
       await disturb('POST', `${SESSION}/move`, { attach: links[1].url });
       await expectWhole(account, 'first');
+      await tabhold.api('DELETE', `/v1/sessions/${neighbour.id}`);
     }),
 
   async restore(account, disturb) {
