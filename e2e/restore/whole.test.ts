@@ -93,7 +93,8 @@ test('a move that would lose a key is refused with the page and its client at wo
 
 test('what a move or an end leaves in a browser that is away is closed when it answers, also by the next daemon', async () => {
   const link = await startLink(here);
-  const [moving, ending] = [site.url('/moving'), site.url('/ending')];
+  const moving = site.page('/moving', `<script>onpagehide = () => navigator.sendBeacon('/last-word')</script>`);
+  const ending = site.url('/ending');
   const mover = await open({ attach: link.url, state: { cookies: [], tabs: [{ url: moving }] } });
   const ender = await open({ attach: link.url });
   await ender.post('tabs', { url: ending });
@@ -114,6 +115,20 @@ test('what a move or an end leaves in a browser that is away is closed when it a
   await expect.poll(() => urlsOf(here)).toEqual(['about:blank']);
   await expect.poll(() => contextsOf(here)).toEqual([]);
   await expect.poll(async () => (await tabhold.status()).browsers).toMatchObject([{ id: moved.browserId }]);
+  // It would carry the cookies from before the move.
+  expect(site.requests.map(({ url }) => url)).not.toContain('/last-word');
+});
+
+test('a cut while the keeper is being removed leaves no tab behind', async () => {
+  const link = await startLink(here);
+  const { id } = await open({ attach: link.url });
+  link.shape({ delayMs: 300 });
+  const ending = tabhold.api('DELETE', `/v1/sessions/${id}`);
+  await tabhold.event('session.ended', { sessionId: id });
+  link.reset();
+  link.shape();
+  await ending;
+  await expect.poll(() => urlsOf(here)).toEqual(['about:blank']);
 });
 
 test('a tab whose site hangs while the daemon and the browser die comes back at its URL, with a state that is given', async () => {
