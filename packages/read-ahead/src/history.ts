@@ -37,6 +37,8 @@ export class History {
   readonly worlds = new Worlds();
   /** It has sent `Page.enable` with no params, so that another changes nothing. */
   hasPageEnabled = false;
+  /** Its debugger would be told of each script that ran in vain, and could pause in one. */
+  isDebugged = false;
   latest: Sent | undefined;
   #recent: string[] = [];
   /** The latest command of each shape, the most recent last. */
@@ -89,7 +91,7 @@ export class History {
       }
     };
     const [shape, trigger] = [this.#recent.at(-1), this.latest];
-    if (!shape || !trigger) return [];
+    if (!shape || !trigger || this.isDebugged) return [];
     const earlier = new Map<string, Ids>(this.#sentByShape);
     visit(this.#recent, earlier.set(shape, { slots: trigger.slots, made: madeBy(trigger.method, 0) }));
     return expected;

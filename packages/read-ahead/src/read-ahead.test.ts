@@ -46,6 +46,14 @@ test('on a fast link nothing runs ahead, and nothing is learnt', async () => {
   expect(rig.account.habits.toJSON()).toEqual({ templates: [], cues: [] });
 });
 
+test('nothing runs ahead while the client has its debugger on', async () => {
+  const { rig, client } = await trained();
+  await rig.play(() => client.send('Debugger.enable').then(() => client.click()));
+  expect(ranAhead(rig)).toEqual([]);
+  await rig.play(() => client.send('Debugger.disable'));
+  expect(await rig.play(() => client.click())).toBe(2);
+});
+
 test("a script runs ahead without a user gesture, and in the page's own world only under V8's proof", async () => {
   const both = async (client: Client) => {
     for (const world of [OWN, MAIN]) await client.withElement(world, (id) => client.call(KNOWN, world, id));

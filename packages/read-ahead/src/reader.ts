@@ -81,6 +81,8 @@ export class Reader {
     const params = isFollowed || method === 'Page.enable' ? (JSON.parse(data.toString()).params ?? {}) : {};
     if (method === 'Page.disable') history.hasPageEnabled = false;
     else if (method === 'Page.enable') history.hasPageEnabled = Object.keys(params).length === 0;
+    else if (method === 'Debugger.enable' || method === 'Debugger.disable')
+      history.isDebugged = method === 'Debugger.enable';
     if (!isFollowed) {
       this.discard();
       history.interrupt();
