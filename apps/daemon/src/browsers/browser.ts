@@ -340,7 +340,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     this.#phase = phase;
     if ('recovery' in left && phase.name !== 'ready') left.recovery.cancel();
     if ('recovery' in phase) this.#history.down();
-    else this.#history.up();
+    else if (phase.name !== 'failed') this.#history.up();
     this.#stalls?.stop();
     const look = (): Stall | null => stallOf(this.link, this.parts.settings);
     this.#stalls = phase.name === 'ready' ? watchStalls(look, this.#stalled) : undefined;
