@@ -112,7 +112,7 @@ describe('on the facade, unmodified', () => {
   }
 
   test('@playwright/mcp clicks once across a cut link', async () => {
-    const { cdpUrl } = await tabhold.api('POST', '/v1/sessions', { attach: link.url });
+    const { cdpUrl } = await tabhold.newSession('--attach', link.url);
     const server = repoPath('e2e/node_modules/@playwright/mcp/cli.js');
     const mcp = await connectMcp(tabhold, [process.execPath, server, '--cdp-endpoint', cdpUrl], {
       HOME: tabhold.folder,
@@ -124,7 +124,7 @@ describe('on the facade, unmodified', () => {
   });
 
   test('chrome-devtools-mcp clicks once across a cut link', async () => {
-    const { cdpUrl } = await tabhold.api('POST', '/v1/sessions', { attach: link.url });
+    const { cdpUrl } = await tabhold.newSession('--attach', link.url);
     const mcp = await connectDevtoolsMcp(tabhold, cdpUrl, site.url());
     await acrossCuts(() => mcp.click('Go'));
     expect(await mcp.text('evaluate_script', { function: CLICKS })).toContain('"clicks: 1"');
