@@ -43,6 +43,12 @@ export class Lookouts {
     return [...(this.#postOf(monitor)?.lookout.unanswered ?? [])];
   }
 
+  /** Whether it is the CDP session that a lookout has for the console, beside its monitor. */
+  isConsole(session: Attachment): boolean {
+    const monitor = this.#postOf(session)?.monitor;
+    return monitor?.lane === session.lane && monitor !== session;
+  }
+
   answered(session: Attachment, method: string): void {
     const post = this.#postOf(session);
     if (post?.monitor.lane === session.lane) noteAnswer(post.lookout, method);
@@ -57,7 +63,7 @@ export class Lookouts {
     const params = (): unknown => JSON.parse(decode(message)).params;
     const sighting = sight(post.lookout, { method, length: message.length, params }, Date.now());
     // The broker does this too, but too late to spare a client, whose copy of each line has to cross as well.
-    if (sighting?.kind === 'flood' && isOwn && session !== post.monitor) {
+    if (sighting?.kind === 'flood' && this.isConsole(session)) {
       noteAnswer(post.lookout, `${sighting.domain}.disable`);
       this.detach(session);
     }

@@ -1,3 +1,4 @@
+import { LOOK_OUT } from '@tabhold/broker/lookout';
 import { systemClock } from '@tabhold/channel/clock';
 import { CONTROL_LANE } from '@tabhold/channel/outbox';
 import { encodeInstruction, LANE_LIMIT, MESSAGE_LIMIT_MIB } from '@tabhold/protocol/keeper/contract';
@@ -394,6 +395,24 @@ test.each([
 
   expect(bench.outline().filter((line) => line.startsWith('0'))).toEqual(told);
   expect(bench.told.find(([lane]) => lane === CONTROL_LANE)[1].params).toMatchObject({ sessionId: 'M', remedy });
+});
+
+test("a flood of a lookout's console does not cost its lane the news of that flood", () => {
+  const orders = { id: 1, params: { fresh: true, after: { Runtime: 0, Log: 0 } } };
+  const header = { type: 'command', id: 1, method: LOOK_OUT, sessionId: 'M' } as const;
+  bench.relay.fromDaemon(CLIENT, encodeInstruction(header, JSON.stringify(orders)));
+  bench.attach('C', 'B', { targetId: 'mine' }, false);
+  bench.command(2, 'Console.enable', 'C');
+  bench.reply(2);
+  const message = { source: 'console-api', level: 'log', text: 'x'.repeat(100_000) };
+  for (let line = 0; line < 100; line++) bench.event('Console.messageAdded', { message }, 'C');
+
+  expect(bench.told).toContainEqual([
+    CLIENT,
+    expect.objectContaining({ params: expect.objectContaining({ kind: 'flood' }) }),
+  ]);
+  expect(bench.outline()).toContain('0 Tabhold.flooded');
+  expect(bench.outline()).not.toContain('0 overflowed');
 });
 
 test('shedding closes the fullest lane, and only when all together are over the limit', () => {

@@ -254,7 +254,8 @@ export class Relay {
     this.#forward(this.#control, JSON.stringify({ method: FLOODED, params: flood }));
     if (flood.remedy === 'stopScript') return this.#options.browser.post('Runtime.terminateExecution', {}, sessionId);
     this.#detach(session);
-    if (lane.open && lane !== this.#control) this.#overflow(lane);
+    // The lane of a lookout's console holds no flood, but the news of one, which may still wait behind it.
+    if (lane.open && lane !== this.#control && !this.#lookouts.isConsole(session)) this.#overflow(lane);
   }
 
   #release(sessionId: string | undefined, objectId: string): void {
