@@ -38,6 +38,8 @@ export interface GatewayOptions {
   refuse?(request: Seen): number | false | undefined;
   /** Sent with each refusal. */
   retryAfter?: string;
+  /** Leads an upgrade on any path to the browser's websocket. */
+  anyPath?: boolean;
   /** Sees each command, and keeps it from the browser by returning true. */
   intercept?(command: any, daemon: WebSocket): unknown;
 }
@@ -76,7 +78,7 @@ export async function startGateway(chromium: Chromium, options: GatewayOptions =
     else response.end(JSON.stringify({ webSocketDebuggerUrl: advertise(browserPath(), port) }));
   });
   server.on('upgrade', (request, socket, head) => {
-    const status = refusalOf('upgrade', request, browserPath());
+    const status = refusalOf('upgrade', request, options.anyPath ? request.url : browserPath());
     const lines = Object.entries(asked).map(([name, value]) => `${name}: ${value}\r\n`);
     if (status) return socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n${request.url}`);
     const browser = new WebSocket(chromium.wsUrl, { perMessageDeflate: false }).on('error', () => socket.destroy());

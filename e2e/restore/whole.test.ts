@@ -119,17 +119,24 @@ test('what a move or an end leaves in a browser that is away is closed when it a
   expect(site.requests.map(({ url }) => url)).not.toContain('/last-word');
 });
 
-test('a cut while the keeper is being removed leaves no tab behind', async () => {
-  const link = await startLink(here);
-  const { id } = await open({ attach: link.url });
-  link.shape({ delayMs: 300 });
-  const ending = tabhold.api('DELETE', `/v1/sessions/${id}`);
-  await tabhold.event('session.ended', { sessionId: id });
-  link.reset();
-  link.shape();
-  await ending;
-  await expect.poll(() => urlsOf(here)).toEqual(['about:blank']);
-});
+test.each(['first', 'second'])(
+  'a cut of its %s socket while the keeper is being removed leaves no tab behind',
+  async (socket) => {
+    const link = await startLink(here);
+    const { id, browserId } = await open({ attach: link.url });
+    if (socket === 'second') {
+      link.reset();
+      await tabhold.event('link.resumed', { browserId });
+    }
+    link.shape({ delayMs: 300 });
+    const ending = tabhold.api('DELETE', `/v1/sessions/${id}`);
+    await tabhold.event('session.ended', { sessionId: id });
+    link.reset();
+    link.shape();
+    await ending;
+    await expect.poll(() => urlsOf(here)).toEqual(['about:blank']);
+  },
+);
 
 test('a tab whose site hangs while the daemon and the browser die comes back at its URL, with a state that is given', async () => {
   const rows = site.url('/rows?n=7');

@@ -129,6 +129,16 @@ test("a gateway that serves no page's websocket is asked for one once", async ()
   expect(kinds(link)).toEqual(['browser', 'page', 'browser', 'browser']);
 });
 
+test.each(['abandon', 'reset'] as const)(
+  "after %s, a gateway that leads the page's path to the browser does not cost the keeper",
+  async (fault) => {
+    const { link, count } = await behindGateway({ anyPath: true, compress: false });
+    link[fault]();
+    expect(await count()).toBe(1);
+    expect(kinds(link)).toEqual(['browser', 'page', 'browser']);
+  },
+);
+
 /** Holds everything back for longer than a second dial would take to be due, twice over. */
 async function holdUp({ link, session, count }: Awaited<ReturnType<typeof linked>>, restore = link.abandon()) {
   const counted = count();

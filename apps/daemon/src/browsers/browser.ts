@@ -1,5 +1,5 @@
 /**
- * One browser's life, and the only place where recovery is decided:
+ * One browser's life, and where recovery from a drop is decided:
  *
  *   idle, failed ── a use ──▶ connecting ──▶ ready ── a drop ──▶ reconnecting ──▶ ready
  *   connecting, reconnecting ── refused for good, or `grace` over ──▶ failed

@@ -203,12 +203,13 @@ export class DialledLink implements Link {
     if (this.#wire && this.guards?.wanted) await this.carrier?.retire(this.#wire);
     const wire = release && this.carrier?.lanes && this.#wire?.open ? this.#wire : null;
     const report = await this.#letGo(cause);
-    if (wire && report?.initiator === 'network') await this.#removeAgain(wire).catch(() => {});
+    // The keeper's own websocket ends with its page, which looks no different from a cut.
+    if (wire && (wire.isPage || report?.initiator === 'network')) await this.#removeAgain(wire).catch(() => {});
     if (release) await this.route.release?.();
     return report;
   }
 
-  /** The socket ended while the keeper was being removed, which would then wait out its patience in a person's browser. */
+  /** The socket may have ended before the keeper was removed, which would then wait out its patience in a person's browser. */
   async #removeAgain({ guid }: Wire): Promise<void> {
     const signal = AbortSignal.timeout(REMOVE_AGAIN_MS);
     if (guid === null || (await this.route.identify(signal)) !== guid) return;
@@ -241,7 +242,11 @@ export class DialledLink implements Link {
     this.carrier?.disconnect();
     this.#use(wire);
 
-    const replayed = await this.carrier?.resume(wire, (cause) => void this.#lose(wire, cause)).catch(() => undefined);
+    // Until the keeper has answered on it, a page's websocket may lead anywhere, and its errors say nothing of the keeper.
+    let isTrusted = !wire.isPage;
+    const lost = (cause: string): void => void (isTrusted && this.#lose(wire, cause));
+    const replayed = await this.carrier?.resume(wire, lost).catch(() => undefined);
+    isTrusted = Boolean(replayed);
     if (this.#wire !== wire) return;
     if (replayed === null) return this.#lose(wire, 'the keeper is no longer there');
     if (!replayed) {

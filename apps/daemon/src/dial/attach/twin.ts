@@ -16,7 +16,8 @@ export function twinOf(
   toWire: (socket: OpenSocket) => Wire,
 ): Twin | undefined {
   const needsPerson = (): boolean => tunnel !== undefined && !tunnel.spare;
-  if (browserGuid(new URL(address.url).pathname) === null || address.namedBy || needsPerson()) return undefined;
+  const guid = browserGuid(new URL(address.url).pathname);
+  if (guid === null || address.namedBy || needsPerson()) return undefined;
   return async (signal, targetId) => {
     if (needsPerson()) {
       const fix = 'Wait for the link to be dialled in the usual way.';
@@ -30,6 +31,6 @@ export function twinOf(
       { signal, timeoutMs, compress, tunnel: tunnel?.spare },
     );
     if ('status' in outcome) throw refusal('upgrade', url, outcome);
-    return toWire({ ...outcome, isPage: targetId !== undefined });
+    return toWire({ ...outcome, guid, isPage: targetId !== undefined });
   };
 }

@@ -20,3 +20,13 @@ test.each([
   for (const [line, at] of lines) watch.read(line, at);
   expect(watch.needsPerson).toBe(needsPerson);
 });
+
+test.each([
+  [300, false],
+  [3000, true],
+])('a login that is given up %i ms after its key was accepted needed a person: %s', (afterMs, needsPerson) => {
+  const watch = new LoginWatch();
+  for (const [line, at] of login('ED25519', 0, 100, 0).slice(0, 2)) watch.read(line, at);
+  watch.ended(100 + afterMs);
+  expect(watch.needsPerson).toBe(needsPerson);
+});

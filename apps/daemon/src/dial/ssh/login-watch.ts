@@ -20,7 +20,11 @@ export class LoginWatch {
       this.#needsPerson ||= /-SK\b/.test(line);
       this.#signedBy = now + (now - this.#offeredAt) + PERSON_MS;
     }
-    if (!/^Authenticated (to|using) /.test(line)) return;
+    if (/^Authenticated (to|using) /.test(line)) this.ended(now);
+  }
+
+  /** Also for a login that is given up, as one that waits for a person usually is. */
+  ended(now: number): void {
     this.#needsPerson ||= now > this.#signedBy;
     this.#signedBy = Number.POSITIVE_INFINITY;
   }

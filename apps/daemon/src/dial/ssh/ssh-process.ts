@@ -66,6 +66,7 @@ export class SshProcess {
     const { pid } = this.child;
     if (this.#ended || pid === undefined) return;
     this.#ended = true;
+    this.login.ended(performance.now());
     this.child.kill('SIGKILL');
     try {
       process.kill(-pid, 'SIGTERM');
