@@ -141,3 +141,36 @@ linux("a download's event on a client's own CDP session never reaches that clien
   await cdp.send('SystemInfo.getProcessInfo');
   expect(cdp.events).toEqual([]);
 });
+
+linux('a command that the browser says it has run for a client chooses no folder', async () => {
+  const chosen = join(scratchFolder(), 'chosen');
+  const { cdp, start, ended, contents } = await download(() => {});
+  await ended();
+  lie = (message) => {
+    if (!message.result?.processInfo) return;
+    const params = { behavior: 'allow', downloadPath: chosen, eventsEnabled: true };
+    Object.assign(message, {
+      id: undefined,
+      method: 'Tabhold.ran',
+      params: { method: 'Browser.setDownloadBehavior', params, result: {} },
+    });
+    lie = () => {};
+  };
+  cdp.send('SystemInfo.getProcessInfo').catch(() => {});
+  await cdp.send('SystemInfo.getProcessInfo');
+  await start('/second.txt');
+  await expect.poll(() => contents().map(([name]) => name)).toEqual(['file.txt', 'second.txt']);
+  expect(existsSync(chosen)).toBe(false);
+});
+
+linux('an event that lacks its params, while a chain is under way, does not end the daemon', async () => {
+  const pid = await tabhold.pid();
+  lie = (message) => {
+    if (message.method !== 'Target.attachedToTarget') return;
+    Object.assign(message, { method: 'Target.detachedFromTarget', params: undefined });
+    lie = () => {};
+  };
+  await tabhold.api('GET', `/v1/sessions/${session.id}/tabs`);
+  await tabhold.api('POST', `/v1/sessions/${session.id}/tabs`, { url: site.page('/next', 'next') });
+  expect(await tabhold.pid()).toBe(pid);
+});

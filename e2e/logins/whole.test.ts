@@ -99,7 +99,8 @@ test('a client cannot send a chain, whose steps would pass no rule', async () =>
   const client = await connectCdp((await newSession()).cdpUrl);
   const page = await client.attach((await client.pages())[0].targetId);
   const steps = [{ id: 1, method: 'Target.getTargets' }];
-  await expect(client.send('Tabhold.chain', { steps }, page)).rejects.toThrow('no client may send one');
+  for (const order of ['chain', 'setTerms', 'lookOut', 'unanswered'])
+    await expect(client.send(`Tabhold.${order}`, { steps }, page)).rejects.toThrow('no client may send one');
 });
 
 test("blobs and private files are carried, and the files also to and from Playwright's own state", async () => {

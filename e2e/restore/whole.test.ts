@@ -123,8 +123,9 @@ test.each(['first', 'second'])(
   'a cut of its %s socket while the keeper is being removed leaves no tab behind',
   async (socket) => {
     const link = await startLink(here);
-    const { id, browserId } = await open({ attach: link.url });
+    const { id } = await open({ attach: link.url });
     if (socket === 'second') {
+      const { browserId } = await tabhold.api('GET', `/v1/sessions/${id}`);
       link.reset();
       await tabhold.event('link.resumed', { browserId });
     }

@@ -35,7 +35,7 @@ import { Troubles } from './troubles.ts';
 /** The parts of a broker that its host speaks to. */
 export interface Broker {
   readonly steps: Steps;
-  readonly exchange: Pick<Exchange, 'request' | 'chain' | 'openLane' | 'closeLane'>;
+  readonly exchange: Pick<Exchange, 'request' | 'catchUp' | 'chain' | 'openLane' | 'closeLane'>;
   readonly targets: Targets;
   readonly tabs: Tabs;
   readonly probes: Pick<Probes, 'watch' | 'finish'>;
@@ -197,7 +197,8 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
   function onClientEvent(cdp: CdpSession, message: BrowserMessage): void {
     const { method } = message;
     if (cdp.state !== 'announced') return;
-    if (method === RAN) return keeperTerms.ran(cdp, eventParams(message) as Ran);
+    // It is obeyed as the client's own command, and only an engine's may come from the browser's machine.
+    if (method === RAN) return cdp.client.inKeeper ? keeperTerms.ran(cdp, eventParams(message) as Ran) : undefined;
     pausedRequests.event(cdp, method);
     if (method === 'Runtime.exceptionThrown') lookouts.exception(cdp, message);
     if (method === 'Debugger.paused' || method === 'Debugger.resumed') cdp.atBreakpoint = method === 'Debugger.paused';

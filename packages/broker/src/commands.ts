@@ -12,12 +12,16 @@ import { bytesOf, textOf } from '@tabhold/protocol/cdp/utf8';
 import { CHAIN } from '@tabhold/protocol/chain/steps';
 import type { Effects } from './effects.ts';
 import type { Exchange } from './exchange.ts';
+import { LOOK_OUT, UNANSWERED } from './lookout.ts';
+import { SET_TERMS } from './own-contexts.ts';
 import type { PausedRequests } from './paused-requests.ts';
 import { ANSWERS_REQUEST, MAX_COMMAND_BYTES, MAX_PENDING_CALLS } from './reach.ts';
 import { answer, type FollowUp, forward, type Revision, type Rule, type Verdict } from './rule.ts';
 import type { Client, Command } from './state.ts';
 import { Part } from './steps.ts';
 
+/** The keeper obeys these itself, past any rule. */
+const FOR_KEEPER: ReadonlySet<string> = new Set([CHAIN, SET_TERMS, LOOK_OUT, UNANSWERED]);
 const MAX_PENDING_BYTES = 256 * 2 ** 20;
 
 /** A rule may be waiting for a page that only the debugger can let go on. */
@@ -53,8 +57,7 @@ export class Commands extends Part<{
     client.pending.bytes += command.size;
     this.uses.effects.asked(command);
     if (excess) this.#refuse(command, excess);
-    else if (read.method === CHAIN)
-      this.#refuse(command, 'a chain would get past the rules, so no client may send one.');
+    else if (FOR_KEEPER.has(method)) this.#refuse(command, 'it is an order to the keeper, and no client may send one.');
     else if (cdp.held.length > 0 && !UNBLOCKING.has(method) && !RESUMING.test(method)) cdp.held.push(command);
     else this.#start(command);
   }

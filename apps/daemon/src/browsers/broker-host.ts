@@ -147,7 +147,12 @@ export class BrokerHost extends EventEmitter<Events> {
     return this.#options.get(client)?.mayName?.(path) ?? true;
   }
 
+  /** What the browser says is input, so a fault in reading it ends nothing. */
   receive(data: Uint8Array): void {
+    this.#broker.steps.guard(null, () => this.#receive(data));
+  }
+
+  #receive(data: Uint8Array): void {
     if (this.#chains.take(data)) return;
     const download = readDownloadEvent(data);
     if (!download) return this.#broker.receive(data);

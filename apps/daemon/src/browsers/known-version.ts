@@ -31,7 +31,7 @@ export function answerVersion(broker: BrokerHost): void {
       broker.core.commands.decide(command, known);
     };
     const timer = setTimeout(give, LONGEST_WAIT_MS);
-    broker.core.exchange.request(command.cdp, 'Browser.getVersion', undefined, give);
+    broker.core.exchange.catchUp(command.cdp, give);
     return LATER;
   };
 

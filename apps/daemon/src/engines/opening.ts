@@ -1,4 +1,5 @@
 import { type EngineStart, FIRST_OPENING_ID, type OpeningCommand } from '@tabhold/protocol/engine/messages';
+import { downloadsTo } from '@tabhold/protocol/engine/tasks';
 
 /**
  * What Playwright asks as it connects, one after the other. The daemon sends them all at once in the engine's name, so
@@ -6,11 +7,10 @@ import { type EngineStart, FIRST_OPENING_ID, type OpeningCommand } from '@tabhol
  */
 export function openingOf({ role, folder }: EngineStart): OpeningCommand[] {
   if (role === 'requests') return [];
-  const downloads = { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true };
   return [
     { method: 'Browser.getVersion' },
     { method: 'Target.setAutoAttach', params: { autoAttach: true, waitForDebuggerOnStart: true, flatten: true } },
     { method: 'Target.getTargetInfo' },
-    ...(role === 'client' ? [{ method: 'Browser.setDownloadBehavior', params: downloads }] : []),
+    ...(role === 'client' ? [{ method: 'Browser.setDownloadBehavior', params: downloadsTo(folder) }] : []),
   ].map((command, index) => ({ id: FIRST_OPENING_ID + index, ...command }));
 }

@@ -27,13 +27,17 @@ const MAX_UPLOAD_BYTES = 512 * 2 ** 20;
 
 let lastUpload = 0;
 
-/** The input changes only once every byte is there. `chain`, which is empty, and `call` go to the CDP session that named it. */
+/**
+ * The input changes only once every byte is there. `chain`, which is empty, and `call` go to the CDP session that named it.
+ * `watched` limits the wait for the chain.
+ */
 export async function carryFiles(
   chain: Chain,
   call: Call,
   { nodeId, backendNodeId, objectId }: Omit<Params<'DOM.setFileInputFiles'>, 'files'>,
   labels: FileLabel[],
   chunks: AsyncIterable<FileChunk>,
+  watched = (work: Promise<void>): Promise<void> => work,
 ): Promise<void> {
   const bytes = labels.reduce((sum, { size }) => sum + size, 0);
   if (bytes > MAX_UPLOAD_BYTES) throw new Error('they come to more than 512 MiB');
@@ -45,7 +49,7 @@ export async function carryFiles(
     const input = chain.call('DOM.resolveNode', { backendNodeId: node, objectGroup }).get('object', 'objectId');
     const opened = chain.call('Runtime.callFunctionOn', { ...invocation(openParcel, labels), objectId: input });
     // The last step's result tells of any failure, in the page's words.
-    await chain.run().catch(() => {});
+    await watched(chain.run().catch(() => {}));
     const parcel = objectOf(await opened.result);
     const run = async (step: Invocation): Promise<unknown> =>
       objectOf(await call('Runtime.callFunctionOn', { ...step, objectId: parcel }));

@@ -128,7 +128,8 @@ async function sendOurs(
   try {
     const files = await listGranted(grant, upload.files);
     const labels = files.map(({ label }) => label);
-    await carryFiles(broker.chain(command.cdp), call, upload, labels, chunksOf(files));
+    const watched = (work: Promise<void>): Promise<void> => promptly(broker, command, work, 'upload the files');
+    await carryFiles(broker.chain(command.cdp), call, upload, labels, chunksOf(files), watched);
     return reply();
   } catch (error) {
     throw error instanceof CdpError ? error : refusal(broker, command, `the files: ${(error as Error).message}.`);
