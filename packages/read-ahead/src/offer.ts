@@ -19,8 +19,8 @@ export class Offer {
     readonly triggerId: number,
     readonly sessionId: string | undefined,
     private readonly expected: Expected[],
-    /** Results that were held up on the link are too old after this. */
-    private readonly staleAt: number,
+    /** Results that were held up on the link are too old after this. The page goes on while this machine sleeps. */
+    private readonly staleAt: { awake: number; wall: number },
   ) {}
 
   /** The client has had the trigger's reply, and all that it has asked for since. */
@@ -30,8 +30,8 @@ export class Offer {
 
   /** The step that is exactly this command. Those before it are passed over for good. */
   take(sessionId: string | undefined, method: string, params: object, now: number): number | undefined {
-    const isTimely = this.#answered >= 0 && now <= Math.min(this.#answeredAt + AT_ONCE_MS, this.staleAt);
-    if (!isTimely || sessionId !== this.sessionId) return undefined;
+    const isTimely = this.#answered >= 0 && now <= Math.min(this.#answeredAt + AT_ONCE_MS, this.staleAt.awake);
+    if (!isTimely || Date.now() > this.staleAt.wall || sessionId !== this.sessionId) return undefined;
     if (slotsOf(params).some(({ value }) => this.#released.has(value))) return undefined;
     const text = JSON.stringify(params);
     const index = this.expected.findIndex(
@@ -43,8 +43,9 @@ export class Offer {
     return this.#asked;
   }
 
+  /** A result that comes out of turn would hold its lane up with nothing to end the wait. */
   mayBeAsked(step: number): boolean {
-    return step > this.#asked;
+    return step > this.#asked && this.isCaughtUp;
   }
 
   answered(step: number, now: number): void {

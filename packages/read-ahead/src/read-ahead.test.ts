@@ -1,8 +1,9 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { type Client, hash, KNOWN, MAIN, OWN, Rig } from '../test/rig.ts';
 import { Habits } from './habits.ts';
 import { AT_ONCE_MS } from './offer.ts';
+import { writeResult } from './steps.ts';
 
 async function trained(work: (client: Client) => Promise<unknown> = (client) => client.click(), rig = new Rig()) {
   const client = rig.connect();
@@ -11,6 +12,8 @@ async function trained(work: (client: Client) => Promise<unknown> = (client) => 
   Object.assign(rig.account, { hits: 0, wasted: 0 });
   return { rig, client };
 }
+
+afterEach(() => vi.useRealTimers());
 
 const ranAhead = (rig: Rig) => rig.ran.filter(({ isAhead }) => isAhead);
 
@@ -136,6 +139,11 @@ test('Page.enable runs ahead only where it is on', async () => {
 test.each([
   ["another client's input", (rig: Rig) => rig.toKeeper(rig.connect(), { id: 0, method: 'Input.x', params: {} })],
   ['a navigation', (rig: Rig) => rig.runner.hear('Page.frameNavigated', rig.place)],
+  [
+    "a cross-site frame's navigation",
+    (rig: Rig) => rig.runner.hear('Page.frameNavigated', { ...rig.place, id: 'frame' }),
+  ],
+  ['a sleep', () => vi.setSystemTime(Date.now() + 3_600_000)],
   ["another client's pipelined input", (rig: Rig) => rig.connect().send('Input.x', {}, true)],
 ])('%s discards what was read ahead', async (_, disturb) => {
   const { rig, client } = await trained();
@@ -156,6 +164,18 @@ test('results that an outage has held up are not used', async () => {
   });
   const resolving = client.calls.findLast(({ method }) => method === 'DOM.resolveNode');
   expect(resolving.result.at).toBeGreaterThan(8000);
+});
+
+test('a result that comes before the reply to its trigger holds nothing up', async () => {
+  const { rig, client } = await trained();
+  const deliver = vi.spyOn(client.reader.effects, 'deliver');
+  await rig.play(async () => {
+    const clicking = client.click();
+    client.reader.hear(writeResult(1, JSON.stringify({ id: rig.nextId() - 1, result: {} })));
+    client.reader.hear(JSON.stringify({ method: 'Log.entryAdded', params: {} }));
+    expect(deliver).toHaveBeenCalledWith(expect.stringContaining('Log.entryAdded'));
+    await clicking;
+  });
 });
 
 test('a client whose reads are always discarded has few of them run', async () => {

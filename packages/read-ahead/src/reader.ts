@@ -132,7 +132,8 @@ export class Reader {
     const expected = mayTrigger ? history.expect() : [];
     if (expected.length === 0) return undefined;
     if (this.#fruitless >= PATIENCE && ++this.#fruitless % PATIENCE !== 0) return undefined;
-    this.#offer = new Offer(id, sessionId, expected, now + FRESH_FOR_MS + 2 * this.account.roundTripMs());
+    const freshMs = FRESH_FOR_MS + 2 * this.account.roundTripMs();
+    this.#offer = new Offer(id, sessionId, expected, { awake: now + freshMs, wall: Date.now() + freshMs });
     this.#earlyInputs = this.account.earlyInputs;
     return { reads: expected.map(({ ahead }) => ahead) };
   }

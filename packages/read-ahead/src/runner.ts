@@ -83,7 +83,9 @@ export class Runner<Lane> {
   /** Before the event is passed on. */
   hear(method: string, place: Place): void {
     if (this.#latestByLane.size === 0 || !UPSETTING.test(method)) return;
-    for (const run of this.#latestByLane.values()) if (run.place === place) this.#spoil(run);
+    for (const run of this.#latestByLane.values()) {
+      if (run.place === place || (place.top && run.place.top?.targetId === place.top.targetId)) this.#spoil(run);
+    }
   }
 
   /** Chromium will not answer what was under way on this CDP session. */

@@ -6,7 +6,7 @@ import { valueAt, withValueAt } from '@tabhold/protocol/chain/steps';
 import type { Read } from '@tabhold/protocol/keeper/ahead';
 
 /** A larger reply is not worth the risk of being wasted, nor the time to parse it. */
-export const LARGEST_REPLY = 64 * 1024;
+const LARGEST_REPLY = 64 * 1024;
 
 export const RELEASE = 'Runtime.releaseObject';
 
