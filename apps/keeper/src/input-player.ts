@@ -54,7 +54,10 @@ export class InputPlayer {
       const queue = this.#queueOf(tab);
       if (queue.size > LANE_LIMIT) this.#options.overflowed(lane);
       else queue.push(command);
-    } else if (UNBLOCKING.has(header.method) || session.starting || this.#inDebugger.has(session)) {
+    } else if (
+      !header.awaited &&
+      (UNBLOCKING.has(header.method) || session.starting || this.#inDebugger.has(session))
+    ) {
       this.#options.run(command);
     } else {
       const queue = this.#queueByTab.get(tab);

@@ -280,6 +280,25 @@ describe('pipelined input', () => {
     expect(bench.ran).toEqual([1, 2, 3, 4]);
   });
 
+  test('is not overtaken at a breakpoint by input whose reply is real', () => {
+    bench.input(1);
+    bench.event('Debugger.paused', {}, 'M');
+    bench.input(2);
+    bench.instruct(CLIENT, {
+      type: 'command',
+      id: 3,
+      method: 'Input.dispatchKeyEvent',
+      sessionId: 'M',
+      gapMs: 0,
+      awaited: true,
+    });
+    expect(bench.ran).not.toContain(3);
+
+    bench.event('Debugger.resumed', {}, 'M');
+    for (const id of [1, 2]) bench.reply(id);
+    expect(bench.ran).toEqual([1, 2, 3]);
+  });
+
   test('that a hung page never takes does not keep the page from being closed, or a client from leaving', () => {
     bench.input(1);
     bench.command(2, 'Target.closeTarget', 'B');

@@ -38,7 +38,7 @@ export interface RelayOptions extends Pick<TargetEventsParts, 'anchorId' | 'cont
   quit(): void;
 }
 
-/** Runs the daemon's commands, and sorts what the browser says into lanes. It parses only `Target` messages, and what lookouts read. */
+/** Runs the daemon's commands, and sorts what the browser says into lanes. It parses only `Target` messages, and what lookouts, chains and read-ahead read. */
 export class Relay {
   readonly #options: RelayOptions;
   readonly #control: LaneEnd = { id: CONTROL_LANE, open: true };
