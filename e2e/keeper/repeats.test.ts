@@ -96,7 +96,7 @@ test('a large command goes up once, also from another client', async () => {
 });
 
 test('a narrowed snapshot moves about what it prints, the first time too', async () => {
-  const { scripted, change } = await open();
+  const { scripted, change } = await open(1500);
   // Other words than any that have crossed.
   await change(`document.body.innerHTML = document.body.innerHTML.replace(/<a href.*?>|<.a>/g, '').toUpperCase()`);
   const look = async (options: object) => {
@@ -109,6 +109,8 @@ test('a narrowed snapshot moves about what it prints, the first time too', async
   await change(CHANGE_WORD);
   expect(await look({ diff: true })).toMatch(/\n- .*ITEM 750: .*\n\+ .*changed 750: .*$/);
   expect(await look({ maxChars: 300 })).toMatch(/\[\d+ more lines/);
+  expect(await scripted.value('snapshot({ interactive: true, maxChars: Infinity })')).toMatch(/"SEARCH" \[ref=e\d+\]$/);
+  expect((await scripted.run('snapshot({ find: /item/ })')).error.message).toMatch('`find` is a text');
 });
 
 test("from a far browser MCP's screenshot is a JPEG, and a script's own is as it asked", async () => {

@@ -12,7 +12,8 @@ export interface Look {
   interactive?: boolean;
   find?: string;
   diff?: boolean;
-  maxChars?: number;
+  /** JSON makes null of Infinity. */
+  maxChars?: number | null;
 }
 
 export interface Seen {
@@ -24,7 +25,7 @@ export interface Seen {
 const treesByPage = new WeakMap<object, { id: number; part: string; tree: string }[]>();
 
 export function see(page: object, tree: string, look: Look): Seen {
-  const { id, seen, part, interactive, find, diff, maxChars = Number.POSITIVE_INFINITY } = look;
+  const { id, seen, part, interactive, find, diff, maxChars } = look;
   const earlier = treesByPage.get(page)?.find((kept) => kept.id === seen);
   treesByPage.set(page, [...(earlier ? [earlier] : []), { id, part, tree }]);
 
@@ -33,7 +34,7 @@ export function see(page: object, tree: string, look: Look): Seen {
     return find === undefined ? usable : keepMatches(usable, find);
   };
   const changes = diff && earlier?.part === part ? describeChanges(narrow(earlier.tree), narrow(tree)) : undefined;
-  const text = keepStart(changes ?? narrow(tree), maxChars);
+  const text = keepStart(changes ?? narrow(tree), maxChars ?? Number.POSITIVE_INFINITY);
   if (!diff || changes !== undefined) return { text };
   const why = earlier?.part === part ? 'Most of the page has changed' : 'There is no earlier snapshot like this one';
   return { text, warning: `${why}, so this is the whole, and no diff.` };

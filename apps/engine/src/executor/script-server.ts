@@ -151,7 +151,11 @@ class ScriptServer {
       if (page) holdAttempts(page, () => this.#presence.takeOver.over);
       return this.#origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
         const call = page && { message, type, page };
-        if (call && this.#refs.concerns(call)) deliver(await this.#refs.answer(call, ask));
+        const failed = ({ name, message: why }: Error): Message => ({
+          id: message.id,
+          error: { error: { name, message: why } },
+        });
+        if (call && this.#refs.concerns(call)) deliver(await this.#refs.answer(call, ask).catch(failed));
         else await connection.dispatch(message);
       });
     };

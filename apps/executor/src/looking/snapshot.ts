@@ -21,6 +21,7 @@ export async function snapshotOf(
   warn: (text: string) => void,
 ): Promise<string> {
   const { interactive, find, diff, depth, maxChars } = options;
+  if (find !== undefined && typeof find !== 'string') throw new TypeError("A snapshot's `find` is a text.");
   const root = typeof options.root === 'string' ? await locate(current, options.root) : (options.root ?? current);
   const [page, part] = 'page' in root ? [root.page(), `${depth} ${root}`] : [root, `${depth}`];
   const look: Look = { id: ++lastId, seen: seenByPage.get(page), part, interactive, find, diff, maxChars };
