@@ -51,11 +51,12 @@ export function serveClient(
   core: Core,
   connection: DispatcherConnection,
   server: Promise<Server>,
+  { seesAll } = { seesAll: true },
 ): () => Promise<void> {
   const root = new core.server.RootDispatcher(connection, async (scope, { sdkLanguage }) => {
     const { playwright, browser } = await server;
     browser.options.sdkLanguage = sdkLanguage;
-    const options = { preLaunchedBrowser: browser, sharedBrowser: true, denyLaunch: true };
+    const options = { preLaunchedBrowser: browser, sharedBrowser: seesAll, denyLaunch: true };
     return new core.server.PlaywrightDispatcher(scope, playwright, options);
   });
   return () => root.stopPendingOperations(new Error('The client has ended.')).then(() => root._dispose());

@@ -40,7 +40,7 @@ function serve(start: EngineStart): void {
 function forClient(start: EngineStart, connection: DispatcherConnection, send: Deliver): Deliver {
   const server = connectServer(start, cdp);
   connection.onmessage = send;
-  serveClient(core, connection, server);
+  serveClient(core, connection, server, { seesAll: !start.forTests });
 
   /** Closing the session's context ends the connection, which would otherwise fail that very call. */
   async function answerBeforeEnding({ id, guid }: Message): Promise<void> {

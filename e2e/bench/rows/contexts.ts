@@ -77,7 +77,7 @@ export const contexts: Row = {
       return median(starts.slice(1).map((start: number, before: number) => start - starts[before]));
     }
     if (isWanted(traced))
-      figures.push(extraRoundTrips(traced, await timeOfTest(RTT_MS / 2), await timeOfTest(0), RTT_MS, 8.5));
+      figures.push(extraRoundTrips(traced, await timeOfTest(RTT_MS / 2), await timeOfTest(0), RTT_MS, 8));
 
     const exec = (script: string) => tabhold.text('exec', '-e', script);
     const byExec = {

@@ -30,6 +30,7 @@ export interface EngineRequest {
   version: string | undefined;
   /** The client is on another machine than the daemon. */
   isRemote: boolean;
+  forTests: boolean;
   signal: AbortSignal;
 }
 
@@ -104,7 +105,7 @@ export class Engines {
   async #start(
     session: Session,
     receiver: Receiver,
-    { role, version, isRemote, signal }: EngineRequest,
+    { role, version, isRemote, forTests, signal }: EngineRequest,
   ): Promise<Engine | GuardedEngine> {
     const { code, ffmpegRevision } = await this.versions.hosting(version);
     // Only now is it known what kind of link there is.
@@ -117,7 +118,7 @@ export class Engines {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       const folder = await mkdtemp(join(this.#folder, `${session.id}-`));
       const tasks = new Tasks({ ...rules, outsider, folder, ffmpeg });
-      const start = { role: as, folder: tasks.files.path, hasFfmpeg: ffmpeg !== undefined };
+      const start = { role: as, folder: tasks.files.path, hasFfmpeg: ffmpeg !== undefined, forTests };
       return { code, signal, tasks, start };
     };
     const main = async (outsider: RequestRules['outsider']): Promise<EngineInit> => {

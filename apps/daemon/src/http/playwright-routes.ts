@@ -59,7 +59,9 @@ export function addPlaywrightRoutes(
     const version = /^Playwright\/(\d+\.\d+\.[\w.-]{1,40})/.exec(request.headers['user-agent'] ?? '')?.[1];
     const gone = new AbortController();
     socket.once('close', () => gone.abort());
-    const wanted = { role, version, isRemote: isFromElsewhere(request), signal: gone.signal };
+    // A test runner asks for a browser to be launched.
+    const forTests = 'x-playwright-launch-options' in request.headers;
+    const wanted = { role, version, forTests, isRemote: isFromElsewhere(request), signal: gone.signal };
     return openBridge(
       session,
       { request, socket, head },

@@ -28,6 +28,8 @@ export interface EngineStart {
   /** The one folder of the daemon's disk that tasks can reach. */
   folder: string;
   hasFfmpeg: boolean;
+  /** Its client is a test runner, which traces and pictures every context that it sees. So it sees only its own. */
+  forTests?: boolean;
   /** The CDP commands that the daemon has sent in the engine's name. */
   opening?: OpeningCommand[];
 }
