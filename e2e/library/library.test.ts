@@ -118,13 +118,12 @@ test('a script is sent its files when the daemon is elsewhere, and is told to as
 test.runIf(SOAK)(
   'a suite that changes one import outlasts an outage, is annotated with it, and a failure has its timeline',
   async () => {
-    const { count, timeout, outageMs } = SOAK
-      ? { count: 6, timeout: 30_000, outageMs: 45_000 }
-      : { count: 2, timeout: 8000, outageMs: 9000 };
+    const [count, timeout, outageMs] = [6, 30_000, 45_000];
     const suite = `import { expect, test } from 'tabhold/playwright-test';
     import { existsSync, writeFileSync } from 'node:fs';
     test.describe.configure({ mode: 'parallel' });
-    for (let index = 0; index < ${count}; index++) test('clicks ' + index, async ({ page }) => {
+    for (let index = 0; index < ${count}; index++) test('clicks ' + index, async ({ page, browser }) => {
+      expect(browser.contexts()).toHaveLength(1);
       await page.goto(process.env.SITE!);
       writeFileSync('began-' + index, '');
       while (!existsSync('cut')) await new Promise((resolve) => setTimeout(resolve, 20));
@@ -135,7 +134,7 @@ test.runIf(SOAK)(
       await page.goto(process.env.SITE!);
       await page.click('#absent', { timeout: 100 });
     });`;
-    link.shape({ delayMs: SOAK ? 150 : 0 });
+    link.shape({ delayMs: 150 });
     const runner = [
       repoPath('node_modules/@playwright/test/cli.js'),
       'test',

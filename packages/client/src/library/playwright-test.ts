@@ -35,7 +35,9 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
     ],
     browser: [
       async ({ tabhold, playwright, browserName }, use) => {
-        const browser = await playwright[browserName].connect(tabhold.playwrightUrl);
+        // As the runner's own fixture sends. It keeps the session's tabs out of the tests' traces.
+        const headers = { 'x-playwright-launch-options': '{}' };
+        const browser = await playwright[browserName].connect(tabhold.playwrightUrl, { headers });
         await use(browser);
         await browser.close();
       },
