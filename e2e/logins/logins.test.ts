@@ -13,6 +13,8 @@ import { NEW_KEY, putRecords, RECORDS, RECORDS_AS_READ, readRecords, startShop, 
 
 /** One test counts the bytes on an idle link, which are otherwise pings. */
 const QUIET = { pingAfter: '1h' };
+/** Up to five pings of 14 bytes still follow a link's last use. The shortest command is longer than all of them. */
+const TRAILING_PINGS = [0, 14, 28, 42, 56, 70];
 
 let chromium: Chromium;
 let tabhold: Tabhold;
@@ -261,7 +263,7 @@ test('a checkpoint follows each kind of change, rests when the session does, and
   await atRest();
   const before = await sent();
   await sleep(2200);
-  expect([typeof before, await sent()]).toEqual(['number', before]);
+  expect(TRAILING_PINGS).toContain((await sent()) - before);
   expect(files().map((name) => statSync(join(folder, name)).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
   expect(await tabhold.events('checkpoint.incomplete')).toEqual([]);
   expect(existsSync(join(tabhold.home, 'logins', plain.id, 'cookies.json'))).toBe(false);
