@@ -141,7 +141,7 @@ export function createDaemon(
     new DebuggingPorts(sessions, settings),
     new SessionExpiry({ sessions, settings, log, hasRun: (session) => executors.queueOf(session).length > 0 }),
     new PostWatch(sessions),
-    new DueTabs(sessions),
+    new DueTabs(sessions, logins),
     new AutoRestore(sessions, restorer, settings),
     engines,
     executors,

@@ -62,6 +62,16 @@ export class Loads {
     });
   }
 
+  /** If a load is unfinished, resolves when the attempt at it has ended, with its tabs. */
+  unfinished(session: Session): Promise<unknown> | undefined {
+    if (!this.#triesById.has(session.id)) return undefined;
+    const attempt = (): Promise<unknown> | undefined =>
+      (this.#attemptsById.get(session.id) ?? this.#due(session))?.done;
+    return Promise.resolve()
+      .then(attempt)
+      .catch(() => {});
+  }
+
   /** Resolves when none are being written. */
   async quiet({ id }: Session): Promise<void> {
     await this.#attemptsById.get(id)?.written.catch(() => {});

@@ -127,6 +127,10 @@ export class Logins {
     return this.#loads.load(session, source);
   }
 
+  unfinishedLoad(session: Session): Promise<unknown> | undefined {
+    return this.#loads.unfinished(session);
+  }
+
   /** Whether it is the last state that the session was given, or was saved from it since. */
   wasGiven(session: Session, { identity = '' }: Covered): boolean {
     return this.#given.identitiesOf(session).includes(identity);

@@ -1,12 +1,16 @@
 import type { BrokerHost } from '../browsers/broker-host.ts';
 import { OwnLane } from '../browsers/own-lane.ts';
 import { loadDueTab } from '../logins/load-tab.ts';
+import type { Logins } from '../logins/logins.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 
 /** Does to a session's tabs what a lost link, or the end of the daemon, kept a move or a restore from doing. */
 export class DueTabs {
-  constructor(private readonly sessions: Sessions) {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly logins: Pick<Logins, 'unfinishedLoad'>,
+  ) {
     sessions.on('created', (session) => this.#follow(session, session.browser.broker));
   }
 
@@ -21,9 +25,15 @@ export class DueTabs {
       const { broker, state } = session.browser;
       if (state !== 'ready' || broker === known) return;
       known = broker;
-      if (session.relocation || ![...session.tabs.values()].some(({ due }) => due)) return;
-      // Clients wait, as they would have for the move itself.
-      session.excludingClients(() => finishTabs(session)).catch(() => {});
+      const finish = (): void => {
+        if (broker !== known || session.relocation || ![...session.tabs.values()].some(({ due }) => due)) return;
+        // Clients wait, as they would have for the move itself.
+        session.excludingClients(() => finishTabs(session)).catch(() => {});
+      };
+      // A load has its own tabs' sessionStorage to write before their pages.
+      const load = this.logins.unfinishedLoad(session);
+      if (load) void load.then(finish);
+      else finish();
     });
   }
 }
