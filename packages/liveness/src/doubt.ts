@@ -11,6 +11,8 @@ const NEVER = Number.POSITIVE_INFINITY;
 const PING_PAUSE_MS = { least: 250, most: 4000 };
 /** With more than this beside it, a ping times the link's rate and not its round trip. */
 const BULK_BYTES = 2048;
+/** A pong says nothing of what was written behind its ping. */
+const PONG_BYTES = 11;
 /** The most that is written between two pings, and the time that it gets: before the link is known, and at least. */
 const PIECE = { bytes: 16_000, firstMs: 2000, leastMs: 500 };
 /** What is read this soon after a wake may have waited in the socket since before the sleep. */
@@ -147,7 +149,7 @@ export class Doubt {
     this.#failures = 0;
     this.#nextDialAt = 0;
     if (this.#dial) this.#dial.endsAt = now;
-    if (this.#pings.length === 0 && bytes > 0) this.#bytesAhead = 0;
+    if (this.#pings.length === 0 && bytes > PONG_BYTES) this.#bytesAhead = 0;
   }
 
   #pingAt(): number {
