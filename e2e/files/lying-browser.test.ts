@@ -110,6 +110,28 @@ linux('a GUID that is a path reaches no client, and removes nothing', async () =
   rmSync(staging, { recursive: true, force: true });
 });
 
+linux('a download that the browser announces twice is announced to a client once', async () => {
+  let begun;
+  const { cdp, ended } = await download(() => {});
+  await ended();
+  lie = (message) => {
+    if (message.method === 'Browser.downloadWillBegin' && message.params.url.endsWith('/twice.txt'))
+      begun = message.params;
+    if (!begun || message.params?.guid !== begun.guid || message.params.state !== 'inProgress') return;
+    Object.assign(message, { method: 'Browser.downloadWillBegin', params: begun });
+  };
+  await cdp.send(
+    'Page.navigate',
+    { url: site.download('/twice.txt', 'once') },
+    await cdp.attach(session.tabs[0].targetId),
+  );
+  await cdp.event('Browser.downloadProgress', ({ guid, state }) => guid === begun?.guid && state === 'completed');
+  const told = cdp.events.filter(
+    ({ method, params }) => method === 'Browser.downloadWillBegin' && params.guid === begun.guid,
+  );
+  expect(told).toHaveLength(1);
+});
+
 linux("a download's name is a plain one, on the disk and to the client", async () => {
   const { cdp, ended, contents } = await download((params) => {
     if (params.suggestedFilename) params.suggestedFilename = '../.profile';

@@ -94,7 +94,8 @@ export class Downloads {
 
   #began(told: Protocol.Browser.DownloadWillBeginEvent): void {
     if (told.url === EMPTY_DOWNLOAD || !isDownloadGuid(told.guid)) return;
-    if (this.#downloadsByGuid.size >= MAX_UNDER_WAY) return;
+    // It is told twice while `emptyFile` listens too. Playwright would never finish the first of two.
+    if (this.#downloadsByGuid.has(told.guid) || this.#downloadsByGuid.size >= MAX_UNDER_WAY) return;
     const event = { ...told, suggestedFilename: plainFileName(told.suggestedFilename) };
     const target = this.#broker.targets.ofFrame(event.frameId);
     // A popup that only downloads closes at once, so a tab's own download is announced without a round trip.
