@@ -8,7 +8,7 @@ import {
   REFUSED_ANSWER,
   type RefusedAnswer,
 } from '@tabhold/broker/reach';
-import { readHeader, writeFailure } from '@tabhold/protocol/cdp/envelope';
+import { readHeader, TARGET_CLOSED, writeFailure } from '@tabhold/protocol/cdp/envelope';
 import { UNBLOCKING } from '@tabhold/protocol/cdp/methods';
 import type { EventParams } from '@tabhold/protocol/cdp/types';
 import { FIRST_OPENING_ID } from '@tabhold/protocol/engine/messages';
@@ -23,7 +23,6 @@ const NOTED =
 /** A client expects these replies after the broker's events about targets, so they come by the broker too. */
 const AFTER_EVENTS = /^Target\./;
 
-const CLOSED = 'Target closed before it answered.';
 const BEYOND_LIMITS = `tabhold did not send the command: it is over 100 MiB, or ${MAX_PENDING_CALLS} calls are already unanswered.`;
 /** The broker's ids have ten digits. */
 const LAST_ID = 999_999_999;
@@ -207,7 +206,9 @@ export class ShortCut {
     this.contexts.answered(command, route, reply);
     const made = route && method === 'Target.createTarget' && JSON.parse(reply).result?.targetId;
     if (made)
-      this.tabs.whenTold(made, (isThere) => this.parts.toEngine(isThere ? reply : writeFailure(id, sessionId, CLOSED)));
+      this.tabs.whenTold(made, (isThere) =>
+        this.parts.toEngine(isThere ? reply : writeFailure(id, sessionId, TARGET_CLOSED)),
+      );
     else this.parts.toEngine(reply);
     this.#passed(id, sessionId);
   }
@@ -235,7 +236,7 @@ export class ShortCut {
     const lost = [...this.#running].filter(([, command]) => command.sessionId === sessionId);
     for (const [browserId] of lost) this.#running.delete(browserId);
     for (const { id } of [...lost.map(([, command]) => command), ...held]) {
-      this.#answer(id, writeFailure(id, sessionId, CLOSED));
+      this.#answer(id, writeFailure(id, sessionId, TARGET_CLOSED));
     }
   }
 }

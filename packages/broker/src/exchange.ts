@@ -2,6 +2,7 @@ import {
   type BrowserMessage,
   type CdpFailure,
   readMessage,
+  TARGET_CLOSED,
   writeCommand,
   writeFailure,
 } from '@tabhold/protocol/cdp/envelope';
@@ -102,7 +103,7 @@ export class Exchange extends Part<{
    * gets -32001, the only proof that it did not run.
    */
   detached(sessionId: string): void {
-    this.failUnanswered(sessionId, 'Target closed before it answered.');
+    this.failUnanswered(sessionId, TARGET_CLOSED);
   }
 
   /** With `lost`, the link has given the lane up already, and no answer can be waited for. */

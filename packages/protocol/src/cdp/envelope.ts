@@ -188,3 +188,6 @@ function assemble(head: Uint8Array, body: Uint8Array, tail: Uint8Array): Uint8Ar
   data.set(tail, head.length + body.length);
   return data;
 }
+
+/** For a command that was under way when its CDP session ended, which Chromium never answers. */
+export const TARGET_CLOSED = 'Target closed before it answered.';

@@ -1,4 +1,4 @@
-import { CdpErrorCode, type CdpFailure } from '../cdp/envelope.ts';
+import { CdpErrorCode, type CdpFailure, TARGET_CLOSED } from '../cdp/envelope.ts';
 import type { Outcome } from '../cdp/types.ts';
 import { includes, type Step, valueAt, withValueAt } from './steps.ts';
 
@@ -82,7 +82,7 @@ export class ChainRun {
 
   /** Chromium never answers what was under way on a CDP session that has ended. */
   detached(sessionId: string): void {
-    const error = { code: CdpErrorCode.failed, message: 'Target closed before it answered.' };
+    const error = { code: CdpErrorCode.failed, message: TARGET_CLOSED };
     for (const one of [...this.#begunById.values()]) if (one.step.sessionId === sessionId) this.#end(one, { error });
     this.#advance();
   }
