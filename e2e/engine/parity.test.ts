@@ -1,37 +1,51 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { type Rig, startRig } from '../keeper/rig.ts';
-import { testPlaywrightParity } from '../parity/parity.ts';
+import { connectToOwnServer, startOwnServer } from '../parity/own-server.ts';
+import { playwrightScenarios, testPlaywrightParity } from '../parity/parity.ts';
+import { assertionScenarios } from '../parity/playwright/assertions.ts';
 import { SOAK } from '../support/soak.ts';
 import { connectToEngine, playwrightUrl } from './connect.ts';
 
-let rig: Rig;
+/** These try what an engine has in place of Node, which a client of CDP does not meet. */
+const serverScenarios = [...assertionScenarios];
+const all = [...playwrightScenarios, ...serverScenarios];
 
-beforeAll(async () => {
-  rig = await startRig();
+// This runs none of tabhold: it shows that the expected values are Playwright's own.
+describe("on Playwright's own server", () => {
+  let url: string;
+  beforeAll(async () => {
+    url = await startOwnServer();
+  });
+  testPlaywrightParity(() => url, { connect: connectToOwnServer, only: SOAK ? all : serverScenarios });
 });
 
-describe.each([
-  { name: 'in the browser', options: {}, seed: null },
-  ...(SOAK
-    ? [
-        { name: 'beside the daemon', options: { link: 'direct' }, seed: null },
-        { name: 'on a keeper link that is cut at random', options: { isolated: true }, seed: 1 },
-      ]
-    : []),
-])('by connect, $name', ({ options, seed }) => {
-  let url: string;
-  let session;
-
+describe('by connect', () => {
+  let rig: Rig;
   beforeAll(async () => {
-    session = await rig.session(options);
-    url = await playwrightUrl(rig.tabhold, session);
-    if (seed) rig.link.cutRandomly({ seed, everyMs: [50, 800] });
+    rig = await startRig();
   });
 
-  afterAll(async () => {
-    await rig.link.restore();
-    await rig.tabhold.api('DELETE', `/v1/sessions/${session.id}`);
-  });
+  describe.each([
+    { name: 'in the browser', options: {}, seed: null, only: all },
+    { name: 'beside the daemon', options: { link: 'direct' }, seed: null, only: SOAK ? all : assertionScenarios },
+    ...(SOAK
+      ? [{ name: 'on a keeper link that is cut at random', options: { isolated: true }, seed: 1, only: all }]
+      : []),
+  ])('$name', ({ options, seed, only }) => {
+    let url: string;
+    let session;
 
-  testPlaywrightParity(() => url, { connect: connectToEngine });
+    beforeAll(async () => {
+      session = await rig.session(options);
+      url = await playwrightUrl(rig.tabhold, session);
+      if (seed) rig.link.cutRandomly({ seed, everyMs: [50, 800] });
+    });
+
+    afterAll(async () => {
+      await rig.link.restore();
+      await rig.tabhold.api('DELETE', `/v1/sessions/${session.id}`);
+    });
+
+    testPlaywrightParity(() => url, { connect: connectToEngine, only });
+  });
 });

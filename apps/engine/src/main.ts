@@ -11,11 +11,13 @@ import { serveClient } from './internals.ts';
 import { limitKeptResponses } from './kept-responses.ts';
 import { core } from './playwright.ts';
 import { post, receive } from './port.ts';
+import { answerEveryCall } from './replies.ts';
 import { serveRequests } from './request-server.ts';
 import { connectServer } from './server.ts';
 
 type Deliver = (message: Message) => void;
 
+answerEveryCall(core.server.DispatcherConnection.prototype);
 receive(Kind.heartbeat, (text) => post(Kind.heartbeat, text));
 receive(Kind.start, (text) => serve(JSON.parse(text)));
 

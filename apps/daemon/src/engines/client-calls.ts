@@ -1,5 +1,7 @@
 // Playwright's protocol, as far as the daemon reads it: mostly the few fields at the start of a message.
 
+import { failureOf } from '@tabhold/protocol/engine/messages';
+
 const MAX_PENDING_CALLS = 10_000;
 const MAX_PENDING_BYTES = 256 * 2 ** 20;
 const HEAD_BYTES = 200;
@@ -55,7 +57,7 @@ export function resultReply({ id }: Pick<CallHead, 'id'>, { result }: Answer): s
 }
 
 export function errorReply({ id }: Pick<CallHead, 'id'>, message: string): string {
-  return `{"id":${id},"error":${JSON.stringify({ error: { name: 'Error', message } })}}`;
+  return `{"id":${id},${JSON.stringify(failureOf(message)).slice(1)}`;
 }
 
 /** The paths that a call gives the browser: an executor's large upload, or `session.send('DOM.setFileInputFiles', …)`. */

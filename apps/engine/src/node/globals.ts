@@ -27,6 +27,9 @@ Object.assign(Buffer, {
     from(value, encoding === 'base64url' ? 'base64' : encoding, length),
 });
 
+// A library that was bundled for browsers, such as the one that writes PNGs, brings its own copy of the class.
+Object.defineProperty(Buffer, Symbol.hasInstance, { value: Buffer.isBuffer });
+
 Object.assign(process, {
   platform: 'linux',
   arch: 'x64',

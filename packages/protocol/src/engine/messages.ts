@@ -42,3 +42,8 @@ export interface OpeningCommand {
 
 /** Above the ids that an engine gives. */
 export const FIRST_OPENING_ID = 2 ** 31 - 100;
+
+/** All but the id of a reply that fails a call of Playwright's protocol. An assertion shows only the details. */
+export function failureOf(message: string): { error: object; errorDetails: object } {
+  return { error: { error: { name: 'Error', message } }, errorDetails: { customErrorMessage: message } };
+}
