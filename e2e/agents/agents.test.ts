@@ -38,6 +38,7 @@ describe('tabhold mcp', () => {
   test('lists its tools before it needs a daemon', async () => {
     const { tools } = await mcp.client.listTools();
     expect(tools.map(({ name }) => name)).toEqual([
+      ...['open', 'click', 'fill', 'press'],
       'execute',
       'wait',
       'snapshot',
@@ -46,7 +47,7 @@ describe('tabhold mcp', () => {
       'timeline',
       'status',
     ]);
-    expect(JSON.stringify(tools).length).toBeLessThan(5000);
+    expect(JSON.stringify(tools).length).toBeLessThan(7000);
     expect(existsSync(tabhold.home)).toBe(false);
   });
 

@@ -17,11 +17,15 @@ import { addStatusCommand } from './commands/status.ts';
 import { addTabCommands } from './commands/tab.ts';
 import { addTimelineCommands } from './commands/timeline.ts';
 import { addUiCommand } from './commands/ui.ts';
+import { addVerbCommands } from './commands/verbs.ts';
 import { colours } from './terminal/colours.ts';
 import { throwUsageErrors } from './usage-errors.ts';
+import { VERBS } from './verbs.ts';
 
 const EXAMPLES = `
 Examples:
+  tabhold open example.com
+  tabhold click 'text=Learn more'
   id=$(tabhold session new --attach http://gpu-box:9222)
   tabhold exec -s $id -e 'await page.goto("https://example.com")'
   tabhold session url $id
@@ -43,8 +47,9 @@ export function createProgram(firstWord?: string): Command {
     })
     .addHelpText('after', EXAMPLES);
 
-  // Declaring every command takes milliseconds, and agents pay for `exec` at each step.
+  // Declaring every command takes milliseconds, and agents pay for one of these at each step.
   if (firstWord === 'exec') addExecCommand(program);
+  else if (VERBS.some(({ name }) => name === firstWord)) addVerbCommands(program);
   else addAllCommands(program);
   addSharedOptions(program);
   throwUsageErrors(program);
@@ -53,6 +58,7 @@ export function createProgram(firstWord?: string): Command {
 
 function addAllCommands(program: Command): void {
   program.commandsGroup('Drive a browser:');
+  addVerbCommands(program);
   addSessionCommands(program);
   addExecCommand(program);
   addRunCommands(program);

@@ -11,6 +11,13 @@ export function renameRefs(tree: string, rename: (ref: string) => string): strin
   return tree.replace(UP_TO_REF, (_, before: string, ref: string) => before + rename(ref));
 }
 
+/** An element keeps its ref, so two trees of one document have some in common. */
+export function isOtherDocument(before: string, after: string): boolean {
+  const refsOf = (tree: string): string[] => [...tree.matchAll(UP_TO_REF)].map(([, , ref = '']) => ref);
+  const [old, now] = [new Set(refsOf(before)), refsOf(after)];
+  return old.size > 0 && now.length > 0 && !now.some((ref) => old.has(ref));
+}
+
 /** The elements that take input or look clickable, each with what is inside it, as a flat list. */
 export function keepInteractive(tree: string): string {
   const kept: string[] = [];

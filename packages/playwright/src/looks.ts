@@ -1,6 +1,6 @@
 // A look is a snapshot of which only a part is wanted. It is narrowed where the tree is made.
 
-import { keepInteractive } from './aria-tree.ts';
+import { isOtherDocument, keepInteractive } from './aria-tree.ts';
 import { describeChanges, keepMatches, keepStart } from './aria-views.ts';
 
 export interface Look {
@@ -12,13 +12,15 @@ export interface Look {
   interactive?: boolean;
   find?: string;
   diff?: boolean;
+  /** It is taken once the page's actions under way, and the requests that follow, have ended. */
+  settled?: boolean;
   /** JSON makes null of Infinity. */
   maxChars?: number | null;
 }
 
 export interface Seen {
   text: string;
-  warning?: string;
+  warnings: string[];
 }
 
 /** The latest tree, and the one that was seen before it, as the latest one's answer may never arrive. */
@@ -33,9 +35,10 @@ export function see(page: object, tree: string, look: Look): Seen {
     const usable = interactive ? keepInteractive(whole) : whole;
     return find === undefined ? usable : keepMatches(usable, find);
   };
-  const changes = diff && earlier?.part === part ? describeChanges(narrow(earlier.tree), narrow(tree)) : undefined;
+  const compares = diff && earlier?.part === part && !isOtherDocument(earlier.tree, tree);
+  const changes = compares ? describeChanges(narrow(earlier.tree), narrow(tree)) : undefined;
   const text = keepStart(changes ?? narrow(tree), maxChars ?? Number.POSITIVE_INFINITY);
-  if (!diff || changes !== undefined) return { text };
+  if (!diff || changes !== undefined) return { text, warnings: [] };
   const why = earlier?.part === part ? 'Most of the page has changed' : 'There is no earlier snapshot like this one';
-  return { text, warning: `${why}, so this is the whole, and no diff.` };
+  return { text, warnings: [`${why}, so this is the whole, and no diff.`] };
 }

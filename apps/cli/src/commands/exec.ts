@@ -1,6 +1,6 @@
 import { awaitRun, cancelRun, detachRun, executeRun, type RunWatcher, runPath } from '@tabhold/client/runs/follow-run';
 import { caller, landFiles, sendFiles } from '@tabhold/client/runs/run-files';
-import type { Run, RunSummary } from '@tabhold/protocol/api/runs';
+import type { Run, RunSummary, StartRun } from '@tabhold/protocol/api/runs';
 import { EXIT_CODES } from '@tabhold/protocol/errors';
 import { type Command, Option } from 'commander';
 import { repeated, scriptArgument, timeout, wholeNumber } from '../option-values.ts';
@@ -70,13 +70,20 @@ async function exec(call: Invocation<ExecOptions>): Promise<void> {
     const run = await detachRun(api, session, start);
     return call.show(run, () => print(run.id));
   }
+  await report(call, await follow(call, session, start));
+}
+
+/** Runs a script with its output shown, and cancels it at Ctrl-C. */
+export function follow(call: Invocation, session: string | undefined, start: StartRun): Promise<Run> {
   const interrupt = new AbortController();
-  process.on('SIGINT', () => {
+  const cancel = (): void => {
     if (interrupt.signal.aborted) process.exit(130);
     hint('Cancelling. Ctrl-C again leaves without waiting.');
     interrupt.abort();
-  });
-  await report(call, await executeRun(api, session, start, { ...streamed(call), cancel: interrupt.signal }));
+  };
+  process.on('SIGINT', cancel);
+  const run = executeRun(call.api, session, start, { ...streamed(call), cancel: interrupt.signal });
+  return run.finally(() => process.off('SIGINT', cancel));
 }
 
 async function wait(call: Invocation): Promise<void> {
@@ -87,7 +94,7 @@ function streamed({ options }: Invocation): RunWatcher {
   return options.json ? {} : { onOutput: printData };
 }
 
-async function report(call: Invocation, finished: Run): Promise<void> {
+export async function report(call: Invocation, finished: Run): Promise<void> {
   const run = await landFiles(call.api, finished);
   await call.show(run, () => printOutcome(run));
   if (run.error) process.exitCode = EXIT_CODES[run.error.code];

@@ -11,6 +11,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import { z } from 'zod';
 import { timeout } from '../option-values.ts';
 import { safeLine } from '../terminal/text.ts';
+import { SNAPSHOT_CHARS, scriptOf, VERBS, withoutScript } from '../verbs.ts';
 import { localTime } from '../views/events.ts';
 import { detailsOf, kindOf, wordsOf } from '../views/timeline.ts';
 import type { AgentSession } from './agent-session.ts';
@@ -18,7 +19,7 @@ import type { Reply } from './reply.ts';
 import { ToolCall, type ToolRequest } from './tool-call.ts';
 
 const FIND_TIMEOUT_MS = 5000;
-const SNAPSHOT_CHARS = { usual: 20_000, most: 1_000_000 };
+const MOST_SNAPSHOT_CHARS = 1_000_000;
 
 const EXECUTE = `Run JavaScript or TypeScript with Playwright in the current tab. Top-level await and return work, and \
 a single expression returns its value. In scope: page, context, browser, state (an object that lasts between calls; \
@@ -40,6 +41,20 @@ export function addTools(server: McpServer, api: Api, session: AgentSession, ans
     request: ToolRequest,
     work: (id: string, call: ToolCall) => Promise<unknown>,
   ): Promise<CallToolResult> => answer(request, (call) => session.use((id) => work(id, call)));
+
+  for (const verb of VERBS) {
+    const inputs = Object.entries(verb.inputs).map(([input, what]) => [input, z.string().describe(what)] as const);
+    server.registerTool(
+      verb.name,
+      { description: verb.summary, inputSchema: Object.fromEntries(inputs) },
+      (given, request) =>
+        inSession(request, async (id, call) => {
+          const start = { ...scriptOf(verb, given), findTimeoutMs: FIND_TIMEOUT_MS };
+          const run = await executeRun(api, id, start, call.watcher({ startsIt: true }));
+          await tellOutcome(api, withoutScript(verb, run), call.reply);
+        }),
+    );
+  }
 
   server.registerTool(
     'execute',
@@ -81,7 +96,7 @@ export function addTools(server: McpServer, api: Api, session: AgentSession, ans
         "The current tab as an aria tree. Each [ref=e5] works in execute as page.locator('aria-ref=e5'). Cheaper and more exact than a screenshot.",
       inputSchema: {
         ...TakeSnapshot.omit({ timeoutMs: true }).shape,
-        maxChars: z.int().min(1).max(SNAPSHOT_CHARS.most).default(SNAPSHOT_CHARS.usual),
+        maxChars: z.int().min(1).max(MOST_SNAPSHOT_CHARS).default(SNAPSHOT_CHARS),
       },
       annotations: { readOnlyHint: true },
     },

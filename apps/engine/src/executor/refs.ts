@@ -39,14 +39,16 @@ export class Refs {
     return isSnapshot(call.message) || namesRefs(call);
   }
 
-  async answer(call: PageCall, dispatch: Dispatch): Promise<Message> {
+  /** `warnings` are for the asker of a look. */
+  async answer(call: PageCall, dispatch: Dispatch, warnings: string[] = []): Promise<Message> {
     const reply = await this.#translate(call, dispatch);
     if (!isSnapshot(call.message) || !reply.result) return reply;
     const result = this.#rename(call.page, reply.result);
     const look: Look | undefined = call.message.params.look;
+    if (!look) return { ...reply, result };
+    const seen = see(call.page, String(result.snapshot), look);
     // Playwright's client half takes nothing but a text.
-    if (look) result.snapshot = JSON.stringify(see(call.page, String(result.snapshot), look));
-    return { ...reply, result };
+    return { ...reply, result: { snapshot: JSON.stringify({ ...seen, warnings: [...warnings, ...seen.warnings] }) } };
   }
 
   async #translate(call: PageCall, dispatch: Dispatch): Promise<Message> {

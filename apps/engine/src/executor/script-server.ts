@@ -19,7 +19,8 @@ import { type CdpListener, CdpWatch, type ServedRun } from './cdp-watch.ts';
 import { performGesture } from './human/perform.ts';
 import { Leftovers } from './leftovers.ts';
 import { Origins } from './origins.ts';
-import { Refs } from './refs.ts';
+import { type PageCall, Refs } from './refs.ts';
+import { Settling } from './settling.ts';
 
 type Send = (message: FromServer) => void;
 
@@ -52,6 +53,7 @@ class ScriptServer {
   readonly #cdp: CdpWatch;
   readonly #refs: Refs;
   readonly #origins = new Origins();
+  readonly #settling = new Settling();
   readonly #presence = new Presence();
   readonly #server: Promise<Server>;
   readonly #dispatch: (message: Message, run: ServedRun | undefined) => void;
@@ -146,23 +148,31 @@ class ScriptServer {
         void connection.dispatch(message);
       }).finally(() => waitingById.delete(message.id));
 
-    const dispatch = (message: Message, run: ServedRun | undefined): Promise<void> => {
+    const withRefs = async (call: PageCall, run: ServedRun | undefined): Promise<Message> => {
+      if (!call.message.params.look?.settled) return this.#refs.answer(call, ask);
+      const warnings = await this.#settling.of(call.page);
+      if (run?.stopped) throw new Error('The run ended.');
+      return this.#refs.answer(call, ask, warnings);
+    };
+
+    const dispatch = (message: Message, run: ServedRun | undefined): void => {
       const { type, page } = addresseeOf(connection, message.guid);
       if (page) holdAttempts(page, () => this.#presence.takeOver.over);
-      return this.#origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
+      const answered = this.#origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
         const call = page && { message, type, page };
         const failed = ({ name, message: why }: Error): Message => ({
           id: message.id,
           error: { error: { name, message: why } },
         });
-        if (call && this.#refs.concerns(call)) deliver(await this.#refs.answer(call, ask).catch(failed));
+        if (call && this.#refs.concerns(call)) deliver(await withRefs(call, run).catch(failed));
         else await connection.dispatch(message);
       });
+      if (page) this.#settling.track(page, message.method ?? '', answered);
     };
     return (message, run) => {
       // The click that starts a download must not overtake the command that says where downloads go.
       if (this.#downloads instanceof Promise) void this.#downloads.then(() => dispatch(message, run));
-      else void dispatch(message, run);
+      else dispatch(message, run);
     };
   }
 

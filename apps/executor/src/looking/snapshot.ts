@@ -7,6 +7,8 @@ import type { Locator, Page } from 'playwright-core';
 export interface SnapshotOptions extends Omit<TakeSnapshot, 'root' | 'timeoutMs'> {
   /** Another page, or a part of one: a locator, a ref or a selector. */
   root?: Page | Locator | string;
+  /** Wait first for the page's actions under way, and for the requests that follow. */
+  settled?: boolean;
 }
 
 const underWay = new AsyncLocalStorage<Look>();
@@ -20,16 +22,16 @@ export async function snapshotOf(
   options: SnapshotOptions,
   warn: (text: string) => void,
 ): Promise<string> {
-  const { interactive, find, diff, depth, maxChars } = options;
+  const { interactive, find, diff, settled, depth, maxChars } = options;
   if (find !== undefined && typeof find !== 'string') throw new TypeError("A snapshot's `find` is a text.");
   const root = typeof options.root === 'string' ? await locate(current, options.root) : (options.root ?? current);
   const [page, part] = 'page' in root ? [root.page(), `${depth} ${root}`] : [root, `${depth}`];
-  const look: Look = { id: ++lastId, seen: seenByPage.get(page), part, interactive, find, diff, maxChars };
+  const look: Look = { id: ++lastId, seen: seenByPage.get(page), part, interactive, find, diff, settled, maxChars };
   const answer = await underWay.run(look, () => root.ariaSnapshot({ mode: 'ai', depth }));
   // A browser that the script has launched itself has no engine, and gives the tree.
-  const { text, warning }: Seen = answer.startsWith('{') ? JSON.parse(answer) : see(page, answer, look);
+  const { text, warnings }: Seen = answer.startsWith('{') ? JSON.parse(answer) : see(page, answer, look);
   seenByPage.set(page, look.id);
-  if (warning) warn(warning);
+  for (const warning of warnings) warn(warning);
   return text;
 }
 
