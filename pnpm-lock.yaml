@@ -211,6 +211,9 @@ importers:
       '@tabhold/channel':
         specifier: workspace:*
         version: link:../../packages/channel
+      '@tabhold/client':
+        specifier: workspace:*
+        version: link:../../packages/client
       '@tabhold/liveness':
         specifier: workspace:*
         version: link:../../packages/liveness
