@@ -3,7 +3,8 @@
 import { ROOT, type Target } from '@tabhold/broker/state';
 import type { Trouble } from '@tabhold/broker/troubles';
 import type { CheckedTab, ListedTab, Tab } from '@tabhold/protocol/api/sessions';
-import { INTERNAL_URL, isTab, isWebTab } from '@tabhold/protocol/cdp/targets';
+import { isTab, isWebTab } from '@tabhold/protocol/cdp/targets';
+import { completeUrl } from '@tabhold/protocol/complete-url';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { safeUrl, withoutPasswords } from '@tabhold/protocol/redact';
 import { pEvent } from 'p-event';
@@ -212,16 +213,4 @@ function match(tabs: Target[], wanted: string, whose: string): Target {
   if (only) throw new TabholdError('usage', `Several tabs match ${quoted}:${lines.join('')}`, { fix });
   const found = tabs.length > 0 ? `There are:${lines.join('')}` : 'It has none.';
   throw new TabholdError('tab_not_found', `No tab ${whose} matches ${quoted}. ${found}`, { fix });
-}
-
-/** Reads `example.com` and `localhost:3000` as an address bar does. */
-function completeUrl(address: string): string {
-  const text = address.trim();
-  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
-  const scheme = /^(localhost|[\d.]+|\[[\da-f:]+\]|[^/]+:\d+)([:/?#]|$)/i.test(text) ? 'http' : 'https';
-  const url = hasScheme ? text : `${scheme}://${text}`;
-  if (URL.canParse(url) && !url.startsWith(INTERNAL_URL)) return url;
-  throw new TabholdError('usage', `"${safeUrl(text)}" is not a URL that a tab can open.`, {
-    fix: 'Give one such as https://example.com.',
-  });
 }
