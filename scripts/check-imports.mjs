@@ -6,7 +6,7 @@ import { posix } from 'node:path';
 
 /** @type {Record<string, string[]>} What each folder may import beside itself and libraries. `node` is Node's built-ins. */
 const MAY_IMPORT = {
-  'apps/daemon': ['node', 'broker', 'channel', 'liveness', 'protocol', 'read-ahead'],
+  'apps/daemon': ['node', 'broker', 'channel', 'client', 'liveness', 'protocol', 'read-ahead'],
   'apps/cli': ['node', 'client', 'protocol'],
   'apps/executor': ['node', 'playwright', 'protocol'],
   'apps/keeper': ['broker', 'channel', 'protocol', 'read-ahead'],
