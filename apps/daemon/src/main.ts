@@ -1,12 +1,11 @@
-import { homedir } from 'node:os';
-import path from 'node:path';
 import timers from 'node:timers/promises';
 import { type ErrorBody, TabholdError } from '@tabhold/protocol/errors';
 import { DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
-import { type HomePaths, homePaths } from '@tabhold/protocol/home';
+import { homePaths } from '@tabhold/protocol/home';
 import { awake } from '@tabhold/protocol/time/awake';
 import { leaveOutSleep } from '@tabhold/protocol/time/node-time';
 import { createStateFolder } from './host/home.ts';
+import { thisSystem } from './host/system.ts';
 import { acquireOrFindHolder, Lock } from './process/lock.ts';
 
 export function runInForeground({ quiet }: { quiet: boolean }): Promise<StartReport> {
@@ -16,15 +15,11 @@ export function runInForeground({ quiet }: { quiet: boolean }): Promise<StartRep
 export async function checkSettings(): Promise<ErrorBody | null> {
   const { loadSettings } = await import('./host/settings.ts');
   try {
-    loadSettings(ownPaths().config, process.env);
+    loadSettings(homePaths(thisSystem()).config, process.env);
     return null;
   } catch (thrown) {
     return TabholdError.from(thrown).toJSON();
   }
-}
-
-function ownPaths(): HomePaths {
-  return homePaths({ env: process.env, platform: process.platform, homeDir: homedir(), path });
 }
 
 async function start(manner: { foreground: boolean; quiet: boolean }): Promise<StartReport> {
@@ -32,7 +27,7 @@ async function start(manner: { foreground: boolean; quiet: boolean }): Promise<S
   // Whoever started us may close these pipes long before we exit.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
-    const paths = ownPaths();
+    const paths = homePaths(thisSystem());
     createStateFolder(paths);
     const lock = await acquireOrFindHolder(paths);
     if (!(lock instanceof Lock)) return { outcome: 'already_running', daemon: lock };

@@ -1,6 +1,7 @@
 import { posix, win32 } from 'node:path';
 import { expect, test } from 'vitest';
 import { homePaths } from './home.ts';
+import { systemOf } from './systems/system-of.ts';
 
 test.each([
   ['linux', '/home/me', {}, '/home/me/.local/state/tabhold'],
@@ -11,5 +12,5 @@ test.each([
   ['darwin', '/Users/me', {}, '/Users/me/Library/Application Support/tabhold'],
   ['win32', 'C:\\Users\\me', { LOCALAPPDATA: 'D:\\Local' }, 'D:\\Local\\tabhold'],
 ])('on %s, for %s with %j, the state folder is %s', (platform, homeDir, env, dir) => {
-  expect(homePaths({ platform, homeDir, env, path: platform === 'win32' ? win32 : posix }).dir).toBe(dir);
+  expect(homePaths(systemOf({ platform, homeDir, env, path: platform === 'win32' ? win32 : posix })).dir).toBe(dir);
 });

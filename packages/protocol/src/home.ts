@@ -1,11 +1,4 @@
-export interface Machine {
-  env: Record<string, string | undefined>;
-  /** As `process.platform`. */
-  platform: string;
-  homeDir: string;
-  /** Node's `path`, which this package cannot import. */
-  path: { join(...parts: string[]): string; resolve(path: string): string; isAbsolute(path: string): boolean };
-}
+import type { System } from './systems/system.ts';
 
 export interface HomePaths {
   dir: string;
@@ -24,17 +17,11 @@ export interface HomePaths {
 }
 
 /** The state folder, as an absolute path, and the files in it. */
-export function homePaths({ env, platform, homeDir, path }: Machine): HomePaths {
-  const { join, resolve, isAbsolute } = path;
-  const stateRoot = (): string => {
-    if (platform === 'darwin') return join(homeDir, 'Library', 'Application Support');
-    if (platform === 'win32') return env.LOCALAPPDATA || join(homeDir, 'AppData', 'Local');
-    // The XDG specification says to ignore a relative path.
-    return env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME) ? env.XDG_STATE_HOME : join(homeDir, '.local', 'state');
-  };
+export function homePaths({ env, homeDir, path, stateRoot }: System): HomePaths {
+  const { join, resolve } = path;
   // No shell expands the tilde in an MCP client's configuration or in a unit file.
   const chosen = env.TABHOLD_HOME?.replace(/^~(?=$|[/\\])/, () => homeDir);
-  const dir = resolve(chosen || join(stateRoot(), 'tabhold'));
+  const dir = resolve(chosen || join(stateRoot, 'tabhold'));
   return {
     dir,
     config: join(dir, 'config.json'),

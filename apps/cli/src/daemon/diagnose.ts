@@ -2,6 +2,7 @@
 
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { skewFix, skewOf } from '@tabhold/client/skew';
+import { thisSystem } from '@tabhold/client/system';
 import type { DaemonInfo } from '@tabhold/protocol/api/daemon';
 import type { Check } from '@tabhold/protocol/api/doctor';
 import { fail, ok, skipped, warn } from '@tabhold/protocol/checks';
@@ -28,7 +29,7 @@ export function folderCheck({ dir, token, database }: HomePaths): Check {
   }
   // Windows has no mode bits; there the user's profile folder is private already.
   const isOpen = (path: string): boolean =>
-    process.platform !== 'win32' && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
+    thisSystem().posix && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
   const open = [dir, token, database].find(isOpen);
   return open
     ? fail(name, `${open} is open to other users, and holds secrets.`, `Run \`chmod go-rwx '${open}'\`.`)

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { home } from '@tabhold/client/daemon/home';
 import { fileError } from '@tabhold/client/file-error';
+import { thisSystem } from '@tabhold/client/system';
 import { TabholdError } from '@tabhold/protocol/errors';
 import {
   LAUNCHD_LABEL,
@@ -82,7 +83,8 @@ export class Service {
 }
 
 function currentPlatform(): Platform | undefined {
-  if (process.platform === 'linux') {
+  const { serviceManager } = thisSystem();
+  if (serviceManager === 'systemd') {
     const systemctl = (...args: string[]): string[] => ['systemctl', '--user', ...args];
     return {
       path: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user', SYSTEMD_UNIT),
@@ -96,7 +98,7 @@ function currentPlatform(): Platform | undefined {
       },
     };
   }
-  if (process.platform === 'darwin') {
+  if (serviceManager === 'launchd') {
     const path = join(homedir(), 'Library', 'LaunchAgents', `${LAUNCHD_LABEL}.plist`);
     const target = `gui/${process.getuid?.()}/${LAUNCHD_LABEL}`;
     return {

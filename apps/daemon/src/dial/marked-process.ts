@@ -1,10 +1,12 @@
 // Processes that outlive the daemon that started them. Pids are reused, and a daemon may die before it has stored one,
 // so such a process is known by a word on its command line, which is chosen beforehand.
 
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { TabholdError } from '@tabhold/protocol/errors';
+import { thisSystem } from '../host/system.ts';
 
 const POLL_MS = 25;
 const ASK_TIMEOUT_MS = 15_000;
@@ -14,8 +16,25 @@ export interface MarkedProcess {
   marker: string;
 }
 
-export async function isRunning({ pid, marker }: MarkedProcess): Promise<boolean> {
-  return (await commandLineOf(pid)).includes(marker);
+/** The pid of a child goes to no other process before we hear of its exit, so nobody has to be asked about these. */
+const markersByChildPid = new Map<number, string>();
+
+/** For a child that has spawned. */
+export function markChild(child: ChildProcess, marker: string): MarkedProcess {
+  const pid = child.pid as number;
+  markersByChildPid.set(pid, marker);
+  child.once('exit', () => markersByChildPid.delete(pid));
+  return { pid, marker };
+}
+
+/** Starts no program, and so suits a poll. Without /proc, it takes a process that has inherited the pid for ours. */
+export async function seemsRunning(marked: MarkedProcess): Promise<boolean> {
+  return thisSystem().processTable === 'proc' ? isRunning(marked) : ownerOf(marked.pid) === 'us';
+}
+
+/** True also when the system does not tell whose the pid is. */
+export async function isRunning(marked: MarkedProcess): Promise<boolean> {
+  return (await bearsMarker(marked)) ?? true;
 }
 
 /** For a process whose pid is not known. A wrapper script and what it has started may both bear the marker. */
@@ -26,18 +45,25 @@ export async function findMarked(marker: string): Promise<MarkedProcess[]> {
 
 export async function exitsWithin(marked: MarkedProcess, ms: number): Promise<boolean> {
   const deadline = performance.now() + ms;
-  while (await isRunning(marked)) {
+  while (await seemsRunning(marked)) {
     if (performance.now() >= deadline) return false;
     await sleep(POLL_MS);
   }
   return true;
 }
 
-/** Kills it and what it has started, if that pid still bears the marker. */
+/** Kills it and what it has started, if that pid still bears the marker. Throws if that cannot be told. */
 export async function kill(marked: MarkedProcess): Promise<void> {
-  if (!(await isRunning(marked))) return;
+  const { posix, processTable } = thisSystem();
+  const isOurs = await bearsMarker(marked);
+  if (isOurs === null) {
+    const message = `Process ${marked.pid} was left running, as ${processTable} did not tell whether it is still tabhold's.`;
+    throw new TabholdError('internal', message, { fix: 'If it is a browser that tabhold launched, end it yourself.' });
+  }
+  if (!isOurs) return;
   try {
-    process.kill(process.platform === 'win32' ? marked.pid : -marked.pid, 'SIGKILL');
+    if (posix) process.kill(-marked.pid, 'SIGKILL');
+    else await run('taskkill', ['/f', '/t', '/pid', String(marked.pid)]).catch(() => process.kill(marked.pid));
   } catch {
     // It exited just now, or it is in the group of a wrapper script.
     return;
@@ -45,16 +71,34 @@ export async function kill(marked: MarkedProcess): Promise<void> {
   await exitsWithin(marked, 2000);
 }
 
-/** Empty if there is no such process, or only its zombie. */
-export async function commandLineOf(pid: number): Promise<string> {
-  if (process.platform === 'linux') return readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+/** Empty if there is no such process, or only its zombie. Null if there is one, and the system does not tell. */
+export async function commandLineOf(pid: number): Promise<string | null> {
+  if (thisSystem().processTable === 'proc') return readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+  if (ownerOf(pid) === 'nobody') return '';
   const query = `(Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CommandLine`;
-  return ask(query, ['-o', 'command=', '-p', String(pid)]).catch(() => '');
+  const line = await ask(query, ['-o', 'command=', '-p', String(pid)]).catch(() => '');
+  return line.trim() || (ownerOf(pid) === 'nobody' ? '' : null);
+}
+
+async function bearsMarker({ pid, marker }: MarkedProcess): Promise<boolean | null> {
+  if (markersByChildPid.get(pid) === marker) return true;
+  if (ownerOf(pid) !== 'us') return false;
+  return (await commandLineOf(pid))?.includes(marker) ?? null;
+}
+
+function ownerOf(pid: number): 'us' | 'another user' | 'nobody' {
+  try {
+    // Signal 0 is not delivered: it only asks.
+    process.kill(pid, 0);
+    return 'us';
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM' ? 'another user' : 'nobody';
+  }
 }
 
 /** For each process, its pid and then its command line. */
 async function listProcesses(): Promise<string[]> {
-  if (process.platform !== 'linux') {
+  if (thisSystem().processTable !== 'proc') {
     const query = "Get-CimInstance Win32_Process | ForEach-Object { '{0} {1}' -f $_.ProcessId, $_.CommandLine }";
     return (await ask(query, ['-A', '-o', 'pid=', '-o', 'command='])).split('\n');
   }
@@ -65,9 +109,13 @@ async function listProcesses(): Promise<string[]> {
   return lines;
 }
 
-async function ask(ofPowerShell: string, ofPs: string[]): Promise<string> {
-  const [program, args] =
-    process.platform === 'win32' ? ['powershell', ['-NoProfile', '-Command', ofPowerShell]] : ['ps', ['-ww', ...ofPs]];
-  return (await promisify(execFile)(program, args, { windowsHide: true, timeout: ASK_TIMEOUT_MS, maxBuffer: 64e6 }))
-    .stdout;
+function ask(ofPowerShell: string, ofPs: string[]): Promise<string> {
+  return thisSystem().processTable === 'powershell'
+    ? run('powershell', ['-NoProfile', '-NonInteractive', '-Command', ofPowerShell])
+    : run('ps', ['-ww', ...ofPs]);
+}
+
+async function run(program: string, args: string[]): Promise<string> {
+  const options = { windowsHide: true, timeout: ASK_TIMEOUT_MS, maxBuffer: 64e6 };
+  return (await promisify(execFile)(program, args, options)).stdout;
 }

@@ -4,6 +4,7 @@ import type { Check } from '@tabhold/protocol/api/doctor';
 import { fail, ok, warn } from '@tabhold/protocol/checks';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { findChromium } from '../dial/launch/find-chromium.ts';
+import { thisSystem } from '../host/system.ts';
 import { unlessTooOld } from './version.ts';
 
 const VERSION_TIMEOUT_MS = 15_000;
@@ -17,8 +18,7 @@ export async function checkChromium(setting: string | null): Promise<Check> {
     const { message, fix } = TabholdError.from(thrown);
     return setting ? fail('chromium', message, fix) : warn('chromium', `${message} Only --attach will work.`, fix);
   }
-  // On Windows, --version opens a window and prints nothing.
-  if (process.platform === 'win32') return ok('chromium', program);
+  if (!thisSystem().browsers.printsVersion) return ok('chromium', program);
 
   const bounded = { timeout: VERSION_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
   const { stdout } = await promisify(execFile)(program, ['--version'], bounded).catch(() => ({ stdout: '' }));

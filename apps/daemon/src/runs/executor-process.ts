@@ -21,6 +21,7 @@ import {
 import { HEAP_MEBIBYTES } from '@tabhold/protocol/executor/limits';
 import pTimeout from 'p-timeout';
 import { onDisk } from '../host/storage-error.ts';
+import { thisSystem } from '../host/system.ts';
 
 /** macOS allows 104 bytes and Linux 108. Node cuts a longer path short without a word. */
 const MAX_SOCKET_PATH_BYTES = 100;
@@ -217,7 +218,7 @@ function launch(
 /** Always in an owner-only folder, since whoever can connect can run code. */
 function newSocketPath(folder: string): string {
   const name = `${randomBytes(4).toString('hex')}.sock`;
-  if (process.platform === 'win32') return `\\\\.\\pipe\\tabhold-${randomBytes(16).toString('hex')}`;
+  if (!thisSystem().posix) return `\\\\.\\pipe\\tabhold-${randomBytes(16).toString('hex')}`;
   const fits = (...parts: string[]): boolean => Buffer.byteLength(join(...parts, name)) <= MAX_SOCKET_PATH_BYTES;
   if (fits(folder)) return join(folder, name);
   const base = fits(tmpdir(), `${SOCKET_FOLDER_PREFIX}XXXXXX`) ? tmpdir() : '/tmp';

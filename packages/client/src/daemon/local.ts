@@ -9,6 +9,7 @@ import { Header } from '@tabhold/protocol/handshake';
 import type { DaemonLocator } from '../api.ts';
 import { type DaemonAddress, Disconnected, exchange } from '../exchange.ts';
 import { fileError } from '../file-error.ts';
+import { thisSystem } from '../system.ts';
 import { home } from './home.ts';
 import { spawnDaemon } from './spawn.ts';
 
@@ -84,7 +85,7 @@ export class LocalDaemon implements DaemonLocator {
 function looksAlive(pid: number): boolean {
   try {
     // A zombie's command line is empty. Signal 0 is not delivered: it only asks.
-    return process.platform === 'linux'
+    return thisSystem().processTable === 'proc'
       ? readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('daemon')
       : process.kill(pid, 0);
   } catch {

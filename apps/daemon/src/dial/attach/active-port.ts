@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { thisSystem } from '../../host/system.ts';
 import { DialError } from './dial-error.ts';
 
 export const ACTIVE_PORT_FILE = 'DevToolsActivePort';
@@ -11,14 +11,7 @@ export const TURN_ON_DEBUGGING =
 export async function readActivePort(folder: string): Promise<URL | null> {
   const text = await readFile(join(folder, ACTIVE_PORT_FILE), 'utf8').catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return '';
-    throw new DialError(
-      'endpoint',
-      'bad_endpoint',
-      `${ACTIVE_PORT_FILE} in ${folder} cannot be read (${error.code}).`,
-      {
-        fix: 'Run tabhold as the user who runs that browser, or attach to its port.',
-      },
-    );
+    throw unreadable(folder, error.code);
   });
   const [, port, path] = /^(\d{1,5})\r?\n(\/devtools\/browser\S*)/.exec(text) ?? [];
   return path && Number(port) > 0 && Number(port) <= 65_535 ? new URL(`ws://localhost:${port}${path}`) : null;
@@ -40,23 +33,11 @@ export function staleActivePort(folder: string, url: URL): DialError {
   return new DialError('tcp', 'endpoint_unreachable', message, { fix: TURN_ON_DEBUGGING });
 }
 
-/** The default profile folders of Chrome, Chromium, Edge and Brave, in that order. */
-export function ownProfiles(): string[] {
-  const home = homedir();
-  const brave = 'BraveSoftware/Brave-Browser';
-  if (process.platform === 'darwin') {
-    const names = ['Google/Chrome', 'Google/Chrome Beta', 'Google/Chrome Canary', 'Chromium', 'Microsoft Edge', brave];
-    return names.map((name) => join(home, 'Library/Application Support', name));
-  }
-  if (process.platform === 'win32') {
-    const names = ['Google/Chrome', 'Google/Chrome Beta', 'Google/Chrome SxS', 'Chromium', 'Microsoft/Edge', brave];
-    return names.map((name) => join(process.env.LOCALAPPDATA || join(home, 'AppData/Local'), name, 'User Data'));
-  }
-  const names = ['google-chrome', 'google-chrome-beta', 'google-chrome-unstable', 'chromium', 'microsoft-edge', brave];
-  return [
-    ...names.map((name) => join(process.env.XDG_CONFIG_HOME || join(home, '.config'), name)),
-    join(home, 'snap/chromium/common/chromium'),
-    join(home, '.var/app/com.google.Chrome/config/google-chrome'),
-    join(home, '.var/app/org.chromium.Chromium/config/chromium'),
-  ];
+function unreadable(folder: string, code: string | undefined): DialError {
+  const allow = code === 'EPERM' && thisSystem().permissions.EPERM;
+  return new DialError('endpoint', 'bad_endpoint', `${ACTIVE_PORT_FILE} in ${folder} cannot be read (${code}).`, {
+    fix: allow
+      ? `${allow} Or attach to the browser's port, as in --attach localhost:9222, which needs no permission.`
+      : 'Run tabhold as the user who runs that browser, or attach to its port.',
+  });
 }

@@ -3,6 +3,7 @@
 import { STATUS_CODES } from 'node:http';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { isLoopback } from '@tabhold/protocol/endpoint';
+import { thisSystem } from '../../host/system.ts';
 import { DialError, type DialStep } from './dial-error.ts';
 
 export type HttpStep = Extract<DialStep, 'discovery' | 'upgrade'>;
@@ -130,7 +131,9 @@ export function socketFailure(reached: DialStep, url: URL, error: NodeJS.ErrnoEx
 export function proxyFailure(proxy: URL, error: NodeJS.ErrnoException): DialError {
   const why = error.code ? ` (${error.code})` : '';
   return new DialError('tcp', 'endpoint_unreachable', `The connection through the proxy ${proxy.host} failed${why}.`, {
-    fix: "Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY in the daemon's environment.",
+    fix:
+      localNetworkFix(error.code) ??
+      "Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY in the daemon's environment.",
   });
 }
 
@@ -143,7 +146,7 @@ function lookupFailure(url: URL, how: string): DialError {
 function connectFailure(url: URL, code: string): DialError {
   if (code !== 'ECONNREFUSED') {
     return new DialError('tcp', 'endpoint_unreachable', `${url.host} cannot be reached (${code}).`, {
-      fix: "Check the address, and this machine's network or VPN.",
+      fix: localNetworkFix(code) ?? "Check the address, and this machine's network or VPN.",
     });
   }
   return new DialError('tcp', 'endpoint_unreachable', `Nothing listens at ${url.host}: the connection was refused.`, {
@@ -151,6 +154,12 @@ function connectFailure(url: URL, code: string): DialError {
       ? `Start the browser with --remote-debugging-port=${url.port || 9222} and a --user-data-dir, or start the tunnel to it.`
       : `Chromium listens only on its own loopback: attach to ssh://${url.hostname}/${url.port || 9222}.`,
   });
+}
+
+/** Nothing tells a connection that the system forbade from one to a host that is down. */
+function localNetworkFix(code: string | undefined): string | undefined {
+  const allow = code === 'EHOSTUNREACH' && thisSystem().permissions.EHOSTUNREACH;
+  return allow ? `If that host is up and on your local network, the daemon lacks a permission. ${allow}` : undefined;
 }
 
 function certificateFailure(url: URL, code: string): DialError {

@@ -1,8 +1,9 @@
 import { connect } from 'node:net';
 import { browserGuid } from '@tabhold/protocol/endpoint';
+import { thisSystem } from '../../host/system.ts';
 import type { DialAttempt, Route, RouteContext, Traffic } from '../route.ts';
 import type { SocketWire } from '../wire/socket-wire.ts';
-import { noActivePort, ownProfiles, readActivePort, staleActivePort, TURN_ON_DEBUGGING } from './active-port.ts';
+import { noActivePort, readActivePort, staleActivePort, TURN_ON_DEBUGGING } from './active-port.ts';
 import { DialError } from './dial-error.ts';
 import { Dialler } from './dialler.ts';
 
@@ -18,7 +19,7 @@ export class ProfileRoute implements Route {
   readonly #folder: string | null;
   readonly #headers: Record<string, string>;
   readonly #dialler: Dialler;
-  #known: URL | null = null;
+  #known: Listed | null = null;
 
   constructor(folder: string | null, headers: Record<string, string>, context: Pick<RouteContext, 'settings'>) {
     this.#folder = folder;
@@ -27,21 +28,22 @@ export class ProfileRoute implements Route {
   }
 
   async identify(): Promise<string | null> {
-    const [first] = await this.#listed().catch(() => []);
+    const [first] = (await this.#read()).listed;
     return first && (await listens(first.url)) ? browserGuid(first.url.pathname) : null;
   }
 
   async dial(attempt: DialAttempt): Promise<SocketWire> {
-    const listed = await this.#listed();
-    for (const { url } of listed) {
+    const { listed, unreadable } = await this.#read();
+    for (const { folder, url } of listed) {
       try {
         const wire = await this.#dialler.openAndVerify({ url: url.href, headers: this.#headers }, attempt);
-        this.#known = url;
+        this.#known = { folder, url };
         return wire;
       } catch (error) {
         if (!isStale(error)) throw error;
       }
     }
+    if (unreadable[0]) throw unreadable[0];
     if (listed[0]) throw staleActivePort(listed[0].folder, listed[0].url);
     if (this.#folder !== null) throw await noActivePort(this.#folder);
     const message = 'No running Chrome, Chromium, Edge or Brave of yours has remote debugging on.';
@@ -53,11 +55,20 @@ export class ProfileRoute implements Route {
   }
 
   /** The browser that was reached last comes first, so that one started since does not take its place. */
-  async #listed(): Promise<Listed[]> {
-    const folders = this.#folder === null ? ownProfiles() : [this.#folder];
-    const all = await Promise.all(folders.map(async (folder) => ({ folder, url: await readActivePort(folder) })));
-    const isKnown = ({ url }: Listed): number => Number(url.href === this.#known?.href);
-    return all.filter((entry): entry is Listed => entry.url !== null).sort((a, b) => isKnown(b) - isKnown(a));
+  async #read(): Promise<{ listed: Listed[]; unreadable: unknown[] }> {
+    const listed: Listed[] = [];
+    const unreadable: unknown[] = [];
+    for (const folder of this.#folder === null ? thisSystem().browsers.profiles : [this.#folder]) {
+      try {
+        const url = await readActivePort(folder);
+        if (url && url.href === this.#known?.url.href) listed.unshift({ folder, url });
+        else if (url) listed.push({ folder, url });
+      } catch (error) {
+        // One closed folder must not hide the other browsers, nor be blamed when the one that we had is away.
+        if (this.#known === null || this.#known.folder === folder) unreadable.push(error);
+      }
+    }
+    return { listed, unreadable };
   }
 }
 

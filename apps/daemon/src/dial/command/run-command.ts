@@ -11,7 +11,8 @@ import { formatBytes } from '@tabhold/protocol/amounts';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { awake } from '@tabhold/protocol/time/awake';
 import pTimeout from 'p-timeout';
-import { exitsWithin, findMarked, kill } from '../marked-process.ts';
+import { thisSystem } from '../../host/system.ts';
+import { exitsWithin, findMarked, kill, markChild } from '../marked-process.ts';
 import { CommandError } from './command-error.ts';
 
 const MAX_OUTPUT_BYTES = 256_000;
@@ -60,15 +61,14 @@ export async function runCommand(plan: CommandPlan): Promise<CommandOutcome & { 
 
     const marker = markerOf(plan);
     const options = { cwd, env, stdio: files, windowsHide: true };
-    const child =
-      process.platform === 'win32'
-        ? spawn(command, { ...options, shell: true })
-        : spawn('/bin/sh', ['-c', WRAPPER, marker, command, join(folder, 'code')], { ...options, detached: true });
+    const child = thisSystem().posix
+      ? spawn('/bin/sh', ['-c', WRAPPER, marker, command, join(folder, 'code')], { ...options, detached: true })
+      : spawn(command, { ...options, shell: true });
     await once(child, 'spawn');
+    const marked = markChild(child, marker);
     const exit = once(child, 'exit');
     const stopped = await watch(plan, Date.now(), () => pTimeout(exit, { milliseconds: POLL_MS, message: false }));
-    // On Windows there is no wrapper, and so no marker.
-    if (stopped) await kill({ pid: child.pid as number, marker }).then(() => child.kill('SIGKILL'));
+    if (stopped) await kill(marked);
     const [code, signal] = await exit;
     const failure = stopped ?? (signal ? `was ended by ${signal}` : failureOf(storedCode(plan) ?? code));
     // The command shares our position in that file.
@@ -84,7 +84,8 @@ export async function runCommand(plan: CommandPlan): Promise<CommandOutcome & { 
 /** The outcome of the last run in this folder, which an earlier daemon may have left running. Null if there was none. */
 export async function resumeCommand(run: CommandRun): Promise<CommandOutcome | null> {
   if (!existsSync(join(run.folder, 'stderr'))) return null;
-  const [wrapper] = storedCode(run) === null ? await findMarked(markerOf(run)) : [];
+  // On Windows there is no wrapper, and the command has ended with its daemon.
+  const [wrapper] = thisSystem().posix && storedCode(run) === null ? await findMarked(markerOf(run)) : [];
   const startedAt = Math.min(Date.now(), statSync(join(run.folder, 'stdin')).mtimeMs);
   const stopped = wrapper && (await watch(run, startedAt, () => exitsWithin(wrapper, POLL_MS)));
   if (stopped) await kill(wrapper);

@@ -1,7 +1,8 @@
 import { accessSync, constants, readdirSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { thisSystem } from '../../host/system.ts';
+import { snapCommandOf } from './snap.ts';
 
 export const NAMES = [
   'chromium',
@@ -22,7 +23,9 @@ export function findChromium(setting: string | null | undefined): string {
       fix: 'Correct `chromium` in config.json or TABHOLD_CHROMIUM, or remove it to have one found.',
     });
   }
-  const found = [...NAMES.flatMap(onPath), ...usualPlaces(), ...playwrightDownloads()].find(isProgram);
+  const places = [...NAMES.flatMap(onPath), ...thisSystem().browsers.programs, ...playwrightDownloads()];
+  // Ubuntu's chromium-browser is there also when the snap that it runs is not.
+  const found = places.find((place) => isProgram(place) && isProgram(snapCommandOf(place) ?? place));
   if (found) return found;
   throw new TabholdError(
     'no_chromium',
@@ -49,37 +52,15 @@ function programNamed(name: string): string | undefined {
 }
 
 export function onPath(name: string): string[] {
-  const file = process.platform === 'win32' && !name.endsWith('.exe') ? `${name}.exe` : name;
+  const { programSuffix } = thisSystem();
+  const file = name.toLowerCase().endsWith(programSuffix) ? name : name + programSuffix;
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
   return folders.map((folder) => join(folder, file));
 }
 
-function usualPlaces(): string[] {
-  if (process.platform === 'darwin') {
-    return ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser'].flatMap((name) =>
-      ['/', homedir()].map((root) => join(root, 'Applications', `${name}.app/Contents/MacOS`, name)),
-    );
-  }
-  if (process.platform === 'win32') {
-    const roots = [process.env.PROGRAMFILES, process.env['PROGRAMFILES(X86)'], process.env.LOCALAPPDATA];
-    return [
-      'Google/Chrome/Application/chrome.exe',
-      'Chromium/Application/chrome.exe',
-      'Microsoft/Edge/Application/msedge.exe',
-      'BraveSoftware/Brave-Browser/Application/brave.exe',
-    ].flatMap((program) => roots.flatMap((root) => (root ? [join(root, program)] : [])));
-  }
-  return ['/opt/google/chrome/chrome', '/opt/microsoft/msedge/msedge', '/snap/bin/chromium'];
-}
-
 /** Where `playwright install` puts browsers and ffmpeg. */
 export function playwrightCache(): string {
-  const caches: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: join(homedir(), 'Library/Caches'),
-    win32: process.env.LOCALAPPDATA,
-  };
-  const cache = caches[process.platform] ?? (process.env.XDG_CACHE_HOME || join(homedir(), '.cache'));
-  return process.env.PLAYWRIGHT_BROWSERS_PATH || join(cache, 'ms-playwright');
+  return process.env.PLAYWRIGHT_BROWSERS_PATH || join(thisSystem().cacheRoot, 'ms-playwright');
 }
 
 /** Newest first. */

@@ -4,9 +4,11 @@ import { mkdir, open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { thisSystem } from '../../host/system.ts';
 import { ACTIVE_PORT_FILE } from '../attach/active-port.ts';
-import type { MarkedProcess } from '../marked-process.ts';
+import { type MarkedProcess, markChild } from '../marked-process.ts';
 import { checkUnlocked, inUse } from './profile-lock.ts';
+import { isHiddenFromSnap, snapFolderOf } from './snap.ts';
 
 export interface LaunchPlan {
   program: string;
@@ -22,9 +24,16 @@ export interface LaunchPlan {
 /** Starts a browser that outlives the daemon. Resolves once the process exists, before it listens. */
 export async function launch({ program, headed, flags, marker, profile, logFile }: LaunchPlan): Promise<MarkedProcess> {
   if (headed) requireDisplay();
+  if (snapFolderOf(program) && isHiddenFromSnap(profile)) throw closedProfile(profile);
   await prepareProfile(profile);
 
-  const args = ['--remote-debugging-port=0', ...flags, `--user-data-dir=${profile}`, marker];
+  const args = [
+    '--remote-debugging-port=0',
+    ...thisSystem().browsers.flags,
+    ...flags,
+    `--user-data-dir=${profile}`,
+    marker,
+  ];
   if (process.getuid?.() === 0) args.push('--no-sandbox');
   await mkdir(dirname(logFile), { recursive: true, mode: 0o700 });
   const log = await open(logFile, 'w', 0o600);
@@ -32,7 +41,7 @@ export async function launch({ program, headed, flags, marker, profile, logFile 
     const child = spawn(program, args, { detached: true, stdio: ['ignore', log.fd, log.fd] });
     child.unref();
     await once(child, 'spawn');
-    return { pid: child.pid as number, marker };
+    return markChild(child, marker);
   } catch (error) {
     throw new TabholdError('no_chromium', `${program} cannot be run (${(error as NodeJS.ErrnoException).code}).`, {
       fix: 'Reinstall it, or name another browser with --chromium or TABHOLD_CHROMIUM.',
@@ -45,12 +54,13 @@ export async function launch({ program, headed, flags, marker, profile, logFile 
 /** Why a browser exited before it listened, going by its output. */
 export async function earlyExit({ profile, logFile }: Pick<LaunchPlan, 'profile' | 'logFile'>): Promise<TabholdError> {
   const output = await readFile(logFile, 'utf8').catch(() => '');
-  if (/SingletonLock: Permission denied/.test(output)) {
-    return new TabholdError('no_chromium', `The browser is not allowed to write to the profile ${profile}.`, {
-      fix: 'A snap can use only folders in your home that are not hidden: give one as --profile, or use another browser.',
-    });
-  }
-  if (/ProcessSingleton|existing browser session|profile appears to be in use/.test(output)) return inUse(profile);
+  if (/SingletonLock: Permission denied/.test(output)) return closedProfile(profile);
+  if (
+    /ProcessSingleton|Lock file can not be created.*\b32\b|existing browser session|profile appears to be in use/.test(
+      output,
+    )
+  )
+    return inUse(profile);
   if (/Missing X server|cannot open display|platform failed to initialize/.test(output)) return noDisplay();
 
   return new TabholdError('no_chromium', `The browser exited as it started${lastWords(output)}`, {
@@ -76,7 +86,7 @@ export function lastWords(output: string): string {
 }
 
 function requireDisplay(): void {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) throw noDisplay();
+  if (thisSystem().needsDisplay && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) throw noDisplay();
 }
 
 async function prepareProfile(profile: string): Promise<void> {
@@ -89,6 +99,12 @@ async function prepareProfile(profile: string): Promise<void> {
       fix: 'Give --profile a folder that you can write to.',
     });
   }
+}
+
+function closedProfile(profile: string): TabholdError {
+  return new TabholdError('no_chromium', `The browser is not allowed to write to the profile ${profile}.`, {
+    fix: 'A snap can use only folders in your home that are not hidden: give one as --profile, or use another browser.',
+  });
 }
 
 function noDisplay(): TabholdError {

@@ -7,16 +7,19 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { LaunchedSource } from '../../store/source.ts';
 import { readActivePort } from '../attach/active-port.ts';
 import { Dialler } from '../attach/dialler.ts';
-import { exitsWithin, findMarked, isRunning, kill, type MarkedProcess } from '../marked-process.ts';
+import { exitsWithin, findMarked, isRunning, kill, type MarkedProcess, seemsRunning } from '../marked-process.ts';
 import type { DialAttempt, Route, RouteContext, Traffic, Wire } from '../route.ts';
 import { loadExtensions } from './extensions.ts';
 import { chosenChromium, findChromium } from './find-chromium.ts';
 import { flagsFor } from './flags.ts';
 import { earlyExit, launch, neverListened } from './launch.ts';
+import { snapFolderOf } from './snap.ts';
 
 const LAUNCHED = 'route.launched';
 /** The marker of a process whose pid has not been stored yet. */
 const LAUNCHING = 'route.launching';
+/** Holds the browser's files in place of the state folder, if the browser is a snap. */
+const SNAP_FOLDER = 'route.snapFolder';
 const START_TIMEOUT_MS = 60_000;
 const CLOSE_TIMEOUT_MS = 5000;
 const POLL_MS = 20;
@@ -30,7 +33,6 @@ interface Launched extends MarkedProcess {
 export class LaunchedRoute implements Route {
   readonly prefersKeeper = false;
   readonly #dialler: Dialler;
-  readonly #files: { profile: string; logFile: string };
   /** Shared by overlapping attempts, so that giving one up never launches a second browser. */
   #starting: Promise<Launched> | null = null;
 
@@ -39,10 +41,6 @@ export class LaunchedRoute implements Route {
     private readonly context: RouteContext,
   ) {
     this.#dialler = new Dialler(context.settings, { compress: false });
-    this.#files = {
-      profile: source.profile ?? join(context.home.dir, 'profiles', context.browserId),
-      logFile: join(context.home.dir, 'logs', `browser-${context.browserId}.log`),
-    };
   }
 
   async identify(): Promise<string | null> {
@@ -70,13 +68,23 @@ export class LaunchedRoute implements Route {
   async release(): Promise<void> {
     await this.#starting?.catch(() => {});
     const browser = this.#stored();
-    if (browser && (await isRunning(browser))) {
+    if (browser && (await seemsRunning(browser))) {
       await this.#askToClose(browser).catch(() => {});
       await kill(browser);
     }
     const marker = this.context.memory.read<string>(LAUNCHING);
     if (marker) await Promise.all((await findMarked(marker)).map(kill));
     await this.#removeFiles();
+  }
+
+  get #files(): { profile: string; logFile: string } {
+    const { home, browserId, memory } = this.context;
+    const snapFolder = memory.read<string>(SNAP_FOLDER);
+    const inSnap = snapFolder ? join(snapFolder, `tabhold-${browserId}`) : null;
+    return {
+      profile: this.source.profile ?? inSnap ?? join(home.dir, 'profiles', browserId),
+      logFile: `${inSnap ?? join(home.dir, 'logs', `browser-${browserId}`)}.log`,
+    };
   }
 
   #stored(): Launched | null {
@@ -94,6 +102,7 @@ export class LaunchedRoute implements Route {
       if (!browser) {
         const program = options.chromium ? chosenChromium(options.chromium) : findChromium(settings.chromium);
         const marker = `--tabhold-launch=${randomUUID()}`;
+        memory.write(SNAP_FOLDER, snapFolderOf(program) ?? '');
         memory.write(LAUNCHING, marker);
         browser = await launch({ program, headed, flags: flagsFor({ headed, ...options }), marker, ...this.#files });
         memory.write(LAUNCHED, { ...browser, websocket: null });
@@ -119,7 +128,7 @@ export class LaunchedRoute implements Route {
     for (const deadline = performance.now() + START_TIMEOUT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
       const url = await readActivePort(this.#files.profile);
       if (url && /\/[\da-f-]{36}$/.test(url.pathname)) return url;
-      missed = (await isRunning(browser)) ? 0 : missed + 1;
+      missed = (await seemsRunning(browser)) ? 0 : missed + 1;
       if (missed === 5) throw await earlyExit(this.#files);
     }
     throw await neverListened(this.#files, START_TIMEOUT_MS);
