@@ -2,7 +2,7 @@
 
 import type { CdpTransport } from '@tabhold/playwright/internals';
 import type { Params } from '@tabhold/protocol/cdp/types';
-import { EXPLAIN_REFUSAL, loopbackPort, REFUSED } from '@tabhold/protocol/exposure';
+import { EXPLAIN_REFUSAL, REFUSED } from '@tabhold/protocol/exposure';
 import { callCdp } from './cdp.ts';
 
 /** Wraps a transport, and has the daemon word the error of a refused navigation to localhost. */
@@ -11,7 +11,8 @@ export function explainRefusals(inner: CdpTransport): CdpTransport {
   const outer: CdpTransport = {
     send(message): void {
       const url = message.method === 'Page.navigate' && (message.params as Params<'Page.navigate'> | undefined)?.url;
-      if (url && loopbackPort(url)) urlsById.set(message.id, url);
+      // Any URL may redirect to localhost.
+      if (url) urlsById.set(message.id, url);
       inner.send(message);
     },
     close: () => inner.close(),

@@ -53,8 +53,12 @@ export function loopbackPort(url: string): number | undefined {
   }
 }
 
+/** In a list of exposed ports, it stands for all of them, as Playwright's `exposeNetwork: '<loopback>'` asks. */
+export const ANY_PORT = 0;
+
 export function isExposed(ports: readonly number[], url: string): boolean {
-  return ports.includes(loopbackPort(url) ?? Number.NaN);
+  const port = loopbackPort(url);
+  return port !== undefined && (ports.includes(port) || ports.includes(ANY_PORT));
 }
 
 /** What Chromium's `Page.navigate` reports when nothing listens. */

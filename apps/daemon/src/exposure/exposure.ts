@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { BINDING, type PageConfig } from '@tabhold/protocol/exposure';
+import { ANY_PORT, BINDING, type PageConfig } from '@tabhold/protocol/exposure';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSender } from '../attached/target-tree.ts';
 import type { CdpEvent, LocalClient } from '../sessions/local-client.ts';
@@ -24,7 +24,9 @@ export interface ExposureRules {
 
 /** The requests to intercept. Each also matches subdomains of localhost, and a few URLs that are then let go. */
 export function requestsToCarry(ports: number[]): Protocol.Fetch.RequestPattern[] {
-  const endings = ports.flatMap((port) => [`:${port}`, ...(port === 80 || port === 443 ? [''] : [])]);
+  const endings = ports.includes(ANY_PORT)
+    ? [':*', '']
+    : ports.flatMap((port) => [`:${port}`, ...(port === 80 || port === 443 ? [''] : [])]);
   return endings.flatMap((end) =>
     ['localhost', '127.0.0.1', '[::1]'].map((host) => ({ urlPattern: `http*://*${host}${end}/*` })),
   );
