@@ -4,6 +4,7 @@ import { fileError } from '@tabhold/client/file-error';
 import { waitingFor } from '@tabhold/client/wait';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { encodingOf } from '@tabhold/protocol/text-encoding';
+import { refuseQuoted } from './shell-quotes.ts';
 
 export interface Script {
   code: string;
@@ -21,7 +22,10 @@ export async function readScript(source: { eval?: string; file?: string }): Prom
 }
 
 async function read({ eval: code, file }: { eval?: string; file?: string }): Promise<Script> {
-  if (code !== undefined) return { code };
+  if (code !== undefined) {
+    refuseQuoted(code);
+    return { code };
+  }
   if (file !== undefined && file !== '-') {
     const code = isPlainFile(file) ? readScriptFile(file) : await readStream(createReadStream(file), file);
     return { code, filename: file };
@@ -92,5 +96,5 @@ function notText(message: string): TabholdError {
 }
 
 function noScript(message: string): TabholdError {
-  return new TabholdError('usage', message, { fix: "Give the script with -e 'code', with -f <file>, or on stdin." });
+  return new TabholdError('usage', message, { fix: 'Give the script with -e "code", with -f <file>, or on stdin.' });
 }
