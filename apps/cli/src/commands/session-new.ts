@@ -1,23 +1,24 @@
 import { absolutePath, endpointFor } from '@tabhold/client/paths';
 import { createSession } from '@tabhold/client/sessions';
 import { readStateFile } from '@tabhold/client/state-file';
-import type { NewSession } from '@tabhold/protocol/api/sessions';
+import type { NewSession, Settings } from '@tabhold/protocol/api/sessions';
 import { type Command, Option } from 'commander';
 import { header, wholeNumber } from '../option-values.ts';
 import { hint, print, warn } from '../terminal/output.ts';
-import { action, command, engineOption, type Invocation } from './define.ts';
+import { action, command, type Invocation } from './define.ts';
 import { launchOption, launchRequest } from './launch-options.ts';
 import { type CommandOptions, ttlMsOf, withCommands } from './provider-options.ts';
-import { restoreOption } from './session-restore.ts';
+import { type SettingFlags, withSettingOptions, withSettings } from './setting-options.ts';
 
-type Options = Omit<NewSession, 'headers'> &
+type Options = Omit<NewSession, 'headers' | keyof Settings> &
+  SettingFlags &
   CommandOptions & { cdp?: string; header?: Record<string, string>; ttl?: string };
 
 export function addSessionNew(session: Command): void {
-  command(session, 'new', 'make a session with one blank tab, and print its id', [
+  const making = command(session, 'new', 'make a session with one blank tab, and print its id', [
     'id=$(tabhold session new)',
     'session new --attach http://gpu-box:9222 --name shop --reuse',
-    'session new --attach ssh://me@gpu-box --launch',
+    'session new --attach ssh://me@gpu-box --launch --expose 5173',
     'session new --attach chrome --tab github.com',
     'session new --headed --profile ~/.work-profile',
     'session new --backend extension',
@@ -41,7 +42,6 @@ export function addSessionNew(session: Command): void {
     .addOption(launchOption.proxy())
     .option('--name <name>', 'a name that works wherever its id does')
     .option('--reuse', 'return the session of that name, restored if its browser is gone')
-    .addOption(restoreOption())
     .option('--ttl <duration>', 'end it after this long unused, or `off` (7d; 30m with --release-command)')
     .option('--tab <tab>', 'adopt an existing tab, by target id or part of its URL')
     .option('--all-tabs', 'also see every web tab that no other session owns')
@@ -50,22 +50,20 @@ export function addSessionNew(session: Command): void {
     .option('--from <session>', 'start as a clone of a live session')
     .option('--capture-downloads', "let clients redirect downloads in a person's own profile")
     .option('--port <n>', 'also serve it on this port, with no secret (0: any)', wholeNumber('--port', 65_535))
-    .addOption(new Option('--timeline <state>', 'on by default').choices(['on', 'off']))
     .optionsGroup('The link:')
     .addOption(new Option('--link <mode>', 'auto by default').choices(['auto', 'keeper', 'direct']))
     .option('--pipeline-input', 'answer key and mouse commands at once, and play them in order')
     .addOption(
       new Option('--read-ahead <state>', "run a CDP client's next reads early; on by default").choices(['on', 'off']),
-    )
-    .addOption(engineOption())
-    .action(action(sessionNew));
+    );
+  withSettingOptions(making).action(action(sessionNew));
 }
 
 async function sessionNew(call: Invocation<Options>): Promise<void> {
   const { json, daemon, cdp, attach = cdp, header: headers, profile, ttl, ...plain } = call.options;
   const { api } = call;
   const { notices, ...session } = await createSession(api, {
-    ...launchRequest(api, withCommands(api, plain)),
+    ...launchRequest(api, withCommands(api, withSettings(api, plain))),
     ttlMs: ttlMsOf(ttl),
     state: typeof plain.state === 'string' ? await readStateFile(plain.state) : undefined,
     headers,

@@ -13,11 +13,6 @@ import { type CommandOptions, withCommands } from './provider-options.ts';
 type MoveOptions = Pick<MoveSession, 'attach' | 'launch' | 'headed' | 'link' | 'force'> &
   CommandOptions & { header?: Record<string, string> };
 
-export function restoreOption(): Option {
-  const help = 'auto: keep a checkpoint of its logins, and restore it when its browser is gone';
-  return new Option('--restore <when>', help).choices(['auto', 'off']);
-}
-
 export function addSessionRestore(session: Command): void {
   command(session, 'restore [session]', 'put a session whose browser is gone on the next one', [
     'session restore shop',

@@ -1,73 +1,32 @@
 import { sessionPath } from '@tabhold/client/api';
-import { absolutePath } from '@tabhold/client/paths';
 import { formatBytes } from '@tabhold/protocol/amounts';
-import type { SettingsChange, SettingsView, Viewport } from '@tabhold/protocol/api/settings';
+import type { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { type Command, Option } from 'commander';
-import { header, repeated } from '../option-values.ts';
-import { readScriptFile } from '../script-source.ts';
+import type { Command } from 'commander';
+import { repeated } from '../option-values.ts';
 import { hint, print, warn } from '../terminal/output.ts';
 import { safeLine } from '../terminal/text.ts';
-import { action, command, engineOption, type Invocation, sessionOption } from './define.ts';
-import { restoreOption } from './session-restore.ts';
+import { action, command, type Invocation, sessionOption } from './define.ts';
+import { fieldsByFlag, type SettingFlags, withSettingOptions, withSettings } from './setting-options.ts';
 
-interface Options {
-  viewport?: Viewport;
-  pageHeader?: Record<string, string>;
-  initScript?: string[];
-  allowDomain?: string[];
-  blockDomain?: string[];
-  expose?: string[];
-  uploadDir?: string[];
-  engine?: SettingsChange['engine'];
-  restore?: SettingsChange['restore'];
-  timeline?: SettingsChange['timeline'];
-  record?: boolean;
-  unset?: string[];
-}
-
-const FIELDS_BY_FLAG = new Map<string, keyof SettingsChange>([
-  ['viewport', 'viewport'],
-  ['page-header', 'pageHeaders'],
-  ['init-script', 'initScripts'],
-  ['allow-domain', 'allowDomains'],
-  ['block-domain', 'blockDomains'],
-  ['expose', 'expose'],
-  ['upload-dir', 'uploadDirs'],
-  ['engine', 'engine'],
-  ['restore', 'restore'],
-  ['timeline', 'timeline'],
-  ['record', 'record'],
-]);
+type Options = SettingFlags & { unset?: string[] };
 
 export function addSessionSet(session: Command): void {
-  command(session, 'set [session]', "change what holds in all of a session's tabs, or show it", [
+  const setting = command(session, 'set [session]', "change what holds in all of a session's tabs, or show it", [
     "session set shop --viewport 1280x720 --page-header 'Accept-Language: de'",
     'session set shop --allow-domain example.com --block-domain ads.example.com',
     'session set shop --expose 5173 --upload-dir ./fixtures',
     'session set shop --unset viewport',
-  ])
-    .addOption(sessionOption())
-    .option('--viewport <WxH>', 'the size of the page', viewport)
-    .option('--page-header <header>', "'Name: value', sent with every request", header('--page-header'))
-    .option('--init-script <file>', 'runs first in every document', repeated)
-    .option('--allow-domain <domain>', 'allow only this domain and its subdomains', repeated)
-    .option('--block-domain <domain>', 'block this domain and its subdomains; wins over allow', repeated)
-    .option('--expose <port>', "tabs reach this port of the daemon's machine as localhost", repeated)
-    .option('--upload-dir <folder>', 'uploads by path may send its files to a browser with another disk', repeated)
-    .addOption(engineOption())
-    .addOption(restoreOption())
-    .addOption(new Option('--timeline <state>', 'on by default').choices(['on', 'off']))
-    .option('--record', 'also keep pictures of the current tab, for `tabhold replay`')
+  ]).addOption(sessionOption());
+  withSettingOptions(setting)
     .option('--unset <setting>', 'remove a setting, named as its flag is', repeated)
-    .addHelpText('after', '\nA setting that is given replaces its old value. Repeat a flag for several.')
+    .addHelpText('after', '\nA setting that is given replaces its old value.')
     .action(action(set));
 }
 
 async function set(call: Invocation<Options>): Promise<void> {
   const path = sessionPath(call.session(call.args[0]), '/settings');
-  const body = changeOf(call.options);
-  if (call.api.local) body.uploadDirs &&= body.uploadDirs.map(absolutePath);
+  const body = changeOf(call);
   const { notices, ...settings } = await (Object.values(body).every((value) => value === undefined)
     ? call.api.get<SettingsView>(path)
     : call.api.call<SettingsView>({
@@ -97,43 +56,20 @@ async function set(call: Invocation<Options>): Promise<void> {
   });
 }
 
-function changeOf(options: Options): SettingsChange {
-  const change: SettingsChange = {
-    viewport: options.viewport,
-    pageHeaders: options.pageHeader,
-    initScripts: options.initScript?.map(readScriptFile),
-    allowDomains: options.allowDomain,
-    blockDomains: options.blockDomain,
-    expose: options.expose?.flatMap((list) => list.split(',')).map(port),
-    uploadDirs: options.uploadDir,
-    engine: options.engine,
-    restore: options.restore,
-    timeline: options.timeline,
-    record: options.record,
-  };
-  for (const flag of options.unset ?? []) {
-    const field = FIELDS_BY_FLAG.get(flag.replace(/^--|s$/g, ''));
+function changeOf({
+  api,
+  options: { json, daemon, session, unset = [], ...flags },
+}: Invocation<Options>): SettingsChange {
+  const change: SettingsChange = withSettings(api, flags);
+  const fields = fieldsByFlag();
+  for (const flag of unset) {
+    const field = fields.get(flag.replace(/^--|s$/g, ''));
     if (field === undefined) {
-      const fix = `Name one of ${[...FIELDS_BY_FLAG.keys()].join(', ')}.`;
+      const fix = `Name one of ${[...fields.keys()].join(', ')}.`;
       throw new TabholdError('usage', `There is no setting called ${JSON.stringify(flag)}.`, { fix });
     }
     if (change[field]) throw new TabholdError('usage', `${flag} cannot be both set and unset.`);
     change[field] = null;
   }
   return change;
-}
-
-/** Also as a dev server prints it, such as `http://localhost:5173/`. */
-function port(text: string): number {
-  const [, digits] = /^(?:(?:https?:\/\/)?(?:localhost|127\.0\.0\.1|\[::1\])?:)?(\d+)\/?$/i.exec(text.trim()) ?? [];
-  if (digits !== undefined) return Number(digits);
-  throw new TabholdError('usage', `${JSON.stringify(text)} is not a port on localhost.`, {
-    fix: 'Write it like --expose 5173.',
-  });
-}
-
-function viewport(text: string): Viewport {
-  const [, width, height] = /^(\d+) ?[x×] ?(\d+)$/i.exec(text.trim()) ?? [];
-  if (height !== undefined) return { width: Number(width), height: Number(height) };
-  throw new TabholdError('usage', `${JSON.stringify(text)} is not a viewport.`, { fix: 'Write it like 1280x720.' });
 }

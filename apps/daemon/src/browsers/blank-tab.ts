@@ -34,21 +34,26 @@ export function navigateBlankTab(
 
 /**
  * Does it all in one crossing, which may be the one that brings the tab's lookout. Chromium holds the first request until
- * each client has let the tab run. `shown` gives the tab's details once it shows the page, and nothing if it cannot.
+ * each client has let the tab run. `shown` gives the tab's details once it shows the page, and nothing if it cannot. `failure` is Chromium's
+ * reason for that.
  */
 export function loadNewTab(
   host: Host,
   targetId: string,
   url: string,
-): { begun: Promise<unknown>; shown: Promise<TargetInfo | undefined> } {
+): { begun: Promise<unknown>; shown: Promise<TargetInfo | undefined>; failure: Promise<string | undefined> } {
   const chain = host.chain(host.behindMonitors);
   const page = { sessionId: chain.call('Target.attachToTarget', { targetId, flatten: true }).get('sessionId') };
-  const { blank, tree, reset } = navigateBlankTab(chain, page, url);
+  const { blank, going, tree, reset } = navigateBlankTab(chain, page, url);
   const details = chain.call('Target.getTargetInfo', { targetId }, undefined, { after: [tree] });
   chain.call('Target.detachFromTarget', page, undefined, { after: [reset], always: true });
   const shown = chain.run().then(
     async () => ((await tree.result).frameTree.frame.unreachableUrl ? undefined : (await details.result).targetInfo),
     () => undefined,
   );
-  return { begun: blank.result, shown };
+  const failure = going.result.then(
+    ({ errorText }) => errorText,
+    () => undefined,
+  );
+  return { begun: blank.result, shown, failure };
 }

@@ -1,11 +1,14 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
+import { finished } from 'node:stream';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { ClientHandle, Receiver } from '../browsers/broker-host.ts';
+import { isFromElsewhere } from '../server/guards.ts';
 import type { Session } from '../sessions/session.ts';
 import { Bridge, type BridgeSettings, type Role } from './bridge.ts';
 import { acceptClient, type Upgrade } from './client-socket.ts';
+import { portsOfExposeNetwork } from './expose-network.ts';
 
 const MAX_CLIENTS_PER_SESSION = 64;
 
@@ -23,6 +26,8 @@ export async function openBridge(
   { request, socket, head }: Upgrade,
   { role, settings, rootTargetId, connect: toEngine }: BridgeOptions,
 ): Promise<void> {
+  const ports = portsOfExposeNetwork(String(request.headers['x-playwright-proxy'] ?? ''));
+  finished(socket, session.loans.admit({ isRemote: isFromElsewhere(request), ports }));
   const witness = session.witness?.client(role === 'executor' ? 'exec' : nameOf(request));
   const options = { rootTargetId, witness: witness?.commands };
   const connect = toEngine ?? ((receiver: Receiver) => session.connect(receiver, options));

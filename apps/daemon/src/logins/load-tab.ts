@@ -6,6 +6,7 @@ import { CdpError } from '@tabhold/protocol/cdp/types';
 import { safeUrl } from '@tabhold/protocol/redact';
 import { navigateBlankTab } from '../browsers/blank-tab.ts';
 import type { Attached } from '../browsers/own-lane.ts';
+import { explainFailure } from '../sessions/refusal.ts';
 import type { Session } from '../sessions/session.ts';
 import type { TabRecord } from '../store/records.ts';
 import { visit } from './empty-pages.ts';
@@ -90,7 +91,7 @@ export async function loadDueTab(session: Session, targetId: string): Promise<st
     if (errorText) {
       // A download, or an answer with no content, leaves the tab as it was, and must not be asked for again.
       session.book.setDue(targetId, { due: null });
-      throw new Error(errorText);
+      throw new Error(await explainFailure(session, targetId, url, errorText));
     }
     await lane.answeredWithin(reset.result, LOAD_PATIENCE_MS / 4);
   };

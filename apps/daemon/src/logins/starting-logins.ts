@@ -3,6 +3,7 @@ import type { Report } from '../sessions/feature.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { SessionSettings } from '../settings/session-settings.ts';
+import { changed } from '../settings/values.ts';
 import { allEnded } from './all-ended.ts';
 import { lacking } from './given.ts';
 import { checkLoadable } from './loads.ts';
@@ -20,7 +21,6 @@ export class StartingLogins {
   async creating(session: Session, request: NewSession): Promise<Report | undefined> {
     const source = await this.logins.requested(request);
     if (!source) return undefined;
-    await this.#copySettings(session, request);
     const applying = this.logins.apply(session, source.state);
     const openTabs = async (): Promise<{ count: number; notices: string[] }> => {
       // A tab that was adopted is the one that the caller wants.
@@ -47,8 +47,9 @@ export class StartingLogins {
     return logins.load(session, { state: lacking(source.state, held), invalid: 0, notices });
   }
 
-  /** A clone's tabs load under the original's domain policy and headers. */
-  async #copySettings(session: Session, { from }: NewSession): Promise<void> {
-    if (from !== undefined) await this.settings.change(session, this.settings.valuesOf(this.sessions.find(from)));
+  /** A clone's tabs load under the original's domain policy and headers, unless it is given its own. */
+  async #copySettings(session: Session, request: NewSession): Promise<void> {
+    if (request.from === undefined) return;
+    await this.settings.change(session, changed(this.settings.valuesOf(this.sessions.find(request.from)), request));
   }
 }

@@ -8,6 +8,10 @@ export type Report = Pick<CreatedSession, 'loaded' | 'notices'>;
 
 /** A feature's part in the life of sessions. Features are asked in the order of the list in `daemon.ts`. */
 export interface SessionFeature {
+  /** Throws if the request is wrong, before any browser is started or billed for it. */
+  check?(request: NewSession): void;
+  /** Just before a new session's first tab is asked for. What it sends crosses the link with that. */
+  beginning?(session: Session, request: NewSession): void;
   /** Part of making a session: if it throws, there is none. */
   creating?(session: Session, request: NewSession): Promise<Report | undefined> | Promise<void>;
   /** `--reuse` has found this session. If it throws, the request fails and the session stays. */

@@ -18,6 +18,10 @@ export function checkRequest(request: NewSession): void {
     [request.reuse && name === undefined, '--reuse needs --name.'],
     [commands && request.attach !== undefined, '--attach and --attach-command name two different browsers.'],
     [request.state !== undefined && request.from !== undefined, '--state and --from name two different logins.'],
+    [
+      request.record && request.timeline === 'off',
+      '--record keeps pictures in the timeline, which --timeline turns off.',
+    ],
     [request.from?.trim() === '', '--from is an empty string.'],
     [request.launch && !/^\s*ssh:\/\//i.test(attach ?? ''), '--launch goes with --attach ssh://host.'],
     [backend === 'extension' && attach !== undefined, '--attach and --backend extension name two different browsers.'],

@@ -21,6 +21,7 @@ import type { Witness } from '../browsers/witness.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { LeftoverRecord, Records, SessionOptions, SessionRecord, TabRecord } from '../store/records.ts';
 import { engineView } from './engine-choice.ts';
+import { Loans } from './loans.ts';
 import { LocalClient } from './local-client.ts';
 import { Person } from './person.ts';
 import { TabBook } from './tab-book.ts';
@@ -84,6 +85,7 @@ export class Session extends EventEmitter<SessionEvents> implements HostedSessio
   readonly bridges = new Set<OpenBridge>();
 
   readonly person = new Person().setMaxListeners(0);
+  readonly loans = new Loans();
   readonly #parts: SessionParts;
   readonly #locals = new Set<LocalClient>();
   #browser: Browser;

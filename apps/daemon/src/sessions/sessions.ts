@@ -108,6 +108,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
   /** Requests for one name take turns, so that with `reuse` they all get the same session. */
   async create(request: NewSession, signal: AbortSignal): Promise<Created> {
     checkRequest(request);
+    for (const feature of this.#features) feature.check?.(request);
     const { name } = request;
     if (name === undefined) return this.#create(request, signal);
     while (this.#creationsByName.has(name)) await this.#creationsByName.get(name)?.catch(() => {});
@@ -185,6 +186,7 @@ export class Sessions extends EventEmitter<{ created: [Session]; ended: [Session
         await browser.patiently(async () => {
           const { tab } = request;
           const prepared = await session.prepared();
+          for (const feature of this.#features) feature.beginning?.(session, request);
           const gaining = tab === undefined ? makeTab(session, prepared) : adoptTab(session, tab);
           // A tab that comes after the session has failed would be nobody's.
           await Promise.all([gaining, prepared.warm()]).finally(() => gaining);

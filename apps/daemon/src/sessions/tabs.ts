@@ -2,14 +2,16 @@
 
 import { ROOT, type Target } from '@tabhold/broker/state';
 import type { Trouble } from '@tabhold/broker/troubles';
-import type { CheckedTab, ListedTab, Tab } from '@tabhold/protocol/api/sessions';
+import type { CheckedTab, ListedTab, Tab, TabTrouble } from '@tabhold/protocol/api/sessions';
 import { isTab, isWebTab } from '@tabhold/protocol/cdp/targets';
 import { completeUrl } from '@tabhold/protocol/complete-url';
 import { TabholdError } from '@tabhold/protocol/errors';
+import { loopbackPort } from '@tabhold/protocol/exposure';
 import { safeUrl, withoutPasswords } from '@tabhold/protocol/redact';
 import { pEvent } from 'p-event';
 import { loadNewTab } from '../browsers/blank-tab.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
+import { explainFailure } from './refusal.ts';
 import type { Session } from './session.ts';
 import { describeTrouble } from './trouble.ts';
 
@@ -61,10 +63,17 @@ export async function openTab(session: Session, address = BLANK): Promise<Checke
   const broker = await session.prepared();
   const { tabGate, witness } = session;
   // A tab that is made with its URL has sent its first requests before settings or a lookout can be there.
-  const later = tabGate ? url !== BLANK : /^https?:/i.test(url) && witness?.recording && broker.facts.attachesQuietly;
+  // Nor does Chromium tell why it failed, which for localhost is worth knowing.
+  const isWatched = /^https?:/i.test(url) && witness?.recording && broker.facts.attachesQuietly;
+  const isLocal = loopbackPort(url) !== undefined;
+  const later = tabGate ? url !== BLANK : isWatched || isLocal;
   const targetId = await makeTab(session, broker, later ? BLANK : url);
+  let errorText: string | undefined;
   if (later && (!tabGate || (await tabGate(targetId)))) {
-    const { begun, shown } = loadNewTab(broker, targetId, url);
+    const { begun, shown, failure } = loadNewTab(broker, targetId, url);
+    void failure.then((text) => {
+      errorText = text;
+    });
     await begun;
     const details = (await broker.answeredWithin(shown, LISTING_PATIENCE_MS)) && (await shown);
     if (details) return { ...session.tabView(details), stuck: null };
@@ -73,8 +82,18 @@ export async function openTab(session: Session, address = BLANK): Promise<Checke
   const trouble =
     (await broker.troubleOf(targetId, LISTING_PATIENCE_MS)) &&
     (await broker.troubleOf(targetId, TAB_PATIENCE_MS - LISTING_PATIENCE_MS));
-  const stuck = trouble && describeTrouble(session, targetId, trouble);
+  const stuck = trouble
+    ? describeTrouble(session, targetId, trouble)
+    : await refusalOf(session, targetId, url, errorText);
   return { ...session.tabView(session.tabs.get(targetId) ?? { targetId, url, title: '' }), stuck };
+}
+
+/** Only a failure that `--expose` has to do with. */
+async function refusalOf(session: Session, targetId: string, url: string, errorText = ''): Promise<TabTrouble | null> {
+  const explained = await explainFailure(session, targetId, url, errorText);
+  if (explained === errorText) return null;
+  const fix = `Then load it again with \`tabhold cdp Page.reload -s ${session.id}\`.`;
+  return { kind: 'refused', message: `The page has not loaded: ${explained}.`, fix };
 }
 
 export async function selectTab(session: Session, wanted: string): Promise<Tab> {

@@ -1,26 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { NewSession } from '@tabhold/protocol/api/sessions';
 import type { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
-import { TabholdError } from '@tabhold/protocol/errors';
 import type { TabGate } from '../browsers/broker-host.ts';
 import type { Browser } from '../browsers/browser.ts';
+import type { Report } from '../sessions/feature.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Store } from '../store/store.ts';
 import { BrowserGuards } from './browser-guards.ts';
-import { forbiddenHost } from './domains.ts';
-import { Enforcer } from './enforcer.ts';
+import type { Enforcer } from './enforcer.ts';
 import { Guard } from './guard.ts';
+import { applyChange, caveats, cover, type Entry, hold, inForce } from './in-force.ts';
 import { changed, guardedBy, isEmpty, NO_SETTINGS, type PageSettings, viewOf } from './values.ts';
-
-interface Entry {
-  readonly session: Session;
-  values: PageSettings;
-  readonly guard: Guard;
-  enforcer?: Promise<Enforcer>;
-  /** Starts an enforcer if the browser is there and none is running. */
-  resume(): void;
-  /** Stops listening to its session. */
-  drop(): void;
-}
 
 /** Stores what `session set` says, and keeps an `Enforcer` running for each session that has settings. */
 export class SessionSettings {
@@ -32,12 +23,46 @@ export class SessionSettings {
   constructor(sessions: Sessions, store: Store) {
     this.#sessions = sessions;
     this.#store = store;
+    sessions.on('created', (session) => this.#followLoans(session));
     sessions.on('ended', (session) => this.#drop(session));
+  }
+
+  check(request: NewSession): void {
+    changed(NO_SETTINGS, request);
+  }
+
+  /** A clone starts with the settings of its original, and those that are asked for go over them. */
+  beginning(session: Session, request: NewSession): void {
+    const original = request.from === undefined ? NO_SETTINGS : this.valuesOf(this.#sessions.find(request.from));
+    const values = changed(original, request);
+    if (isEmpty(values)) return;
+    // With the attacher armed first, the tab comes paused, and does not have to be attached to.
+    session.browser.broker?.warm().catch(() => {});
+    this.#keep(session, values).resume();
+  }
+
+  async creating(session: Session, { tab, state, from }: NewSession): Promise<Report | undefined> {
+    const entry = this.#entriesById.get(session.id);
+    if (!entry) return undefined;
+    const guards = this.#guardsOn(session.browser);
+    entry.arriving = cover(entry, session.currentTab());
+    // A blank tab loads nothing before `prepare`, so only a page that is there, or is about to be, is worth a wait.
+    if ((tab ?? state ?? from) === undefined) return { notices: [...(await hold(entry, guards)), ...caveats(entry)] };
+    await entry.arriving;
+    return { notices: await applyChange(entry, guards) };
+  }
+
+  async reusing(session: Session, request: NewSession): Promise<Report | undefined> {
+    const before = this.valuesOf(session);
+    if (isDeepStrictEqual(changed(before, request), before)) return undefined;
+    const { notices } = await this.#changeTabs(session, request);
+    // The restore that follows brings them.
+    return { notices: session.browser.state === 'gone' ? [] : notices };
   }
 
   async prepare({ id }: Session): Promise<void> {
     const entry = this.#entriesById.get(id);
-    if (entry) await inForce(entry);
+    if (entry) await Promise.all([inForce(entry), entry.arriving]);
   }
 
   tabGate({ id }: Session): TabGate | undefined {
@@ -50,6 +75,7 @@ export class SessionSettings {
     const rows = this.#store.db.prepare<[], [string, string]>('SELECT session_id, settings FROM session_settings');
     for (const [id, values] of rows.raw().all())
       this.#add(this.#sessions.find(id), { ...NO_SETTINGS, ...JSON.parse(values) });
+    for (const session of this.#sessions.all()) this.#followLoans(session);
   }
 
   /**
@@ -77,8 +103,15 @@ export class SessionSettings {
     return this.#entriesById.get(session.id)?.values ?? NO_SETTINGS;
   }
 
-  readonly valuesById = (sessionId: string | undefined): PageSettings =>
-    this.#entriesById.get(sessionId)?.values ?? NO_SETTINGS;
+  /** What holds in the tabs, which is what is stored and the ports that are lent. */
+  readonly valuesById = (sessionId: string | undefined): PageSettings => {
+    const entry = this.#entriesById.get(sessionId);
+    if (!entry) return NO_SETTINGS;
+    const { values, session } = entry;
+    // A browser that we have launched has this machine's localhost as it is.
+    const lent = session.browser.record.source.kind === 'launched' ? [] : session.loans.ports;
+    return lent.length > 0 ? { ...values, expose: [...new Set([...values.expose, ...lent])] } : values;
+  };
 
   view(session: Session): SettingsView {
     return withOptions(session, viewOf(this.valuesOf(session), []));
@@ -97,16 +130,33 @@ export class SessionSettings {
     const values = changed(known?.values ?? NO_SETTINGS, change);
     session.touch();
     if (isEmpty(values) && !known) return viewOf(values, []);
+    const notices = await applyChange(this.#keep(session, values), this.#guardsOn(session.browser));
+    if (isEmpty(this.valuesOf(session)) && session.loans.ports.length === 0) this.#drop(session);
+    return viewOf(values, notices);
+  }
+
+  /** A loan is not stored, and no keeper holds it for the next daemon, as it ends with its lender's connection. */
+  #followLoans(session: Session): void {
+    session.loans.on('change', () => {
+      if (this.#sessions.lookUp(session.id) !== session) return;
+      const entry = this.#entriesById.get(session.id) ?? this.#add(session, NO_SETTINGS);
+      if (isEmpty(entry.values) && session.loans.ports.length === 0) return this.#drop(session);
+      // A new enforcer starts with them.
+      const applying = entry.enforcer?.then((enforcer) => enforcer.apply()).catch(() => {});
+      entry.arriving = Promise.all([entry.arriving, applying]).then(() => {});
+      entry.resume();
+    });
+  }
+
+  #keep(session: Session, values: PageSettings): Entry {
     const { db } = this.#store;
     this.#store.write(() => {
       if (isEmpty(values)) db.prepare('DELETE FROM session_settings WHERE session_id = ?').run(session.id);
       else db.prepare('INSERT OR REPLACE INTO session_settings VALUES (?, ?)').run(session.id, JSON.stringify(values));
     });
-    const entry = known ?? this.#add(session, values);
+    const entry = this.#entriesById.get(session.id) ?? this.#add(session, values);
     entry.values = values;
-    const notices = await applyChange(entry, this.#guardsOn(session.browser));
-    if (isEmpty(this.#entriesById.get(session.id)?.values ?? NO_SETTINGS)) this.#drop(session);
-    return viewOf(values, notices);
+    return entry;
   }
 
   #add(session: Session, values: PageSettings): Entry {
@@ -155,66 +205,4 @@ export class SessionSettings {
 
 function withOptions({ options: { engine = 'auto', restore } }: Session, view: SettingsView): SettingsView {
   return { ...view, ...(engine !== 'auto' && { engine }), ...(restore === 'auto' && { restore }) };
-}
-
-/** Resolves once the settings are on every tab that answers. */
-function inForce(entry: Entry): Promise<Enforcer> {
-  if (entry.enforcer) return entry.enforcer;
-  const forget = (): void => {
-    if (entry.enforcer === starting) entry.enforcer = undefined;
-  };
-  const lost = (): void => {
-    forget();
-    // If only its lane overflowed, the link is still up, and no change of state will start another.
-    setImmediate(entry.resume);
-  };
-  const starting = Enforcer.start(entry.guard, lost);
-  starting.catch(forget);
-  entry.enforcer = starting;
-  return starting;
-}
-
-async function cover(entry: Entry, targetId: string): Promise<boolean> {
-  try {
-    await (await inForce(entry)).covering(targetId);
-    return true;
-  } catch (error) {
-    entry.session.report('settings.failed', { cause: `a new tab stayed blank: ${(error as Error).message}` });
-    return false;
-  }
-}
-
-/** Resolves with notices of where the new values are not in force. */
-async function applyChange(entry: Entry, guards: BrowserGuards | undefined): Promise<string[]> {
-  const { session, values } = entry;
-  try {
-    // An enforcer that outlives an outage must apply the change even if the caller has stopped waiting.
-    const applying = inForce(entry).then((enforcer) => enforcer.apply());
-    applying.catch(() => {});
-    const holding = guards?.update().then(
-      () => [],
-      ({ message }: Error) => [`The ${guardedBy(values)} will not hold while the daemon is away. ${message}`],
-    );
-    await session.ready();
-    const unanswered = await session.browser.patiently(() => applying);
-    const notices = unanswered.map(
-      (targetId) => `Tab ${targetId} is not answering. It gets the settings when it does.`,
-    );
-    notices.push(...((await holding) ?? []));
-    if (session.options.allTabs && !isEmpty(values)) {
-      notices.push('Tabs that --all-tabs only shows are left as they are, until the session selects or adopts them.');
-    }
-    if (
-      values.expose.length > 0 &&
-      ['localhost', '127.0.0.1'].every((host) => forbiddenHost(values, `http://${host}`))
-    ) {
-      notices.push('The domain policy blocks localhost, and with it the exposed ports. Allow that domain too.');
-    }
-    return notices;
-  } catch (error) {
-    const { code } = TabholdError.from(error);
-    if (code === 'browser_gone') return ['The browser is gone. The settings are stored, and hold after a restore.'];
-    if (code !== 'browser_unavailable' && code !== 'outcome_unknown') throw error;
-    return ['The browser cannot be reached. The settings are stored, and take effect when it is back.'];
-  }
 }

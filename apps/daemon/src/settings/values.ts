@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import type { SettingsChange, SettingsView, Viewport } from '@tabhold/protocol/api/settings';
+import type { Viewport } from '@tabhold/protocol/api/sessions';
+import type { SettingsChange, SettingsView } from '@tabhold/protocol/api/settings';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type DomainPolicy, readDomain } from './domains.ts';
 

@@ -27,7 +27,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Tabhold> {
 
 async function create(
   api: Api,
-  { attach, profile, extensions, commands, state, ...options }: SessionOptions,
+  { attach, profile, extensions, uploadDirs, commands, state, ...options }: SessionOptions,
 ): Promise<Session> {
   const place = (path: string): string => (api.local ? absolutePath(path) : path);
   const created = await createSession(api, {
@@ -35,6 +35,7 @@ async function create(
     attach: attach && endpointFor(api, attach),
     profile: profile && place(profile),
     extensions: extensions?.map(place),
+    uploadDirs: uploadDirs?.map(place),
     commands: commands && { ...commands, ...shellOf(api) },
     state: typeof state === 'string' ? await readStateFile(state) : (state as NewSession['state']),
   });

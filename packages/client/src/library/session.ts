@@ -2,6 +2,7 @@ import type { LoadRequest } from '@tabhold/protocol/api/logins';
 import type { SessionView } from '@tabhold/protocol/api/sessions';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type Api, sessionPath } from '../api.ts';
+import { absolutePath } from '../paths.ts';
 import { executeRun } from '../runs/follow-run.ts';
 import { caller, landFiles, sendFiles } from '../runs/run-files.ts';
 import { loadSession, playwrightUrlOf, saveSession } from '../sessions.ts';
@@ -29,6 +30,13 @@ export async function openSession(api: Api, view: SessionView & { notices?: stri
     save: async (file, options = {}) => (await saveSession(api, id, file, options)).state,
     load: async (state) =>
       loadSession(api, id, typeof state === 'string' ? await readStateFile(state) : (state as LoadRequest['state'])),
+    set: async ({ uploadDirs, ...change }) =>
+      api.call({
+        method: 'PATCH',
+        path: sessionPath(id, '/settings'),
+        body: { ...change, uploadDirs: api.local && uploadDirs ? uploadDirs.map(absolutePath) : uploadDirs },
+        repeatable: true,
+      }),
     show: () => api.get<SessionView>(sessionPath(id)),
     end,
     [Symbol.asyncDispose]: end,

@@ -24,8 +24,25 @@ export interface Tabhold {
   request<Answer = unknown>(method: 'GET' | 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<Answer>;
 }
 
+/** The flags of `tabhold session set`, as the API has them. They hold in all of a session's tabs. */
+export interface Settings {
+  viewport?: { width: number; height: number };
+  pageHeaders?: Record<string, string>;
+  /** Source text, run in this order at the start of every document. */
+  initScripts?: string[];
+  allowDomains?: string[];
+  blockDomains?: string[];
+  /** Ports of the daemon's machine that the tabs reach as localhost. */
+  expose?: number[];
+  uploadDirs?: string[];
+  engine?: 'auto' | 'browser' | 'local';
+  restore?: 'auto' | 'off';
+  timeline?: 'on' | 'off';
+  record?: boolean;
+}
+
 /** The flags of `tabhold session new`, as the API has them. With none, a headless Chromium is launched. */
-export interface SessionOptions {
+export interface SessionOptions extends Settings {
   attach?: string;
   headers?: Record<string, string>;
   launch?: boolean;
@@ -41,7 +58,6 @@ export interface SessionOptions {
   name?: string;
   reuse?: boolean;
   ttlMs?: number | null;
-  restore?: 'auto' | 'off';
   tab?: string;
   allTabs?: boolean;
   isolated?: boolean;
@@ -50,11 +66,9 @@ export interface SessionOptions {
   from?: string;
   captureDownloads?: boolean;
   port?: number;
-  timeline?: 'on' | 'off';
   link?: 'auto' | 'keeper' | 'direct';
   pipelineInput?: boolean;
   readAhead?: 'on' | 'off';
-  engine?: 'auto' | 'browser' | 'local';
 }
 
 export interface SessionSummary {
@@ -84,6 +98,8 @@ export interface Session extends AsyncDisposable {
   save(file?: string, options?: { domains?: string[]; allSites?: boolean }): Promise<SavedState>;
   /** Adds saved logins and tabs: the path of a file, a storage state, or an array of cookies. */
   load(state: string | object): Promise<LoadOutcome>;
+  /** A value replaces that setting, null removes it, and the rest are kept. `notices` say where they do not hold yet. */
+  set(change: { [Name in keyof Settings]?: Settings[Name] | null }): Promise<{ notices: string[] }>;
   show(): Promise<SessionSummary>;
   /** Ending it twice is harmless. */
   end(): Promise<void>;

@@ -18,6 +18,30 @@ export type RestoreChoice = z.infer<typeof RestoreChoice>;
 export const EngineView = z.object({ choice: EngineChoice, inUse: z.enum(['browser', 'local']), why: z.string() });
 export type EngineView = z.infer<typeof EngineView>;
 
+export const MAX_VIEWPORT_SIDE = 16_384;
+
+const Side = z.number().int().min(1).max(MAX_VIEWPORT_SIDE);
+export const Viewport = z.strictObject({ width: Side, height: Side });
+export type Viewport = z.infer<typeof Viewport>;
+
+/** What a session can be made with, and can also be given later. */
+export const Settings = z
+  .strictObject({
+    viewport: Viewport,
+    pageHeaders: z.record(z.string(), z.string()),
+    initScripts: z.array(z.string()).describe('Source text, run in this order'),
+    allowDomains: z.array(z.string()),
+    blockDomains: z.array(z.string()),
+    expose: z.array(z.number()).describe("Ports of the daemon's machine that the tabs reach as localhost"),
+    uploadDirs: z.array(z.string()).describe("Folders of the daemon's machine that uploads by path may read"),
+    engine: EngineChoice,
+    restore: RestoreChoice,
+    timeline: Switch,
+    record: z.boolean().describe('Whether the timeline keeps pictures of the current tab'),
+  })
+  .partial();
+export type Settings = z.infer<typeof Settings>;
+
 export const NewSession = z.strictObject({
   /** Any endpoint form. A profile folder must be an absolute path. */
   attach: z.string().optional(),
@@ -34,7 +58,6 @@ export const NewSession = z.strictObject({
   ...LaunchRequest.shape,
   name: z.string().optional(),
   reuse: z.boolean().optional(),
-  restore: RestoreChoice.optional(),
   /** How long it may go unused. Null: for ever. */
   ttlMs: z.number().int().min(1000).nullable().optional(),
   tab: z.string().min(1).optional(),
@@ -47,9 +70,8 @@ export const NewSession = z.strictObject({
   link: LinkChoice.optional(),
   pipelineInput: z.boolean().optional(),
   readAhead: Switch.optional(),
-  timeline: Switch.optional(),
-  engine: EngineChoice.optional(),
   port: z.number().int().min(0).max(65_535).optional(),
+  ...Settings.shape,
 });
 export type NewSession = z.infer<typeof NewSession>;
 
@@ -57,7 +79,17 @@ export const Tab = z.object({ targetId: z.string(), url: z.string(), title: z.st
 export type Tab = z.infer<typeof Tab>;
 
 export const TabTrouble = z.object({
-  kind: z.enum(['crashed', 'dialog', 'breakpoint', 'authentication', 'intercepted', 'navigation', 'busy', 'blocked']),
+  kind: z.enum([
+    'crashed',
+    'dialog',
+    'breakpoint',
+    'authentication',
+    'intercepted',
+    'navigation',
+    'busy',
+    'blocked',
+    'refused',
+  ]),
   message: z.string(),
   fix: z.string(),
 });
