@@ -10,7 +10,10 @@ import type { Session, SessionOptions } from '../packages/client/src/library/typ
 export * from '@playwright/test';
 
 export interface TabholdWorkerOptions {
-  /** How each worker's session is made. `attach` is `TABHOLD_ATTACH` by default. */
+  /**
+   * How each worker's session is made. `attach` is `TABHOLD_ATTACH` by default. `expose` adds to the ports of `baseURL`
+   * and `webServer`, and an empty list exposes none.
+   */
   tabholdOptions: SessionOptions;
 }
 

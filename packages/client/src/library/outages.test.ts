@@ -35,3 +35,15 @@ test('a drop that was healed between two samples counts from the last byte befor
     { from: 5250, to: 5500 },
   ]);
 });
+
+test('a silence has held up a reply only if it was long, and went on past the time that the reply was due', () => {
+  const outages = new Outages(0);
+  for (const [now, lastByteAgoMs] of [
+    [7000, 6000],
+    [7250, 10],
+  ])
+    outages.sample(now, { state: 'ready', link: { lastByteAgoMs, drops: 0 } });
+  expect([500, 6000, 6900].map((dueAt) => outages.heldUp(dueAt))).toEqual([false, true, false]);
+  outages.sample(10_000, { state: 'ready', link: { lastByteAgoMs: 2000, drops: 0 } });
+  expect(outages.heldUp(9000)).toBe(false);
+});

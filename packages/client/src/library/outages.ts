@@ -5,6 +5,10 @@ type Sample = Pick<BrowserView, 'state'> & { link: Pick<BrowserView['link'], 'la
 /** A link that is in use is never quiet for this long. */
 const QUIET_MS = 1000;
 
+/** A shorter silence, or a reply that is less late, is common on a sound link. */
+const HELD_UP_MS = 3000;
+const LATE_MS = 500;
+
 export interface Outage {
   from: number;
   to: number;
@@ -15,6 +19,7 @@ export class Outages {
   readonly all: Outage[] = [];
   #open: Outage | undefined;
   #quietMs = 0;
+  #lastSilence: Outage | undefined;
   #last: { heardAt: number; drops: number } | undefined;
 
   constructor(private readonly start: number) {}
@@ -27,6 +32,16 @@ export class Outages {
     return this.all.reduce((sum, { from, to }) => sum + to - from, this.#quietMs);
   }
 
+  since(time: number): boolean {
+    return this.all.some(({ to }) => to > time);
+  }
+
+  /** Whether a reply that was due then was held up by a silence, too short for an outage. */
+  heldUp(dueAt: number): boolean {
+    const { from = 0, to = 0 } = this.#lastSilence ?? {};
+    return to - from >= HELD_UP_MS && from < dueAt && to > dueAt + LATE_MS;
+  }
+
   sample(now: number, { state, link }: Sample): void {
     const heardAt = Math.max(now - (link.lastByteAgoMs ?? 0), this.all.at(-1)?.to ?? this.start);
     const isDown = state === 'stalled' || state === 'reconnecting';
@@ -37,5 +52,6 @@ export class Outages {
     this.#last = { heardAt: Math.max(heardAt, this.all.at(-1)?.to ?? heardAt), drops: link.drops };
     if (!isDown) this.#open = undefined;
     this.#quietMs = state === 'ready' && now - heardAt >= QUIET_MS ? now - heardAt : 0;
+    if (this.#quietMs > 0) this.#lastSilence = { from: heardAt, to: now };
   }
 }

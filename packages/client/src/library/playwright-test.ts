@@ -1,8 +1,12 @@
 import type { test as baseTest, TestInfo } from '@playwright/test';
 import type { Status } from '@tabhold/protocol/api/status';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { loopbackPort } from '@tabhold/protocol/exposure';
 import { awake } from '@tabhold/protocol/time/awake';
+import { connect as locate } from '../daemon/connect.ts';
 import { Outages } from './outages.ts';
+import { watchCalls } from './suite-calls.ts';
+import { portsOfSuite } from './suite-ports.ts';
 import type { Session, SessionOptions, Tabhold } from './types.d.ts';
 
 const LOOK_EVERY_MS = 250;
@@ -14,41 +18,64 @@ interface WorkerFixtures {
   tabhold: Session;
 }
 
+interface OutageWatch {
+  soFar(): Promise<Outages>;
+  /** Also annotates the test. */
+  stop(): void;
+}
+
 /** Extends the project's own `test`: @playwright/test refuses to be loaded twice, so the bundle holds no copy. */
 export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhold>): unknown {
   let daemon: Tabhold;
+  let watch: OutageWatch | undefined;
+  /** The ports that every test gets. Undefined if the suite's own are not to be exposed. */
+  let exposed: number[] | undefined;
+  let lastTestsPort: number | undefined;
   // The daemon bounds its own waits, and an outage must not use up a fixture's time.
   const patient = { timeout: 0, box: true };
-  return base.extend<{ _tabholdOutages: undefined }, WorkerFixtures>({
+  return base.extend<{ _tabholdTest: undefined }, WorkerFixtures>({
     tabholdOptions: [{}, { scope: 'worker', option: true }],
     tabhold: [
-      async ({ tabholdOptions, headless }, use) => {
+      async ({ tabholdOptions, headless }, use, workerInfo) => {
         const attach = process.env.TABHOLD_ATTACH || undefined;
-        const launches = !(attach || tabholdOptions.attach || tabholdOptions.commands || tabholdOptions.backend);
+        const { commands, backend, expose } = tabholdOptions;
+        const launches = !(attach || tabholdOptions.attach || commands || backend === 'extension');
         daemon = await connect();
+        // A launched browser has the daemon's localhost already, and a daemon elsewhere does not have the suite's.
+        const exposes = !launches && locate({}, 'fail').local && expose?.length !== 0;
+        exposed = exposes ? [...new Set([...(expose ?? []), ...portsOfSuite(workerInfo)])] : undefined;
         const headed = (launches && !headless) || undefined;
-        const session = await daemon.sessions.create({ attach, headed, ttlMs: TTL_MS, ...tabholdOptions });
+        const wanted = { attach, headed, ttlMs: TTL_MS, ...tabholdOptions, expose: exposed ?? expose };
+        const session = await daemon.sessions.create(wanted);
         await use(session);
         await session.end();
       },
       { scope: 'worker', ...patient },
     ],
     browser: [
-      async ({ tabhold, playwright, browserName }, use) => {
+      async ({ tabhold, playwright, browserName, launchOptions: { slowMo } }, use) => {
         // As the runner's own fixture sends. It keeps the session's tabs out of the tests' traces.
         const headers = { 'x-playwright-launch-options': '{}' };
-        const browser = await playwright[browserName].connect(tabhold.playwrightUrl, { headers });
+        const browser = await playwright[browserName].connect(tabhold.playwrightUrl, { headers, slowMo });
+        watchCalls(browser, async () => watch?.soFar());
         await use(browser);
-        await browser.close();
+        await browser.close({ reason: 'Test ended.' });
       },
       { scope: 'worker', ...patient },
     ],
-    _tabholdOutages: [
-      async ({ tabhold }, use, testInfo) => {
+    _tabholdTest: [
+      async ({ tabhold, baseURL }, use, testInfo) => {
         const since = new Date().toISOString();
-        const stop = extendByOutages(daemon, tabhold, testInfo);
+        // A file or a fixture may give a test a `baseURL` of its own.
+        const port = loopbackPort(baseURL ?? '');
+        if (exposed && port && !exposed.includes(port) && port !== lastTestsPort) {
+          await tabhold.set({ expose: [...exposed, port] });
+          lastTestsPort = port;
+        }
+        watch = extendByOutages(daemon, tabhold, testInfo);
         await use(undefined);
-        stop();
+        watch.stop();
+        watch = undefined;
         if (testInfo.status !== testInfo.expectedStatus) await attachTimeline(tabhold, since, testInfo);
       },
       { auto: true, ...patient },
@@ -56,8 +83,7 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
   });
 }
 
-/** Returns the function that stops it, and annotates the test. */
-function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo): () => void {
+function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo): OutageWatch {
   const outages = new Outages(awake.now());
   /** By the wall clock. */
   const starts: Date[] = [];
@@ -83,7 +109,11 @@ function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo):
   let timer: NodeJS.Timeout | undefined = setInterval(() => look().catch(() => {}), LOOK_EVERY_MS);
   // The clock's own timer is due before the runner's, so this comes in time.
   const stopHearingWakes = awake.onWake(extend);
-  return () => {
+  const soFar = async (): Promise<Outages> => {
+    await look().catch(() => {});
+    return outages;
+  };
+  const stop = (): void => {
     stopHearingWakes();
     clearInterval(timer);
     timer = undefined;
@@ -92,6 +122,7 @@ function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo):
       testInfo.annotations.push({ type: 'outage', description });
     }
   };
+  return { soFar, stop };
 }
 
 async function attachTimeline(session: Session, since: string, testInfo: TestInfo): Promise<void> {
