@@ -52,15 +52,15 @@ export class Timelines {
     events.on('event', (event) => this.#hear(event));
   }
 
-  async creating(session: Session, { timeline }: NewSession): Promise<void> {
+  async creating(session: Session, { timeline, record = false }: NewSession): Promise<void> {
     // A new session may have the id of one that has ended.
     this.#shelves.forget(session.id);
-    this.#begin(session, { ...blankMemory(), recording: timeline !== 'off' });
+    this.#begin(session, { ...blankMemory(), recording: timeline !== 'off', pictures: record });
     session.browser.broker?.review(session);
   }
 
-  async reusing(session: Session, { timeline }: NewSession): Promise<void> {
-    if (timeline) this.plan(session, { timeline })();
+  async reusing(session: Session, request: NewSession): Promise<void> {
+    this.plan(session, request)();
   }
 
   witness({ id }: Session): Timeline | undefined {
