@@ -84,14 +84,14 @@ importers:
         specifier: ^4.1.2
         version: 4.1.2
       p-event:
-        specifier: ^8.0.2
-        version: 8.0.2
+        specifier: ^7.1.1
+        version: 7.1.1
       p-map:
         specifier: ^7.1.2
         version: 7.1.2
       p-timeout:
-        specifier: ^8.1.0
-        version: 8.1.0
+        specifier: ^7.0.2
+        version: 7.0.2
       path-browserify:
         specifier: ^1.0.1
         version: 1.0.1
@@ -1943,17 +1943,17 @@ packages:
   openapi-types@12.1.3:
     resolution: {integrity: sha512-N4YtSYJqghVu4iek2ZUvcN/0aqH1kRDuNqzcycDxhOUpg7GdvLa2F3DgS6yBNhInhv2r/6I0Flkn7CqL8+nIcw==}
 
-  p-event@8.0.2:
-    resolution: {integrity: sha512-Pw3vXLa+0Gp43DyxuB/P+nWP+jJptOO0pA8Tltl9q3il1PbVn2DoB/VZoEnqV1XMdYDrANL99lIWx+6/rR3b0g==}
-    engines: {node: '>=22'}
+  p-event@7.1.1:
+    resolution: {integrity: sha512-T629EpxCTho6yxIZz2dFZwMkyWUM5jh/0h1+u/Xo4+Fllu0DuKQF6ghqIgSWVTluIvHSXL+XBRScH+E+y9TQ0g==}
+    engines: {node: '>=20'}
 
   p-map@7.1.2:
     resolution: {integrity: sha512-pwkZBFsy3HUZPeQjWLqYeSxW7tZS+3sCitdRIaEgnib19IJOsZIlNfsKr7yHr9pYpJQTbTkzboRLvngjgjv7ag==}
     engines: {node: '>=18'}
 
-  p-timeout@8.1.0:
-    resolution: {integrity: sha512-vajKtRMD6MqeaVhwkUVwoFTBEXwxn4MDUV9M1A8FNG5KS7Tg3nN0a9RrKjGYI8LApm0zHHcGSo6JTFD+2jzrmA==}
-    engines: {node: '>=22'}
+  p-timeout@7.0.2:
+    resolution: {integrity: sha512-prbX4Z3YszrFNgH+MW5Zoeq3baXrMtP/MQnFeET90UB/GtGcGDQ5Usg9OCy6ETjTTntOw1SL2z9fMPUppN3Guw==}
+    engines: {node: '>=20'}
 
   pac-proxy-agent@7.2.0:
     resolution: {integrity: sha512-TEB8ESquiLMc0lV8vcd5Ql/JAKAoyzHFXaStwjkzpOpC5Yv+pIzLfHvjTSdf3vpa2bMiUQrg9i6276yn8666aA==}
@@ -4043,13 +4043,13 @@ snapshots:
 
   openapi-types@12.1.3: {}
 
-  p-event@8.0.2:
+  p-event@7.1.1:
     dependencies:
-      p-timeout: 8.1.0
+      p-timeout: 7.0.2
 
   p-map@7.1.2: {}
 
-  p-timeout@8.1.0: {}
+  p-timeout@7.0.2: {}
 
   pac-proxy-agent@7.2.0:
     dependencies:
