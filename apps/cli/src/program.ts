@@ -27,7 +27,7 @@ Examples:
   tabhold open example.com
   tabhold click 'text=Learn more'
   id=$(tabhold session new --attach http://gpu-box:9222)
-  tabhold exec -s $id -e 'await page.goto("https://example.com")'
+  tabhold exec -s $id -e "await page.goto('https://example.com')"
   tabhold session url $id
   tabhold status`;
 

@@ -29,14 +29,14 @@ export const VERBS: Verb[] = [
     name: 'click',
     summary: 'click an element, and show what changed',
     inputs: { target: TARGET },
-    examples: ['click e5', `click 'role=button[name="Sign in"]'`],
+    examples: ['click e5', `click "role=button[name='Sign in']"`],
     action: 'page.locator(args.target).click()',
   },
   {
     name: 'fill',
     summary: 'replace the text of a field, and show what changed',
     inputs: { target: TARGET, text: 'what the field is to hold' },
-    examples: ['fill e4 kettle', `fill '#password' --env PASSWORD`],
+    examples: ['fill e4 kettle', `fill "#password" --env PASSWORD`],
     action: 'page.locator(args.target).fill(args.text)',
   },
   {

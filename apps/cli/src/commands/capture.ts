@@ -16,7 +16,7 @@ export function addCaptureCommands(program: Command): void {
   command(program, 'snapshot', 'print the current tab as an aria tree with refs', [
     'snapshot -i',
     'snapshot --find checkout',
-    `exec -e 'await page.locator("aria-ref=e5").click()'`,
+    `exec -e "await page.locator('aria-ref=e5').click()"`,
   ])
     .addOption(sessionOption())
     .option('-i, --interactive', 'only what can be clicked or typed in')

@@ -21,9 +21,9 @@ interface ExecOptions {
 
 export function addExecCommand(program: Command): void {
   command(program, 'exec', "run a Playwright script in the session's current tab", [
-    `exec -e 'await page.goto("https://example.com"); return page.title()'`,
+    `exec -e "await page.goto('https://example.com'); return page.title()"`,
     'exec -s shop -f checkout.ts --timeout 5m --run-id order-1041',
-    `exec --arg item=tea --arg PASSWORD -e 'page.getByLabel("Item").fill(args.item)'`,
+    `exec --arg item=tea --arg PASSWORD -e "page.getByLabel('Item').fill(args.item)"`,
     'run=$(tabhold exec --detach -f crawl.js)',
     "echo 'state.visits = (state.visits ?? 0) + 1' | tabhold exec --json",
   ])

@@ -75,6 +75,6 @@ async function sessionNew(call: Invocation<Options>): Promise<void> {
     print(session.id);
     if (session.port !== null) hint(`Also served on http://127.0.0.1:${session.port}`);
     if (process.stdout.isTTY)
-      hint(`Try: tabhold exec -s ${session.id} -e 'page.url()'\n or: tabhold session url ${session.id}`);
+      hint(`Try: tabhold exec -s ${session.id} -e "page.url()"\n or: tabhold session url ${session.id}`);
   });
 }
