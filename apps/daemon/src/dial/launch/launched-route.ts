@@ -163,6 +163,11 @@ export class LaunchedRoute implements Route {
   }
 }
 
+/** Where a browser that we have launched listens, if it does. */
+export function launchedWebsocket({ read }: RouteContext['memory']): string | undefined {
+  return read<Launched | null>(LAUNCHED)?.websocket ?? undefined;
+}
+
 function exited(): TabholdError {
   return new TabholdError('browser_gone', 'The browser that tabhold launched has exited.', {
     fix: 'Start again with `tabhold session new`.',
