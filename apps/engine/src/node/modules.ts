@@ -2,7 +2,6 @@ import * as buffer from 'buffer/';
 import events from 'events/';
 import * as jpegjs from 'jpeg-js';
 import mime from 'mime';
-import path from 'path-browserify';
 import { PNG } from 'pngjs/browser';
 import stream, { PassThrough } from 'readable-stream';
 import util from 'util/';
@@ -12,6 +11,7 @@ import { nodeCrypto } from './crypto.ts';
 import { spawnFfmpeg } from './ffmpeg.ts';
 import { fs, ZipFile } from './fs.ts';
 import { http, ProxyAgent, TLSSocket } from './http.ts';
+import { path } from './path.ts';
 
 /** Without a runtime's help, a store lasts only until the first `await`. Only the names in error messages suffer. */
 class AsyncLocalStorage {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { copyFile, type FileHandle, mkdir, open, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { posix } from 'node:path';
+import { posix, sep } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { CHUNK_BYTES } from '@tabhold/protocol/engine/limits';
@@ -21,9 +21,10 @@ const HAR_ENTRY = /^(har\.har|[\da-f]{32,40}\.[\w+-]+)$/;
  * Nothing here makes a link, so a path that is inside by its text is inside.
  */
 export class EngineFolder {
-  /** With forward slashes and no drive, since an engine's `path` is POSIX's. Windows takes that form too. */
+  /** With forward slashes, as an engine writes every path. Windows takes that form too. */
   readonly path: string;
   readonly #maxBytes: number;
+  readonly #separator: string;
   #turn: Promise<unknown> = Promise.resolve();
   /** Grows with each write, and is measured only when it would refuse one. */
   #estimatedBytes = 0;
@@ -31,18 +32,19 @@ export class EngineFolder {
   readonly #harDigests: string[] = [];
   #closed = false;
 
-  constructor(path: string, maxBytes = MAX_BYTES) {
-    this.path = process.platform === 'win32' ? path.replace(/^\w:/, '').replaceAll('\\', '/') : path;
+  constructor(path: string, maxBytes = MAX_BYTES, separator: string = sep) {
+    this.#separator = separator;
+    this.path = this.#plainForm(path);
     this.#maxBytes = maxBytes;
   }
 
   holds(path: string): boolean {
-    return `${plainForm(path)}/`.startsWith(`${this.path}/`);
+    return `${this.#plainForm(path)}/`.startsWith(`${this.path}/`);
   }
 
   /** Returns the path in its plain form, or throws. */
   inside(path: string): string {
-    if (this.holds(path)) return plainForm(path);
+    if (this.holds(path)) return this.#plainForm(path);
     throw new Error("tabhold lets an engine reach no file outside its own folder on the daemon's disk.");
   }
 
@@ -156,10 +158,10 @@ export class EngineFolder {
     await this.#turn;
     await rm(this.path, { recursive: true, force: true, maxRetries: 3 });
   }
-}
 
-function plainForm(path: string): string {
-  return posix.normalize(process.platform === 'win32' ? path.replaceAll('\\', '/') : path);
+  #plainForm(path: string): string {
+    return posix.normalize(path.replaceAll(this.#separator, '/'));
+  }
 }
 
 /** With no position, reads on from the last time. */

@@ -49,6 +49,14 @@ test('no task reaches a file outside the folder, which goes at the end', async (
   expect([existsSync(folder), readFileSync(`${folder}-token`, 'utf8')]).toEqual([false, 'secret']);
 });
 
+test('on Windows the folder keeps its drive, and the same path on another drive is outside', () => {
+  const files = new EngineFolder('D:\\tabhold\\engines\\a', undefined, '\\');
+  expect(files.path).toBe('D:/tabhold/engines/a');
+  expect(files.inside('D:/tabhold/engines/a/upload\\one.txt')).toBe('D:/tabhold/engines/a/upload/one.txt');
+  const outside = ['C:/tabhold/engines/a/x', '/tabhold/engines/a/x', 'D:/tabhold/engines/a/..\\..\\token'];
+  expect(outside.filter((path) => files.holds(path))).toEqual([]);
+});
+
 test.each([
   ['-f matroska -i other.mkv', 'the option -i'],
   ['-f matroska -i pipe:0 second.webm', 'the option second.webm'],
