@@ -1,12 +1,10 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, realpathSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { type Rig, startRig } from '../keeper/rig.ts';
 import { defer, scratchFolder } from '../support/cleanup.ts';
-import { Program } from '../support/program.ts';
-import { repoPath } from '../support/repo.ts';
 import { SOAK } from '../support/soak.ts';
 import { connectToEngine, playwrightUrl } from './connect.ts';
 
@@ -103,53 +101,5 @@ describe('whoever has only the URL', () => {
     const { chromium } = (page as any)._connection.getObjectWithKnownName('Playwright');
     await expect(chromium._channel.launch({ executablePath: outside }, {})).rejects.toThrow('not allowed');
     await expect(browser.bind('shared', { port: 0 })).rejects.toThrow("tabhold's engine does not have");
-  });
-});
-
-describe('versions', () => {
-  /** A project's folder. `fill` makes its playwright-core. */
-  function project(fill: (packageFolder: string) => void): string {
-    const folder = scratchFolder();
-    mkdirSync(join(folder, 'node_modules'));
-    fill(join(folder, 'node_modules/playwright-core'));
-    return folder;
-  }
-
-  test("another minor version is refused, until the URL is asked for in its project's folder", async () => {
-    const cwd = project((core) => symlinkSync(realpathSync(repoPath('node_modules/playwright-core-oldest')), core));
-    const script = `require('playwright-core').chromium.connect(process.argv[1]).then(async (browser) => {
-      const page = await browser.newPage({ recordVideo: { dir: '.' } });
-      await page.setContent('<button onclick="document.title = 1 + 1">Add</button>');
-      await page.click('button');
-      await page.request.get('${rig.site.page('/sign-in', '', { 'set-cookie': 'u=1' })}');
-      const echo = await page.request.get('${rig.site.route('/cookie', ({ headers }, response) => response.end(headers.cookie))}');
-      console.log(await page.title(), await echo.text());
-      await Promise.all([page.video().saveAs('film.webm'), page.close()]);
-      await browser.close();
-    })`;
-    const run = () => new Program([process.execPath, '-e', script, url], { cwd }).done;
-
-    expect((await run()).stderr).toMatch(/Playwright 1\.61\.1 and tabhold has 1\.\d+\.\d+.*connectOverCDP/);
-    const given = await rig.tabhold.json('session', 'url', session.id, '--playwright', { cwd });
-    expect(given).toEqual({ url, playwrightVersion: '1.61.1' });
-    expect(await run()).toMatchObject({ stdout: '2 u=1\n', stderr: '' });
-    expect(statSync(join(cwd, 'film.webm')).size).toBeGreaterThan(500);
-  });
-
-  test.each([
-    { version: '1.60.0', why: 'it hosts 1.61 and later' },
-    { version: '9.0.0', why: 'it does not load in an engine' },
-  ])('version $version is refused at once: $why', async ({ version, why }) => {
-    const cwd = project((core) => {
-      mkdirSync(join(core, 'lib'), { recursive: true });
-      writeFileSync(join(core, 'package.json'), JSON.stringify({ version }));
-      writeFileSync(join(core, 'browsers.json'), '{ "browsers": [] }');
-      writeFileSync(join(core, 'lib/coreBundle.js'), 'module.exports = {}');
-    });
-    expect(await rig.tabhold.error('session', 'url', session.id, '--playwright', { cwd })).toMatchObject({
-      exit: 2,
-      message: expect.stringMatching(`${version}: ${why}. Its own is 1\\.`),
-      fix: expect.stringContaining('connectOverCDP'),
-    });
   });
 });

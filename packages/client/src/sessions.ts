@@ -1,5 +1,5 @@
 import type { CapturedState, LoadOutcome, LoadRequest, SaveRequest } from '@tabhold/protocol/api/logins';
-import type { PlaywrightUrl } from '@tabhold/protocol/api/playwright';
+import type { PlaywrightUrl, PlaywrightUrlRequest } from '@tabhold/protocol/api/playwright';
 import type { CreatedSession, NewSession, SessionView } from '@tabhold/protocol/api/sessions';
 import { type Api, sessionPath } from './api.ts';
 import { absolutePath } from './paths.ts';
@@ -23,12 +23,19 @@ export async function createSession(api: Api, body: NewSession): Promise<Created
 }
 
 /** The Playwright that resolves from `folder` is hosted too. A daemon on another machine does not have that folder. */
-export async function playwrightUrlOf(
+export function playwrightUrlOf(
   api: Api,
   session: string | undefined,
   folder: string | null = process.cwd(),
 ): Promise<PlaywrightUrl> {
-  const body = { folder: (api.local && folder) || undefined };
+  return askPlaywrightUrl(api, session, { folder: (api.local && folder) || undefined });
+}
+
+export async function askPlaywrightUrl(
+  api: Api,
+  session: string | undefined,
+  body: PlaywrightUrlRequest,
+): Promise<PlaywrightUrl> {
   const found = await api.call<PlaywrightUrl>({
     method: 'POST',
     path: sessionPath(session, '/playwright'),

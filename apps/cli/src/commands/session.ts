@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { sessionPath } from '@tabhold/client/api';
-import { playwrightUrlOf, withReachableUrl } from '@tabhold/client/sessions';
+import { withReachableUrl } from '@tabhold/client/sessions';
 import { plural } from '@tabhold/protocol/amounts';
 import type { ResetSession } from '@tabhold/protocol/api/runs';
 import type { EndedSession, SessionView } from '@tabhold/protocol/api/sessions';
@@ -30,10 +31,16 @@ export function addSessionCommands(program: Command): void {
     'session url k3f9',
     'npx @playwright/mcp --cdp-endpoint "$(tabhold session url k3f9)"',
     'PW_TEST_CONNECT_WS_ENDPOINT="$(tabhold session url k3f9 --playwright)" npx playwright test',
+    'session url k3f9 --playwright ~/shop/.venv',
   ])
     .addOption(sessionOption())
     .option('--http', 'the discovery form, for tools that ask for /json/version')
-    .addOption(new Option('--playwright', 'the URL for chromium.connect and playwright test').conflicts('http'))
+    .addOption(
+      new Option(
+        '--playwright [path]',
+        "the URL for chromium.connect, with the Playwright at that path (default: your project's)",
+      ).conflicts('http'),
+    )
     .addOption(
       new Option('--query', 'with the secret in the query, for chromedp and pydoll').conflicts(['http', 'playwright']),
     )
@@ -70,8 +77,9 @@ async function show(call: Invocation): Promise<void> {
   await call.show(session, async () => print(...(await import('../views/sessions.ts')).sessionDetail(session)));
 }
 
-async function url(call: Invocation<{ http?: boolean; playwright?: boolean; query?: boolean }>): Promise<void> {
-  if (call.options.playwright) return playwrightUrl(call);
+async function url(call: Invocation<{ http?: boolean; playwright?: true | string; query?: boolean }>): Promise<void> {
+  const { playwright } = call.options;
+  if (playwright !== undefined) return playwrightUrl(call, playwright === true ? undefined : playwright);
   const { id, cdpUrl } = await named(call);
   let url = cdpUrl;
   if (call.options.http) url = cdpUrl.replace(/^ws/, 'http');
@@ -79,9 +87,26 @@ async function url(call: Invocation<{ http?: boolean; playwright?: boolean; quer
   await call.show({ url }, () => print(url));
 }
 
-async function playwrightUrl(call: Invocation): Promise<void> {
-  const found = await playwrightUrlOf(call.api, call.session(call.args[0]));
-  await call.show(found, () => print(found.url));
+async function playwrightUrl(call: Invocation, value: string | undefined): Promise<void> {
+  const { hostPlaywrights } = await import('@tabhold/client/playwright/host');
+  const [session, path] = (await namesSession(call, value)) ? [value, undefined] : [call.args[0], value];
+  const hosted = await hostPlaywrights(call.api, call.session(session), path);
+  await call.show(hosted, () => {
+    for (const { version, folder } of hosted.found) hint(`For Playwright ${version}, found in ${folder}.`);
+    hosted.notices.forEach(warn);
+    print(hosted.url);
+  });
+}
+
+/** In `session url --playwright shop`, the word is a session's, unless only a folder has that name. */
+async function namesSession(call: Invocation, word: string | undefined): Promise<boolean> {
+  if (word === undefined || /^[.~]|[\\/]/.test(word) || (call.args[0] ?? call.options.session) !== undefined)
+    return false;
+  if (!existsSync(word)) return true;
+  return call.api.get(sessionPath(word)).then(
+    () => true,
+    (error) => (error.code === 'session_not_found' ? false : Promise.reject(error)),
+  );
 }
 
 async function reset(call: Invocation): Promise<void> {

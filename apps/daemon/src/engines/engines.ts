@@ -107,7 +107,7 @@ export class Engines {
     receiver: Receiver,
     { role, version, isRemote, forTests, signal }: EngineRequest,
   ): Promise<Engine | GuardedEngine> {
-    const { code, ffmpegRevision } = await this.versions.hosting(version);
+    const { code, ffmpegRevision } = await this.versions.hosting(await this.versions.serving(version, session.id));
     // Only now is it known what kind of link there is.
     const { userAgent } = (await session.ready(signal)).facts;
     const host = await hostFor(session, role);

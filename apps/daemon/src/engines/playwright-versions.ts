@@ -1,22 +1,16 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { playwrightsOfProject } from '@tabhold/client/playwright/find';
+import { PLAYWRIGHT_VERSION } from '@tabhold/protocol/api/playwright';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type HostedPlaywright, PACKAGE_FILES, readPlaywright } from './engine-code.ts';
 import { tryLoading } from './engine-process.ts';
 
-const VERSION = /^\d+\.\d+\.\d+[\w.-]{0,40}$/;
 /** The first whose `connectOverCDP` takes a transport. */
 const OLDEST = '1.61';
+const UPGRADE = `Upgrade to Playwright ${OLDEST} or later`;
 const MAX_COPIES = 8;
-const OTHER_WAY = 'use `chromium.connectOverCDP` with the URL from `tabhold session url`, which takes any version.';
-
-/** Under pnpm a project sees only what it depends on itself, so each package is looked for from the one before. */
-const WAYS_TO_CORE = [
-  ['@playwright/test', 'playwright', 'playwright-core'],
-  ['playwright', 'playwright-core'],
-  ['playwright-core'],
-];
 
 /**
  * The versions of Playwright that engines can be made of: our own, and copies of those that callers of the API have.
@@ -33,56 +27,54 @@ export class PlaywrightVersions {
   }
 
   /** Takes in the version that a project's folder has, and returns it; or ours, if it has none. */
-  async adopt(projectFolder: string | undefined): Promise<string> {
-    const own = await versionIn(this.#own);
-    const found = projectFolder === undefined ? undefined : findCore(projectFolder);
+  async adopt(projectFolder: string | undefined, sessionId: string): Promise<string> {
+    const own = await this.#ownVersion();
+    const [found] = projectFolder === undefined ? [] : playwrightsOfProject(projectFolder);
     if (!found) return own;
-    const version = await versionIn(found);
-    if (version === own || (VERSION.test(version) && existsSync(join(this.#copies, version)))) return version;
-    const refusal = (why: string): TabholdError =>
-      new TabholdError(
-        'unsupported',
-        `tabhold cannot host this folder's Playwright ${version}: ${why}. Its own is ${own}.`,
-        {
-          fix: `Install Playwright ${minorOf(own)}, or ${OTHER_WAY}`,
-        },
-      );
-    if (!VERSION.test(version) || byAge(version, OLDEST) < 0) throw refusal(`it hosts ${OLDEST} and later`);
+    const { version, folder } = found;
+    if (version === own || (await this.#copied()).includes(version)) return version;
+    const refusal = (why: string, advice: string): TabholdError =>
+      new TabholdError('unsupported', `tabhold cannot host the Playwright ${version} in ${folder}: ${why}.`, {
+        fix: `${advice}, or ${overCdp(sessionId)}`,
+      });
+    if (!PLAYWRIGHT_VERSION.test(version) || isTooOld(version)) throw refusal(`it hosts ${OLDEST} and later`, UPGRADE);
     try {
-      await tryLoading((await readPlaywright(found)).code);
+      await tryLoading((await readPlaywright(folder)).code);
     } catch {
-      throw refusal('it does not load in an engine');
+      throw refusal('it does not load in an engine', `Install Playwright ${minorOf(own)}, which is tabhold's own`);
     }
-    await this.#copy(found, version);
+    await this.#copy(folder, version);
     return version;
   }
 
-  /** For a client that does not say its version, ours. */
-  async hosting(clientVersion?: string): Promise<HostedPlaywright> {
-    const own = await versionIn(this.#own);
-    const wanted = clientVersion ?? own;
+  /** The version that serves a client of this one. For a client that does not say its version, ours. */
+  async serving(wanted: string | undefined, sessionId: string): Promise<string> {
+    const own = await this.#ownVersion();
+    if (wanted === undefined) return own;
     const fitting = [own, ...(await this.#copied())].filter((version) => minorOf(version) === minorOf(wanted));
     const chosen = fitting.includes(wanted) ? wanted : fitting[0];
-    if (chosen === own) {
-      this.#ownRead ??= readPlaywright(this.#own);
-      this.#ownRead.catch(() => (this.#ownRead = undefined));
-      return this.#ownRead;
-    }
-    if (chosen) return readPlaywright(join(this.#copies, chosen));
-    const isHostable = byAge(wanted, OLDEST) >= 0;
+    if (chosen) return chosen;
     throw new TabholdError(
       'version_mismatch',
       `The client is Playwright ${wanted} and tabhold has ${own}, but \`connect\` needs the same minor version at both ends.`,
-      {
-        fix: isHostable
-          ? `Run \`tabhold session url --playwright\` on the daemon's machine, in a folder that has Playwright ${minorOf(wanted)} for Node, or ${OTHER_WAY}`
-          : `Install Playwright ${minorOf(own)}, or ${OTHER_WAY}`,
-      },
+      { fix: isTooOld(wanted) ? `${UPGRADE}, or ${overCdp(sessionId)}` : howToAdd(wanted, sessionId) },
     );
   }
 
+  /** Takes a version that `serving` gave. With none, ours. */
+  async hosting(version?: string): Promise<HostedPlaywright> {
+    if (version && version !== (await this.#ownVersion())) return readPlaywright(join(this.#copies, version));
+    this.#ownRead ??= readPlaywright(this.#own);
+    this.#ownRead.catch(() => (this.#ownRead = undefined));
+    return this.#ownRead;
+  }
+
+  async #ownVersion(): Promise<string> {
+    return JSON.parse(await readFile(join(this.#own, 'package.json'), 'utf8')).version;
+  }
+
   async #copied(): Promise<string[]> {
-    return (await readdir(this.#copies).catch(() => [])).filter((name) => VERSION.test(name));
+    return (await readdir(this.#copies).catch(() => [])).filter((name) => PLAYWRIGHT_VERSION.test(name));
   }
 
   async #copy(from: string, version: string): Promise<void> {
@@ -104,26 +96,22 @@ export class PlaywrightVersions {
   }
 }
 
-function findCore(projectFolder: string): string | undefined {
-  return WAYS_TO_CORE.map((way) => way.reduce(findPackage, projectFolder)).find(Boolean);
+/** npm has the core of every language's Playwright, so the second way also serves a jar, `npx` or another machine. */
+function howToAdd(version: string, sessionId: string): string {
+  const command = `tabhold session url ${sessionId} --playwright`;
+  const folder = `playwright-${minorOf(version)}`;
+  const install = `npm install --prefix ${folder} playwright-core@${version}`;
+  return `On the daemon's machine, run \`${command}\` in the client's project or Python environment, or else \`${install} && ${command} ./${folder}\`.`;
 }
 
-/** As Node does, but without the daemon's own `NODE_PATH`, which says nothing of the caller's project. */
-function findPackage(from: string | undefined, name: string): string | undefined {
-  if (from === undefined) return undefined;
-  const folder = join(from, 'node_modules', name);
-  if (existsSync(join(folder, 'package.json'))) return realpathSync(folder);
-  return dirname(from) === from ? undefined : findPackage(dirname(from), name);
-}
-
-async function versionIn(packageFolder: string): Promise<string> {
-  return String(JSON.parse(await readFile(join(packageFolder, 'package.json'), 'utf8')).version);
+function overCdp(sessionId: string): string {
+  return `use \`chromium.connectOverCDP\` with the URL from \`tabhold session url ${sessionId}\`, which takes any version.`;
 }
 
 function minorOf(version: string): string {
   return version.split('.', 2).join('.');
 }
 
-function byAge(a: string, b: string): number {
-  return a.localeCompare(b, 'en', { numeric: true });
+function isTooOld(version: string): boolean {
+  return version.localeCompare(OLDEST, 'en', { numeric: true }) < 0;
 }

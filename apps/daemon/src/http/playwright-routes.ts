@@ -31,11 +31,13 @@ export function addPlaywrightRoutes(
     'POST /v1/sessions/:session/playwright',
     "Get the session's URL for Playwright's chromium.connect",
     { body: PlaywrightUrlRequest, answer: PlaywrightUrl },
-    async ({ session, body: { folder }, reply }) => {
+    async ({ session, body: { folder, version }, reply }) => {
       if (folder !== undefined && !isAbsolute(folder)) {
         throw new TabholdError('usage', 'The folder must be an absolute path.', { fix: 'Give one, or leave it out.' });
       }
-      const playwrightVersion = await engines.versions.adopt(folder);
+      const playwrightVersion = await (version
+        ? engines.versions.serving(version, session.id)
+        : engines.versions.adopt(folder, session.id));
       const url = new URL(playwrightPathFor(token, session, 'client'), facadeUrlFor(reply.request.raw, session));
       return { url: url.href, playwrightVersion };
     },
