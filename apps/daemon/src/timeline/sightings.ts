@@ -3,6 +3,7 @@
 import type { Domain, Sighting } from '@tabhold/broker/lookout';
 import { FLOOD_PAUSE_MS } from '@tabhold/broker/lookouts';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { loopbackPort, REFUSED } from '@tabhold/protocol/exposure';
 import type { Draft } from './entry.ts';
 
 const FLOODS: Record<Domain, [type: string, what: string]> = {
@@ -21,7 +22,10 @@ export function draftOfSighting(sighting: Sighting): Draft | undefined {
     case 'navigation': {
       const { url, status, error, within } = sighting;
       const outcome = error ?? status ?? (within && 'same page');
-      const text = outcome ? `${url} (${outcome})` : url;
+      // A link or a script may have led here, and then no command has failed that could say so.
+      const port = error === REFUSED && loopbackPort(url);
+      const advice = port ? `; a browser on another machine needs --expose ${port} to reach yours` : '';
+      const text = outcome ? `${url} (${outcome}${advice})` : url;
       return { type: 'navigation', text, url, status, level: hasFailed(sighting) ? 'error' : 'info' };
     }
     case 'request': {
