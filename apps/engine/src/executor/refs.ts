@@ -2,6 +2,7 @@ import { renameRefs } from '@tabhold/playwright/aria-tree';
 import type { Message } from '@tabhold/playwright/internals';
 import { type Look, see } from '@tabhold/playwright/looks';
 import { documentsOf, type ServerPage } from '../internals.ts';
+import { maskPasswords } from './passwords.ts';
 
 const REF_IN_SELECTOR = /(?<=aria-ref=)\w+/g;
 const SELECTOR_PARAMS = ['selector', 'source', 'target'];
@@ -29,6 +30,8 @@ interface Snapshotted {
  */
 export class Refs {
   readonly #byDocument = new Map<object, Snapshotted>();
+  /** Asked once for each field of a document, as an engine beside the daemon pays round trips for it. */
+  readonly #passwordsByDocument = new WeakMap<object, Map<string, boolean>>();
 
   constructor(
     private count: number,
@@ -43,12 +46,28 @@ export class Refs {
   async answer(call: PageCall, dispatch: Dispatch, warnings: string[] = []): Promise<Message> {
     const reply = await this.#translate(call, dispatch);
     if (!isSnapshot(call.message) || !reply.result) return reply;
-    const result = this.#rename(call.page, reply.result);
+    const { snapshot } = reply.result;
+    const isPassword = (ref: string): Promise<boolean> => this.#isPassword(call, ref, dispatch);
+    const masked = typeof snapshot === 'string' ? await maskPasswords(snapshot, isPassword) : snapshot;
+    const result = this.#rename(call.page, { ...reply.result, snapshot: masked });
     const look: Look | undefined = call.message.params.look;
     if (!look) return { ...reply, result };
     const seen = see(call.page, String(result.snapshot), look);
     // Playwright's client half takes nothing but a text.
     return { ...reply, result: { snapshot: JSON.stringify({ ...seen, warnings: [...warnings, ...seen.warnings] }) } };
+  }
+
+  /** A field that cannot be asked counts as one. */
+  async #isPassword({ message, page }: PageCall, theirs: string, dispatch: Dispatch): Promise<boolean> {
+    const document = documentOf(theirs, documentsOf(page));
+    const known = this.#passwordsByDocument.get(document) ?? new Map<string, boolean>();
+    this.#passwordsByDocument.set(document, known);
+    if (!known.has(theirs)) {
+      const params = { selector: `aria-ref=${theirs} >> :scope:not([type="password" i])` };
+      const { result } = await dispatch({ ...message, id: `${message.id}:${theirs}`, method: 'queryCount', params });
+      if (result) known.set(theirs, result.value === 0);
+    }
+    return known.get(theirs) ?? true;
   }
 
   async #translate(call: PageCall, dispatch: Dispatch): Promise<Message> {
@@ -88,7 +107,7 @@ export class Refs {
     const documents = documentsOf(page);
     const renamed = new Map<object, { before: Map<string, string>; now: Map<string, string> }>();
     const rename = (theirs: string): string => {
-      const document = documents.get(theirs.slice(0, theirs.indexOf('e'))) ?? {};
+      const document = documentOf(theirs, documents);
       let names = renamed.get(document);
       if (!names) {
         const before = [...(this.#byDocument.get(document)?.refs ?? [])].map(([ours, old]) => [old, ours] as const);
@@ -115,6 +134,10 @@ export class Refs {
       if (![...documentsOf(page).values()].includes(document)) this.#byDocument.delete(document);
     }
   }
+}
+
+function documentOf(theirs: string, documents: Map<string, object>): object {
+  return documents.get(theirs.slice(0, theirs.indexOf('e'))) ?? {};
 }
 
 function isSnapshot({ method = '', params }: Message): boolean {
