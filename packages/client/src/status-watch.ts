@@ -7,6 +7,9 @@ import { type Api, LARGE_BYTES } from './api.ts';
 import type { Wait } from './wait.ts';
 
 const POLL_MS = 700;
+/** A transfer is over once this many looks have seen little more than pings. */
+const RECENT_LOOKS = 3;
+const LEAST_MOVED_BYTES = 2000;
 
 /** Polls the status until the wait ends. */
 export function watchStatus(api: Api, wait: Wait, onStatus: (status: Status) => void): void {
@@ -25,12 +28,17 @@ export function watchStatus(api: Api, wait: Wait, onStatus: (status: Status) => 
 export function watchLink(api: Api, wait: Wait, session: string | undefined): void {
   // With a daemon elsewhere, the slow link is the one between it and us, and polling would load it.
   if (!api.local) return;
-  let first: { bytesIn: number; bytesOut: number } | undefined;
+  type Counts = { bytesIn: number; bytesOut: number };
+  /** As the transfer began, and at each recent look. */
+  let first: Counts | undefined;
+  const recent: Counts[] = [];
   watchStatus(api, wait, ({ sessions, browsers }) => {
     const own = sessions.find(({ id, name }) => session === undefined || session === id || session === name);
     const { state, link } = browsers.find(({ id }) => id === own?.browserId) ?? {};
     if (!link) return;
-    first ??= link;
+    const [before = link] = recent.splice(0, recent.push(link) - RECENT_LOOKS);
+    const moved = link.bytesIn - before.bytesIn + link.bytesOut - before.bytesOut;
+    if (!first || (before !== link && moved < LEAST_MOVED_BYTES)) first = link;
     const [down, up] = [link.bytesIn - first.bytesIn, link.bytesOut - first.bytesOut];
     if (state !== 'ready') {
       const heard = link.lastByteAgoMs === null ? '' : `, last heard ${formatDuration(link.lastByteAgoMs)} ago`;

@@ -5,7 +5,9 @@ import { safeLine } from './text.ts';
 const SHOW_AFTER_MS = 1000;
 const FRAME_MS = 100;
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-/** A log gets a line when the reason changes, and this often while only the figures do. */
+/** A log gets a line for each reason that has stood for this long. One that passes sooner would be untrue when it is read. */
+const STEADY_MS = 300;
+/** And one after this long if only the figures have changed, then after twice as long, and so on. */
 const REPEAT_MS = 5000;
 
 /** The waits in progress, innermost last. Only that one is shown. */
@@ -16,16 +18,14 @@ let lineIsOpen = false;
 /** Says on stderr what the command is waiting for, once it has waited a second. */
 export function showWait(wait: Wait): void {
   const began = performance.now();
-  let logged = { reason: '', figures: '', at: 0 };
+  const isNews = newsFilter();
   const timer = setInterval(() => {
     const { reason, figures } = wait;
     const waited = performance.now() - began;
     if (waited < SHOW_AFTER_MS || waits.at(-1) !== wait) return;
     const text = safeLine(figures ? `${reason} (${figures})` : reason);
     if (isLive(process.stderr)) return draw(text, waited);
-    if (reason === logged.reason && (figures === logged.figures || performance.now() - logged.at < REPEAT_MS)) return;
-    logged = { reason, figures, at: performance.now() };
-    process.stderr.write(`${text}…\n`);
+    if (isNews(wait, waited)) process.stderr.write(`${text}…\n`);
   }, FRAME_MS).unref();
   waits.push(wait);
   wait.ended.addEventListener('abort', () => {
@@ -33,6 +33,20 @@ export function showWait(wait: Wait): void {
     waits.splice(waits.indexOf(wait), 1);
     clearProgress();
   });
+}
+
+/** Returns the function that says, at each look, whether a log should get a line. */
+export function newsFilter(): (wait: Pick<Wait, 'reason' | 'figures'>, now: number) => boolean {
+  let seen: { reason: string; since: number } | undefined;
+  let logged = { reason: '', figures: '', at: 0, pauseMs: 0 };
+  return ({ reason, figures }, now) => {
+    if (reason !== seen?.reason) seen = { reason, since: seen ? now : now - STEADY_MS };
+    const isSame = reason === logged.reason;
+    const hasMoved = figures !== '' && figures !== logged.figures && now - logged.at >= logged.pauseMs;
+    if (isSame ? !hasMoved : now - seen.since < STEADY_MS) return false;
+    logged = { reason, figures, at: now, pauseMs: isSame ? 2 * logged.pauseMs : REPEAT_MS };
+    return true;
+  };
 }
 
 function draw(text: string, waited: number): void {

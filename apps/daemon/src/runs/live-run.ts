@@ -11,6 +11,8 @@ export interface NewRun {
   script: Script;
 }
 
+type NoticeSource = 'daemon' | 'executor';
+
 /**
  * A run that has not finished, and those who follow it. It goes on whether or not anyone does. It emits
  * `released` when the daemon leaves it to its successor.
@@ -29,6 +31,7 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; finished: [Run]; 
   readonly warnings: string[] = [];
   /** What it is waiting for, kept for a caller who starts to follow it later. */
   notice: string | null = null;
+  readonly #noticesBySource: Record<NoticeSource, string | null> = { daemon: null, executor: null };
   readonly #ended = new AbortController();
   readonly ended = this.#ended.signal;
 
@@ -47,15 +50,16 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent]; finished: [Run]; 
 
   print(text: string): void {
     this.output += text;
-    this.notice = null;
     this.emit('event', { type: 'output', text, offset: this.output.length });
   }
 
-  notify(message: string | null): void {
-    const notice = message && withoutPasswords(message);
+  /** A notice holds until its source takes it back. An outage or a person explains what an executor waits for, so the daemon's comes first. */
+  notify(message: string | null, source: NoticeSource = 'daemon'): void {
+    this.#noticesBySource[source] = message ? withoutPasswords(message) : null;
+    const notice = this.#noticesBySource.daemon ?? this.#noticesBySource.executor;
     if (notice === this.notice) return;
     this.notice = notice;
-    if (notice) this.emit('event', { type: 'notice', message: notice });
+    this.emit('event', { type: 'notice', message: notice ?? '' });
   }
 
   /** As it stands, or as it would be with this outcome. */

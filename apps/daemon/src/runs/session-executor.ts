@@ -194,7 +194,7 @@ export class SessionExecutor {
     if (message.runId !== this.#current?.run.id) return;
     const { run, settle } = this.#current;
     if (message.type === 'output') run.print(message.text);
-    else if (message.type === 'notice') run.notify(message.message);
+    else if (message.type === 'notice') run.notify(message.message, 'executor');
     else if (message.type === 'finished') settle(message.outcome);
     else if (message.type === 'handoff') this.#handOff(run, message.request);
     else {
