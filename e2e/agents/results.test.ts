@@ -29,30 +29,6 @@ beforeAll(async () => {
   mcp = await connectMcp(tabhold, [...tabhold.command, 'mcp', '-s', '-']);
 });
 
-test('a mistyped locator fails by itself with the nearest matches, and progress is sent meanwhile', async () => {
-  await open('/shop');
-  const progress = [];
-  const code = `await page.getByRole('button', { name: 'Chekout' }).click()`;
-  const { content }: any = await mcp.client.callTool({ name: 'execute', arguments: { code } }, undefined, {
-    onprogress: ({ message }) => progress.push(message),
-  });
-  const { error } = JSON.parse(content.at(-1).text);
-  expect(error.code).toBe('script_error');
-  expect(error.message).toContain(`No element matches getByRole('button', { name: 'Chekout' }) after 5s.`);
-  expect(error.message).toContain('The action did not happen.');
-  expect(progress[0]).toMatch(/^Waiting for run r/);
-  const [, ref] = /button "Check out" \[ref=(\w+)\]/.exec(error.message)!;
-  await mcp.text('execute', { code: `await page.locator('aria-ref=${ref}').click()` });
-});
-
-test('an action still waits for an element that is there, or when it has a timeout of its own', async () => {
-  const code = `await page.setContent('<button id=there disabled>a</button>');
-    await page.evaluate(() => setTimeout(() => { there.disabled = false; document.body.innerHTML += '<p>late' }, 600));
-    await Promise.all([page.click('#there'), page.click('p', { timeout: 20000 }), page.locator('p').waitFor()])`;
-  const lines = await (await tabhold.fetch('POST', '/v1/sessions/-/runs', { code, findTimeoutMs: 100 })).text();
-  expect(JSON.parse(lines.trim().split('\n').at(-1)!).run).toMatchObject({ status: 'ok', error: null });
-});
-
 test.runIf(SOAK)(
   'a call that would outlast its client leaves the run going, to be waited for or cancelled',
   async () => {

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Patience } from '@tabhold/playwright/messages';
 import type { TabholdError } from '@tabhold/protocol/errors';
 import type { RunSpec } from '@tabhold/protocol/executor/control';
 import type { Page } from 'playwright-core';
@@ -16,6 +17,9 @@ export interface Step {
 /** Why a run ended before its script did. */
 export type Halt =
   { kind: 'stopped'; reason: StopReason } | { kind: 'threw'; thrown: unknown } | { kind: 'lost'; error: TabholdError };
+
+/** Soon enough to reach the caller within five seconds, also over a slow link. */
+const TELL_AWAITED_MS = 3000;
 
 const storage = new AsyncLocalStorage<ActiveRun | undefined>();
 
@@ -50,6 +54,11 @@ export class ActiveRun {
     this.halted = new Promise((resolve) => {
       this.#resolveHalted = resolve;
     });
+  }
+
+  get patience(): Patience {
+    const { timeoutMs, findTimeoutMs } = this.spec;
+    return { tellMs: Math.min(TELL_AWAITED_MS, timeoutMs / 2, findTimeoutMs ?? timeoutMs), failMs: findTimeoutMs };
   }
 
   get going(): boolean {

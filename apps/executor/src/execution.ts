@@ -47,6 +47,8 @@ export class Execution {
   readonly #source: Source;
   readonly #files: RunFiles;
   #startedAt: number | null = null;
+  /** Which element the engine last said that the run waits for. */
+  #awaited: string[] = [];
   #collectWritten: (() => number) | null = null;
 
   constructor(
@@ -67,6 +69,12 @@ export class Execution {
 
   get #awaitsPerson(): boolean {
     return this.heard.listenerCount('handedBack') > 0;
+  }
+
+  hearAwaited(runId: string, lines: string[]): void {
+    if (runId !== this.spec.runId || !this.run.going) return;
+    this.#awaited = lines;
+    this.parts.tell({ type: 'notice', runId, message: lines.join(' ') });
   }
 
   /** Never rejects. */
@@ -103,6 +111,8 @@ export class Execution {
       const value = encodeResult(returned, this.#files, parts.warn);
       this.#warnOfLooseEnds();
       run.succeed();
+      if (run.steps.size > 0)
+        parts.connection.connected?.engine.request('leave', { run: this.spec.runId }).catch(() => {});
       return { status: 'ok', started: true, ...value, warnings: [], files: [], error: null, durationMs: 0 };
     } catch (thrown) {
       // What a failed script typed still counts as sent, and the next run must not overtake it.
@@ -131,10 +141,9 @@ export class Execution {
       hasWaited = true;
       parts.tell({ type: 'notice', runId: spec.runId, message });
     };
-    if (!spec.stateOnly) await parts.connection.prepare(this.run, notice);
-    else if (!(await usesOnlyState(this.#source.text, parts.state))) return null;
     // An empty notice takes back the last one.
-    if (hasWaited) notice('');
+    if (!spec.stateOnly) await parts.connection.prepare(this.run, notice).finally(() => hasWaited && notice(''));
+    else if (!(await usesOnlyState(this.#source.text, parts.state))) return null;
     if (!spec.cwd) this.#collectWritten = this.#files.watch(folder);
     return script;
   }
@@ -192,7 +201,7 @@ export class Execution {
     }
     const awaited = this.#awaitsPerson ? 'a person' : 'something other than the browser';
     const where = busy ?? step ?? `while the script was waiting for ${awaited}`;
-    return failure(stopError(halt.reason, spec, where, [...log, await stopped]), true);
+    return failure(stopError(halt.reason, spec, where, [...this.#awaited, ...log, await stopped]), true);
   }
 
   /** Resolves to the sentence that says what may have run. */

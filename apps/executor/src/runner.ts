@@ -11,7 +11,6 @@ import { ServerNotes } from './connection/server-notes.ts';
 import { bridgeLost } from './endings.ts';
 import { Execution } from './execution.ts';
 import { createGate } from './gate.ts';
-import { sendUnlessMissing } from './looking/missing-element.ts';
 import { withLook } from './looking/snapshot.ts';
 import { core } from './playwright.ts';
 import { describeThrown, locateStack } from './script/locations.ts';
@@ -27,7 +26,7 @@ export class Runner {
   readonly #connection: BrowserConnection;
   readonly #gate: Intercept = createGate((call, send, run) => {
     const hold = this.#connection.beforeCall(call, run);
-    const forward = (): Promise<unknown> => sendUnlessMissing(withLook(call), send, run?.spec.findTimeoutMs);
+    const forward = (): Promise<unknown> => send(withLook(call));
     return hold ? hold.then(forward) : forward();
   });
   #execution: Execution | null = null;
@@ -47,6 +46,7 @@ export class Runner {
       gate: this.#gate,
       currentRun: () => (this.#execution?.run.going ? this.#execution.run : null),
       warn: this.#warn,
+      awaited: (runId, lines) => this.#execution?.hearAwaited(runId, lines),
       closed: (closure) => {
         if (this.#execution?.started) this.#execution.run.bridgeClosed(bridgeLost(closure));
       },

@@ -30,6 +30,8 @@ export function isUsersCode(file: string): boolean {
 export function stopError(reason: StopReason, spec: RunSpec, step: string, details: string[]): TabholdError {
   const what = reason === 'timeout' ? `passed its deadline of ${formatDuration(spec.timeoutMs)}` : 'was cancelled';
   const fix =
-    reason === 'timeout' ? 'Look at the page with `tabhold snapshot`, or allow more time with --timeout.' : null;
+    reason === 'timeout'
+      ? 'Look at the page with `tabhold snapshot`. If it is only slow, allow more time with --timeout.'
+      : null;
   return new TabholdError(reason, [`The run ${what} ${step}.`, ...details].join('\n'), { fix });
 }

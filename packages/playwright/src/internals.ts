@@ -12,7 +12,7 @@ export const INTERNALS = `sendMessageToServer( initializePlaywright( isRemote( u
   onApiCallBegin( this._objects _parentOfType( _FrameLocator asLocator selectorForQuery( _frame._timeout( this._routes this._webSocketRoutes
   this._harRouters this._times this.handledCount savedZone.run __waitInfo__ __create__ createPlaywright nullProgress
   DispatcherConnection RootDispatcher PlaywrightDispatcher preLaunchedBrowser sharedBrowser _dispatcherByGuid
-  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument this._inflightRequests isClientCollocatedWithServer maxPageAttachTime
+  stopPendingOperations( performActionPreChecks( this.attribution this._targetId _defaultContext this.seq this._currentDocument this._inflightRequests this._activeProgressControllers isClientCollocatedWithServer maxPageAttachTime
   utilityScript.evaluate( worldName: __playwright__binding__ h.stop() h.abort() window.__cleanupDrag?.() __pwCleanupScreenshot()
   doCreateNewContext( _clientCertificatesProxy proxySettings( proxyOverride internalIgnoreHTTPSErrors fetchResponseBody(
   setInputFilePaths( disableTimeout: InvalidSelectorError`.split(/\s+/);

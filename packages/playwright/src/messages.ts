@@ -59,6 +59,12 @@ export interface GestureOutcome {
   log?: string[];
 }
 
+/** After how long a wait for an element says what is in its way, and after how long an action with no timeout gives up. */
+export interface Patience {
+  tellMs: number;
+  failMs?: number;
+}
+
 export interface Requests extends Record<GestureName, (gesture: Gesture) => GestureOutcome> {
   /** First, and once. */
   connect(greeting: Greeting): void;
@@ -69,6 +75,8 @@ export interface Requests extends Record<GestureName, (gesture: Gesture) => Gest
   setPerson(params: { person?: PersonRole }): void;
   /** Nothing more is sent for that run. Gives the methods of its CDP commands that are unanswered. */
   stop(params: { run: string }): string[];
+  /** That run has ended well. What it left going waits as long as it likes. */
+  leave(params: { run: string }): void;
   batch(batch: Batch): BatchOutcome;
 }
 
@@ -79,11 +87,15 @@ export type Note =
   | { type: 'refCount'; count: number }
   /** A batch's `console.log`, with its arguments from `encodeValue`. */
   | { type: 'print'; values: string }
+  /** Which element a run waits for, why, and what is near. Empty once it no longer does. */
+  | { type: 'awaited'; run: string; lines: string[] }
   | { type: 'warning'; message: string };
 
 export interface ToServer extends Message {
   /** The id of the run that makes this call, if that run can still be stopped. */
   run?: string;
+  /** That run's. */
+  patience?: Patience;
 }
 
 export interface FromServer extends Message {

@@ -1,4 +1,12 @@
-import { awaitRun, cancelRun, detachRun, executeRun, type RunWatcher, runPath } from '@tabhold/client/runs/follow-run';
+import {
+  awaitRun,
+  cancelRun,
+  detachRun,
+  executeRun,
+  limitsOf,
+  type RunWatcher,
+  runPath,
+} from '@tabhold/client/runs/follow-run';
 import { caller, landFiles, sendFiles } from '@tabhold/client/runs/run-files';
 import type { Run, RunSummary, StartRun } from '@tabhold/protocol/api/runs';
 import { EXIT_CODES } from '@tabhold/protocol/errors';
@@ -32,7 +40,7 @@ export function addExecCommand(program: Command): void {
     .option('-f, --file <file>', 'read the script from a file (default: stdin)')
     .option('--arg <name=value>', "set args.name; with no value, from the environment's variable", scriptArgument)
     .option('--send <file>', 'a file that it reads, for a daemon elsewhere; repeatable', repeated)
-    .option('--timeout <duration>', 'its clock stops while the link is down (default: 60s)', timeout)
+    .option('--timeout <duration>', 'how long it may take, and wait for an element (default: 60s, and 5s)', timeout)
     .option('--detach', "print the run's id instead of waiting")
     .option('--run-id <key>', 'the same key never runs twice in a session')
     .addHelpText(
@@ -64,7 +72,7 @@ async function exec(call: Invocation<ExecOptions>): Promise<void> {
   const { api, options } = call;
   const session = call.session();
   const { arg: args, timeout: timeoutMs, runId: key } = options;
-  const start = { ...(await readScript(options)), caller: caller(), args, timeoutMs, key };
+  const start = { ...(await readScript(options)), ...limitsOf(timeoutMs), caller: caller(), args, key };
   await sendFiles(api, session, options.send ?? []);
   if (options.detach) {
     const run = await detachRun(api, session, start);

@@ -1,3 +1,4 @@
+import { limitsOf } from '@tabhold/client/runs/follow-run';
 import { createSession } from '@tabhold/client/sessions';
 import type { StartRun } from '@tabhold/protocol/api/runs';
 import { TabholdError } from '@tabhold/protocol/errors';
@@ -24,7 +25,7 @@ export function addVerbCommands(program: Command): void {
     }
     if ('text' in verb.inputs) added.option('--env <name>', 'take the text from this variable, as suits a secret');
     added
-      .option('--timeout <duration>', 'wait for this long', timeout)
+      .option('--timeout <duration>', 'how long it may take, and wait for its element (default: 60s, and 5s)', timeout)
       .action(action<VerbOptions>((call) => perform(verb, call)));
   }
 }
@@ -34,7 +35,7 @@ async function perform(verb: Verb, call: Invocation<VerbOptions>): Promise<void>
     input,
     input === 'text' ? textOf(call.args[at], call.options.env) : call.args[at],
   ]);
-  const start: StartRun = { ...scriptOf(verb, Object.fromEntries(inputs)), timeoutMs: call.options.timeout };
+  const start: StartRun = { ...scriptOf(verb, Object.fromEntries(inputs)), ...limitsOf(call.options.timeout) };
   const session = call.session();
   const run = await follow(call, session, start).catch(async (thrown) => {
     const hasNone = session === undefined && thrown instanceof TabholdError && thrown.code === 'session_not_found';
@@ -50,7 +51,7 @@ async function perform(verb: Verb, call: Invocation<VerbOptions>): Promise<void>
 function textOf(typed: string | undefined, variable: string | undefined): string {
   if ((typed === undefined) === (variable === undefined)) {
     throw new TabholdError('usage', '`tabhold fill` takes either a text or --env <name>. Nothing was typed.', {
-      fix: "To empty the field, give ''.",
+      fix: 'To empty the field, give "".',
     });
   }
   const text = variable === undefined ? typed : process.env[variable];

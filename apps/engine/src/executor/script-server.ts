@@ -16,11 +16,13 @@ import { core } from '../playwright.ts';
 import { connectServer } from '../server.ts';
 import { type BatchHost, runBatch } from './batch.ts';
 import { type CdpListener, CdpWatch, type ServedRun } from './cdp-watch.ts';
+import { awaitsElement, ElementWait, type WaitingRun } from './element-wait.ts';
 import { performGesture } from './human/perform.ts';
 import { Leftovers } from './leftovers.ts';
 import { Origins } from './origins.ts';
 import { type PageCall, Refs } from './refs.ts';
 import { Settling } from './settling.ts';
+import { logOf, requestsOf } from './under-way.ts';
 
 type Send = (message: FromServer) => void;
 
@@ -31,8 +33,10 @@ type Handlers = {
   ) => ReturnType<Requests[Method]> | Promise<ReturnType<Requests[Method]>>;
 };
 
-interface StoppableRun extends ServedRun {
+interface StoppableRun extends ServedRun, WaitingRun {
   onStop: (() => void)[];
+  /** What each of its calls that has said so waits for. */
+  awaited: Map<PageCall, string[]>;
 }
 
 /** Returns the function that takes the executor's messages, of which the first must be `connect`. */
@@ -56,7 +60,7 @@ class ScriptServer {
   readonly #settling = new Settling();
   readonly #presence = new Presence();
   readonly #server: Promise<Server>;
-  readonly #dispatch: (message: Message, run: ServedRun | undefined) => void;
+  readonly #dispatch: (message: Message, run: StoppableRun | undefined) => void;
   #latestRun: StoppableRun | undefined;
   #downloads: 'off' | Promise<void> | 'on' = 'off';
 
@@ -83,8 +87,9 @@ class ScriptServer {
     serveClient(core, connection, this.#server);
   }
 
-  receive({ run: runId, ...message }: ToServer): void {
+  receive({ run: runId, patience, ...message }: ToServer): void {
     const run = runId === undefined ? undefined : this.#runOf(runId);
+    if (run) run.patience = patience;
     if (message.guid === OWN_GUID) void this.#answer(message, run);
     else this.#dispatch(message, run);
   }
@@ -112,8 +117,12 @@ class ScriptServer {
     stop: ({ run: runId }) => {
       const run = this.#runOf(runId);
       run.stopped = true;
+      run.patience = undefined;
       for (const stop of run.onStop.splice(0)) stop();
       return this.#cdp.unansweredOf(run);
+    },
+    leave: ({ run }) => {
+      this.#runOf(run).patience = undefined;
     },
     batch: (batch, run) => runBatch(batch, this.#hostFor(run)),
     'human.click': (gesture, run) => performGesture('human.click', gesture, this.#hostFor(run)),
@@ -135,11 +144,11 @@ class ScriptServer {
     };
   }
 
-  /** Puts refs and origins between one client half and the server half. Returns the way in. */
+  /** Puts refs, waits and origins between one client half and the server half. Returns the way in. */
   #wire(
     connection: DispatcherConnection,
     deliver: (message: Message) => void,
-  ): (message: Message, run?: ServedRun) => void {
+  ): (message: Message, run?: StoppableRun) => void {
     const waitingById = new Map<Message['id'], (reply: Message) => void>();
     connection.onmessage = (message) => (waitingById.get(message.id) ?? deliver)(message);
     const ask = (message: Message): Promise<Message> =>
@@ -148,23 +157,36 @@ class ScriptServer {
         void connection.dispatch(message);
       }).finally(() => waitingById.delete(message.id));
 
-    const withRefs = async (call: PageCall, run: ServedRun | undefined): Promise<Message> => {
-      if (!call.message.params.look?.settled) return this.#refs.answer(call, ask);
-      const warnings = await this.#settling.of(call.page);
-      if (run?.stopped) throw new Error('The run ended.');
-      return this.#refs.answer(call, ask, warnings);
+    const answer = async (call: PageCall, run: StoppableRun | undefined): Promise<Message> => {
+      const { id, guid, params } = call.message;
+      if (params.look?.settled) {
+        const warnings = await this.#settling.of(call.page, run?.earlierRequests.get(call.page));
+        if (run?.stopped) throw new Error('The run ended.');
+        return this.#refs.answer(call, ask, warnings);
+      }
+      const withRefs = (message: Message): Promise<Message> =>
+        this.#refs.concerns({ ...call, message }) ? this.#refs.answer({ ...call, message }, ask) : ask(message);
+      if (!run || !awaitsElement(call)) return withRefs(call.message);
+      return new ElementWait(call, run, {
+        presence: this.#presence,
+        ask: withRefs,
+        log: () => logOf(connection, id),
+        abort: () => void connection.dispatch({ guid, method: '__abort__', params: { id, reason: 'It gave up.' } }),
+        tell: (lines) => this.#tellAwaited(run, call, lines),
+      }).answer();
     };
 
-    const dispatch = (message: Message, run: ServedRun | undefined): void => {
+    const dispatch = (message: Message, run: StoppableRun | undefined): void => {
       const { type, page } = addresseeOf(connection, message.guid);
       if (page) holdAttempts(page, () => this.#presence.takeOver.over);
+      if (page && run && !run.earlierRequests.has(page)) run.earlierRequests.set(page, new Set(requestsOf(page)));
       const answered = this.#origins.serve(message, run && { run, raw: type === 'CDPSession' }, async () => {
         const call = page && { message, type, page };
         const failed = ({ name, message: why }: Error): Message => ({
           id: message.id,
           error: { error: { name, message: why } },
         });
-        if (call && this.#refs.concerns(call)) deliver(await withRefs(call, run).catch(failed));
+        if (call && (awaitsElement(call) || this.#refs.concerns(call))) deliver(await answer(call, run).catch(failed));
         else await connection.dispatch(message);
       });
       if (page) this.#settling.track(page, message.method ?? '', answered);
@@ -174,6 +196,12 @@ class ScriptServer {
       if (this.#downloads instanceof Promise) void this.#downloads.then(() => dispatch(message, run));
       else dispatch(message, run);
     };
+  }
+
+  #tellAwaited(run: StoppableRun, call: PageCall, lines: string[] | undefined): void {
+    if (lines) run.awaited.set(call, lines);
+    else run.awaited.delete(call);
+    this.#note({ type: 'awaited', run: run.id, lines: [...run.awaited.values()].flat() });
   }
 
   /** `noDefaults` leaves downloads where the browser puts them, which is right until a script or a batch asks for one. */
@@ -186,7 +214,9 @@ class ScriptServer {
 
   /** Runs go one at a time, so only the latest can be named. */
   #runOf(id: string): StoppableRun {
-    if (this.#latestRun?.id !== id) this.#latestRun = { id, stopped: false, onStop: [] };
+    if (this.#latestRun?.id !== id) {
+      this.#latestRun = { id, stopped: false, onStop: [], awaited: new Map(), earlierRequests: new WeakMap() };
+    }
     return this.#latestRun;
   }
 

@@ -4,7 +4,7 @@
 import { plural } from '@tabhold/protocol/amounts';
 import { formatDuration } from '@tabhold/protocol/duration';
 import type { ServerPage } from '../internals.ts';
-import { requestsOf } from './page-requests.ts';
+import { requestsOf } from './under-way.ts';
 
 const ACTS =
   /^(goto|reload|goBack|goForward|click|dblclick|tap|hover|fill|type|press|(un)?check|selectOption|setInputFiles|drag|keyboard|mouse)/;
@@ -23,9 +23,8 @@ export class Settling {
     void answered.then(() => this.#acting.delete(answered));
   }
 
-  /** Waits for the page's actions under way, and then for the requests that it has made since now. Gives a warning if it gave up. */
-  async of(page: ServerPage): Promise<string[]> {
-    const earlier = new Set(requestsOf(page));
+  /** Waits for the page's actions under way, and then for its requests, apart from `earlier` ones. Gives a warning if it gave up. */
+  async of(page: ServerPage, earlier = new Set(requestsOf(page))): Promise<string[]> {
     await Promise.all([...this.#acting].flatMap(([answered, on]) => (on === page ? answered : [])));
     for (let waited = 0, quiet = 0; quiet < QUIET_MS; waited += LOOK_EVERY_MS) {
       const { length } = requestsOf(page).filter((request) => !earlier.has(request));

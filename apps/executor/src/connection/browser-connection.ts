@@ -38,6 +38,7 @@ export interface ConnectionParts {
   gate: Intercept;
   currentRun(): ActiveRun | null;
   warn(message: string): void;
+  awaited(runId: string, lines: string[]): void;
   closed(closure: Closure): void;
 }
 
@@ -214,6 +215,7 @@ export class BrowserConnection {
     if (note.type === 'detached') this.#setupsByTarget.get(note.targetId)?.takeOff();
     else if (note.type === 'print') console.log(...(decodeValue(note.values) as unknown[]));
     else if (note.type === 'warning') this.parts.warn(note.message);
+    else if (note.type === 'awaited') this.parts.awaited(note.run, note.lines);
     else this.parts.notes.take(note);
   };
 

@@ -140,7 +140,7 @@ export class EngineClient {
       return;
     }
     const run = callingRun();
-    const tagged = { ...message, run: run?.going ? run.spec.runId : undefined };
+    const tagged: ToServer = run?.going ? { ...message, run: run.spec.runId, patience: run.patience } : message;
     if (id !== undefined && !method.startsWith('__')) this.#unansweredById.set(id, { method, run: tagged.run });
     this.sentInput ||= INPUT.test(method);
     this.socket.send(JSON.stringify(tagged));

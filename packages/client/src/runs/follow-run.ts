@@ -18,10 +18,16 @@ export interface RunWatcher {
   cancel?: AbortSignal;
 }
 
+const FIND_TIMEOUT_MS = 5000;
 /** The daemon writes a line at least every five seconds. */
 const SILENCE_MS = 20_000;
 /** A local daemon is back within seconds or was stopped on purpose. A network may take as long as the default `grace`. */
 const PATIENCE_MS = { local: 15_000, remote: 600_000 };
+
+/** A wrong locator fails soon, unless the user has said how long the run may take. */
+export function limitsOf(timeoutMs: number | undefined): Pick<StartRun, 'timeoutMs' | 'findTimeoutMs'> {
+  return timeoutMs === undefined ? { findTimeoutMs: FIND_TIMEOUT_MS } : { timeoutMs };
+}
 
 export function runPath(run: string, rest = ''): string {
   return `/v1/runs/${encodeURIComponent(run)}${rest}`;
@@ -93,7 +99,7 @@ function follow(
       progressed();
       if (event.type === 'finished') return { ...event.run, output };
       if (event.type === 'notice') {
-        wait.update(event.message);
+        wait.update(event.message || `Waiting for run ${id}`);
         onNotice?.(event.message);
       }
       if (event.type === 'accepted') {
@@ -108,7 +114,6 @@ function follow(
       if (event.type === 'output') {
         offset = event.offset;
         output += event.text;
-        wait.update(`Waiting for run ${id}`);
         onOutput?.(event.text);
       }
     }

@@ -24,7 +24,7 @@ export const StartRun = z.strictObject({
   args: z.record(z.string(), z.unknown()).optional().describe("The script's `args`. They count towards its size."),
   timeoutMs: TimeoutMs.optional(),
   findTimeoutMs: TimeoutMs.optional().describe(
-    'An action with no timeout of its own fails once its locator has matched nothing for this long.',
+    'An action with no timeout of its own fails once its element has been missing, hidden, covered or disabled for this long, unless the page is loading.',
   ),
   key: z.string().min(1).max(200).optional().describe('The same key never runs twice in a session.'),
   requestId: z
@@ -110,7 +110,7 @@ export type Run = z.infer<typeof Run>;
 export const RunEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('accepted'), id: z.string(), sessionId: z.string(), repeat: z.boolean() }),
   z.object({ type: z.literal('output'), text: z.string(), offset: z.number() }),
-  /** For the person: what the run waits for. */
+  /** For the person: what the run waits for. An empty one takes back the last. */
   z.object({ type: z.literal('notice'), message: z.string() }),
   /** Sent after five quiet seconds, so that silence means a dead connection. */
   z.object({ type: z.literal('alive') }),
