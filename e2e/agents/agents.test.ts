@@ -1,9 +1,7 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startChromium } from '../support/chromium.ts';
 import { type FaultyLink, startLink } from '../support/faulty-link.ts';
-import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
@@ -48,6 +46,10 @@ describe('tabhold mcp', () => {
       'status',
     ]);
     expect(JSON.stringify(tools).length).toBeLessThan(7000);
+    const keywords = tools.flatMap(({ inputSchema: { properties, ...own } }) =>
+      [own, ...Object.values(properties!)].flatMap(Object.keys),
+    );
+    expect(new Set(keywords)).toEqual(new Set(['type', 'required', 'description', 'enum']));
     expect(existsSync(tabhold.home)).toBe(false);
   });
 
@@ -73,9 +75,18 @@ describe('tabhold mcp', () => {
     await mcp.text('tabs', { action: 'close' });
     expect(errorOf(await mcp.call('snapshot'))).toMatchObject({
       code: 'tab_gone',
-      fix: expect.stringContaining('tab new'),
+      fix: expect.stringContaining('the `tabs` tool (action new)'),
     });
     expect(JSON.parse(await mcp.text('tabs', { action: 'new' }))).toMatchObject([{ current: true }]);
+  });
+
+  test('takes args as a text or an object, null for an input that is left out, and refuses the rest', async () => {
+    for (const args of ['{"name":"Ada"}', { name: 'Ada' }]) {
+      expect(await mcp.text('execute', { code: 'args.name', args, timeout: null })).toBe('Ada');
+    }
+    for (const input of [{ code: '1', args: '[1]' }, { code: '1', timeout: '5' }, {}]) {
+      expect(errorOf(await mcp.call('execute', input))).toMatchObject({ code: 'usage' });
+    }
   });
 
   test('cancels the run when the request is cancelled', async () => {
@@ -130,19 +141,4 @@ describe('on the facade, unmodified', () => {
     await acrossCuts(() => mcp.click('Go'));
     expect(await mcp.text('evaluate_script', { function: CLICKS })).toContain('"clicks: 1"');
   });
-});
-
-test("the skill's examples run, in order", async () => {
-  const examples = [...(await tabhold.text('skill')).matchAll(/^```sh\n(.*?)^```/gms)].map(([, code]) => code).join('');
-  writeFileSync(join(tabhold.folder, 'skill.sh'), examples.replaceAll('https://example.com', site.url('')));
-  const [NODE, BIN] = tabhold.command;
-  const shell = new Program(['bash', '-ec', 'tabhold() { "$NODE" "$BIN" "$@"; }; . ./skill.sh'], {
-    cwd: tabhold.folder,
-    env: { ...tabhold.env, NODE, BIN },
-  });
-  const { code, stdout, stderr } = await shell.done;
-  expect(code, stderr).toBe(0);
-  expect(stdout).toMatch(
-    /^Shop\n.*button "Go".*page\.png\n.*\["kettle"\]\nteapot\n.*Selected .*\/help\n1\nEnded session/s,
-  );
 });

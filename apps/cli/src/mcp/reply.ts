@@ -9,6 +9,7 @@ import png from '@jimp/js-png';
 import { methods as resizing } from '@jimp/plugin-resize';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { cut } from '@tabhold/protocol/executor/limits';
+import { inToolWords } from './advice.ts';
 
 const MAX_TEXT_CHARS = 50_000;
 const MAX_PICTURES = 4;
@@ -33,7 +34,7 @@ export class Reply {
   }
 
   warnings(messages: string[]): void {
-    for (const message of messages) this.text(`Warning: ${message}`);
+    for (const message of messages) this.text(`Warning: ${inToolWords(message)}`);
   }
 
   /** Adds a PNG or JPEG, scaled down if need be. */

@@ -8,6 +8,7 @@ import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { WAITING_FOR_PERSON } from '@tabhold/protocol/executor/control';
 import pTimeout from 'p-timeout';
+import { inToolWords } from './advice.ts';
 import { Reply } from './reply.ts';
 
 export type ToolRequest = RequestHandlerExtra<ServerRequest, ServerNotification>;
@@ -22,7 +23,7 @@ export class ToolCall {
   readonly #giveUp = new AbortController();
   readonly #leave = new AbortController();
   readonly #personAwaited = new AbortController();
-  #run: { id: string; output: string } | undefined;
+  #run: { id: string; output: string; notice?: string } | undefined;
 
   constructor(private readonly request: ToolRequest) {
     this.signal = AbortSignal.any([request.signal, this.#giveUp.signal]);
@@ -36,8 +37,11 @@ export class ToolCall {
       onAccepted: (id) => {
         this.#run = { id, output: '' };
       },
-      // The person has to be given the address that `handoff` has printed.
-      onNotice: (message) => startsIt && message === WAITING_FOR_PERSON && this.#personAwaited.abort(),
+      onNotice: (message) => {
+        if (this.#run) this.#run.notice = inToolWords(message);
+        // The person has to be given the address that `handoff` has printed.
+        if (startsIt && message === WAITING_FOR_PERSON) this.#personAwaited.abort();
+      },
       onOutput: (text) => {
         if (this.#run) this.#run.output += text;
       },
@@ -55,7 +59,8 @@ export class ToolCall {
       });
       return { content: this.reply.content };
     } catch (thrown) {
-      this.reply.json({ error: TabholdError.from(thrown) });
+      const { message, fix, ...error } = TabholdError.from(thrown).toJSON();
+      this.reply.json({ error: { ...error, message: inToolWords(message), fix: fix && inToolWords(fix) } });
       return { content: this.reply.content, isError: true };
     } finally {
       clearInterval(progress);
@@ -70,6 +75,7 @@ export class ToolCall {
       throw new TabholdError('timeout', `There was no answer in ${after}. What was asked may still happen.`, { fix });
     }
     this.#leaveRun(`has not finished after ${after}`);
+    if (this.#run.notice) this.reply.text(this.#run.notice);
   }
 
   #leaveRun(why: string): void {
@@ -81,7 +87,7 @@ export class ToolCall {
   #tellProgress(elapsedMs: number): void {
     const progressToken = this.request._meta?.progressToken;
     if (progressToken === undefined) return;
-    const message = this.#run ? `Waiting for run ${this.#run.id}` : 'Waiting for the browser';
+    const message = this.#run ? this.#run.notice || `Waiting for run ${this.#run.id}` : 'Waiting for the browser';
     const params = { progressToken, progress: Math.round(elapsedMs / 1000), message };
     this.request.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
   }

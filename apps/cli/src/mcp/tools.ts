@@ -1,24 +1,22 @@
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { type Api, sessionPath } from '@tabhold/client/api';
 import { takeScreenshot, takeSnapshot, whyEmpty } from '@tabhold/client/runs/capture';
-import { awaitRun, cancelRun, executeRun } from '@tabhold/client/runs/follow-run';
+import { awaitRun, cancelRun, executeRun, limitsOf } from '@tabhold/client/runs/follow-run';
 import { caller, fetchFile, landFiles } from '@tabhold/client/runs/run-files';
 import { fetchTimeline } from '@tabhold/client/timeline';
-import { type Run, TakeSnapshot } from '@tabhold/protocol/api/runs';
+import { type Run, StartRun, TakeSnapshot } from '@tabhold/protocol/api/runs';
 import type { TimelineEntry } from '@tabhold/protocol/api/timeline';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { z } from 'zod';
 import { timeout } from '../option-values.ts';
 import { safeLine } from '../terminal/text.ts';
-import { SNAPSHOT_CHARS, scriptOf, VERBS, withoutScript } from '../verbs.ts';
+import { SNAPSHOT_CHARS, scriptOf, VERBS, type Verb, withoutScript } from '../verbs.ts';
 import { localTime } from '../views/events.ts';
 import { detailsOf, kindOf, wordsOf } from '../views/timeline.ts';
 import type { AgentSession } from './agent-session.ts';
 import type { Reply } from './reply.ts';
-import { ToolCall, type ToolRequest } from './tool-call.ts';
+import type { ToolCall } from './tool-call.ts';
+import { type Tool, tool } from './tool-table.ts';
 
-const FIND_TIMEOUT_MS = 5000;
 const MOST_SNAPSHOT_CHARS = 1_000_000;
 
 const EXECUTE = `Run JavaScript or TypeScript with Playwright in the current tab. Top-level await and return work, and \
@@ -32,148 +30,147 @@ await page.goto('https://example.com'); return page.title()`;
 const MAX_ENTRIES = 60;
 const MAX_ENTRY_LENGTH = 400;
 
-export function addTools(server: McpServer, api: Api, session: AgentSession, answerWithinMs: number): void {
-  function answer(request: ToolRequest, work: (call: ToolCall) => Promise<unknown>): Promise<CallToolResult> {
-    const call = new ToolCall(request);
-    return call.answer(work(call), answerWithinMs);
-  }
-  const inSession = (
-    request: ToolRequest,
-    work: (id: string, call: ToolCall) => Promise<unknown>,
-  ): Promise<CallToolResult> => answer(request, (call) => session.use((id) => work(id, call)));
+const TIMEOUT = z
+  .string()
+  .optional()
+  .describe('Such as 30s or 5m. Without it the limit is 60s, and an action waits 5s for its element.');
 
-  for (const verb of VERBS) {
-    const inputs = Object.entries(verb.inputs).map(([input, what]) => [input, z.string().describe(what)] as const);
-    server.registerTool(
-      verb.name,
-      { description: verb.summary, inputSchema: Object.fromEntries(inputs) },
-      (given, request) =>
-        inSession(request, async (id, call) => {
-          const start = { ...scriptOf(verb, given), findTimeoutMs: FIND_TIMEOUT_MS };
-          const run = await executeRun(api, id, start, call.watcher({ startsIt: true }));
-          await tellOutcome(api, withoutScript(verb, run), call.reply);
-        }),
-    );
-  }
+/** A text in the schema, though an object is taken too. */
+const ARGS = z
+  .preprocess((given) => (typeof given === 'object' ? JSON.stringify(given) : given), z.string())
+  .optional()
+  .describe("The script's `args`, as the text of a JSON object.");
 
-  server.registerTool(
-    'execute',
-    {
+export function toolsOf(api: Api, session: AgentSession): Tool[] {
+  const execute = (start: StartRun, limit: string | undefined, call: ToolCall, verb?: Verb): Promise<void> => {
+    const limited = { ...start, ...limitsOf(limit === undefined ? undefined : timeout(limit)) };
+    return session.use(async (id) => {
+      const run = await executeRun(api, id, limited, call.watcher({ startsIt: true }));
+      await tellOutcome(api, verb ? withoutScript(verb, run) : run, call.reply);
+    });
+  };
+
+  return [
+    ...VERBS.map((verb) =>
+      tool({
+        name: verb.name,
+        description: verb.summary,
+        input: {
+          ...Object.fromEntries(Object.entries(verb.inputs).map(([input, what]) => [input, z.string().describe(what)])),
+          timeout: TIMEOUT,
+        },
+        run: ({ timeout: limit, ...given }, call) => execute(scriptOf(verb, given), limit, call, verb),
+      }),
+    ),
+    tool({
+      name: 'execute',
       description: EXECUTE,
-      inputSchema: {
-        code: z.string(),
-        args: z.record(z.string(), z.unknown()).optional().describe("The script's `args`."),
-        timeout: z.string().optional().describe('Such as 30s or 5m. The default is 60s.'),
-      },
-    },
-    ({ code, args, timeout: limit }, request) =>
-      inSession(request, async (id, call) => {
-        const timeoutMs = limit === undefined ? undefined : timeout(limit);
-        const start = { code, args, caller: caller(), timeoutMs, findTimeoutMs: FIND_TIMEOUT_MS };
-        await tellOutcome(api, await executeRun(api, id, start, call.watcher({ startsIt: true })), call.reply);
-      }),
-  );
-
-  server.registerTool(
-    'wait',
-    {
-      description: 'Wait for a run that execute left going, and get its result.',
-      inputSchema: { run: z.string(), cancel: z.boolean().optional().describe('Stop it first.') },
-    },
-    ({ run, cancel }, request) =>
-      inSession(request, async (id, call) => {
-        if (cancel) await cancelRun(api, id, run);
-        // Giving up a wait leaves its run alone.
-        const watcher = { ...call.watcher({ startsIt: false }), cancel: undefined };
-        await tellOutcome(api, await awaitRun(api, id, run, watcher), call.reply);
-      }),
-  );
-
-  server.registerTool(
-    'snapshot',
-    {
+      input: { code: z.string(), args: ARGS, timeout: TIMEOUT },
+      run: ({ code, args, timeout: limit }, call) =>
+        execute({ code, args: argsOf(args), caller: caller() }, limit, call),
+    }),
+    tool({
+      name: 'wait',
+      description: 'Wait for a run that an earlier call left going, and get its result.',
+      input: { run: z.string(), cancel: z.boolean().optional().describe('Stop it first.') },
+      run: ({ run, cancel }, call) =>
+        session.use(async (id) => {
+          if (cancel) await cancelRun(api, id, run);
+          // Giving up a wait leaves its run alone.
+          const watcher = { ...call.watcher({ startsIt: false }), cancel: undefined };
+          await tellOutcome(api, await awaitRun(api, id, run, watcher), call.reply);
+        }),
+    }),
+    tool({
+      name: 'snapshot',
       description:
-        "The current tab as an aria tree. Each [ref=e5] works in execute as page.locator('aria-ref=e5'). Cheaper and more exact than a screenshot.",
-      inputSchema: {
+        "The current tab as an aria tree. Each [ref=e5] is a target for click and fill, and in execute is page.locator('aria-ref=e5'). Cheaper and more exact than a screenshot.",
+      input: {
         ...TakeSnapshot.omit({ timeoutMs: true }).shape,
-        maxChars: z.int().min(1).max(MOST_SNAPSHOT_CHARS).default(SNAPSHOT_CHARS),
+        maxChars: z
+          .int()
+          .min(1)
+          .max(MOST_SNAPSHOT_CHARS)
+          .default(SNAPSHOT_CHARS)
+          .describe(`${SNAPSHOT_CHARS} by default.`),
       },
-      annotations: { readOnlyHint: true },
-    },
-    (input, request) =>
-      inSession(request, async (id, { reply, signal }) => {
-        const { snapshot, warnings } = await takeSnapshot(api, id, input, signal);
-        reply.text(snapshot || whyEmpty(input), snapshot.length || undefined);
-        reply.warnings(warnings);
-      }),
-  );
-
-  server.registerTool(
-    'screenshot',
-    {
+      readOnly: true,
+      run: (input, { reply, signal }) =>
+        session.use(async (id) => {
+          const { snapshot, warnings } = await takeSnapshot(api, id, input, signal);
+          reply.text(snapshot || whyEmpty(input), snapshot.length || undefined);
+          reply.warnings(warnings);
+        }),
+    }),
+    tool({
+      name: 'screenshot',
       description: 'A picture of the current tab.',
-      inputSchema: { fullPage: z.boolean().optional().describe('The whole page, not just what is in view.') },
-      annotations: { readOnlyHint: true },
-    },
-    (input, request) =>
-      inSession(request, async (id, { reply, signal }) => {
-        const { bytes, mediaType, warnings } = await takeScreenshot(api, id, { ...input, type: 'auto' }, signal);
-        await reply.picture(bytes, mediaType);
-        reply.warnings(warnings);
-      }),
-  );
-
-  server.registerTool(
-    'tabs',
-    {
+      input: { fullPage: z.boolean().optional().describe('The whole page, not just what is in view.') },
+      readOnly: true,
+      run: (input, { reply, signal }) =>
+        session.use(async (id) => {
+          const { bytes, mediaType, warnings } = await takeScreenshot(api, id, { ...input, type: 'auto' }, signal);
+          await reply.picture(bytes, mediaType);
+          reply.warnings(warnings);
+        }),
+    }),
+    tool({
+      name: 'tabs',
       description:
-        "List the session's tabs, after opening, selecting or closing one if asked. The current tab is execute's `page`. After tab_gone, go on with new or select.",
-      inputSchema: {
-        action: z.enum(['list', 'new', 'select', 'close']).default('list'),
+        "List the session's tabs, after opening, selecting or closing one if asked. The other tools work on the current tab. After tab_gone, go on with new or select, or with restore for its last URL.",
+      input: {
+        action: z.enum(['list', 'new', 'select', 'close', 'restore']).default('list'),
         url: z.string().optional().describe('For new.'),
         tab: z
           .string()
           .optional()
           .describe('For select and close: a target id or part of a URL. Close defaults to the current tab.'),
       },
-    },
-    ({ action, url, tab }, request) =>
-      inSession(request, async (id, { reply }) => {
-        const path = sessionPath(id, '/tabs');
-        if (action === 'new') await api.call({ method: 'POST', path, body: { url } });
-        else if (action !== 'list') await api.call({ method: 'POST', path: `${path}/${action}`, body: { tab } });
-        reply.json(await api.get(path));
-      }),
-  );
-
-  server.registerTool(
-    'timeline',
-    {
+      run: ({ action, url, tab }, { reply }) =>
+        session.use(async (id) => {
+          const path = sessionPath(id, '/tabs');
+          if (action === 'new') await api.call({ method: 'POST', path, body: { url } });
+          else if (action !== 'list') await api.call({ method: 'POST', path: `${path}/${action}`, body: { tab } });
+          reply.json(await api.get(path));
+        }),
+    }),
+    tool({
+      name: 'timeline',
       description:
         'What happened lately, in order: navigations, actions, page errors, failed requests, outages. Use it when a page misbehaves.',
-      inputSchema: {
+      input: {
         list: z.enum(['timeline', 'console', 'requests', 'failed']).optional().describe('failed: failed requests.'),
         since: z.string().optional().describe('Such as 30s.'),
       },
-      annotations: { readOnlyHint: true },
-    },
-    (input, request) =>
-      inSession(request, async (id, { reply }) => {
-        const entries = await fetchTimeline(api, id, input);
-        const lines = entries.slice(-MAX_ENTRIES).map(timelineLine);
-        if (entries.length > MAX_ENTRIES) lines.unshift(`(${entries.length - MAX_ENTRIES} earlier ones are left out)`);
-        reply.text(lines.join('\n') || 'None.');
-      }),
-  );
-
-  server.registerTool(
-    'status',
-    {
+      readOnly: true,
+      run: (input, { reply }) =>
+        session.use(async (id) => {
+          const entries = await fetchTimeline(api, id, input);
+          const lines = entries.slice(-MAX_ENTRIES).map(timelineLine);
+          if (entries.length > MAX_ENTRIES)
+            lines.unshift(`(${entries.length - MAX_ENTRIES} earlier ones are left out)`);
+          reply.text(lines.join('\n') || 'None.');
+        }),
+    }),
+    tool({
+      name: 'status',
       description: 'The state of each browser, its link and its sessions. Use it when calls are slow or fail.',
-      annotations: { readOnlyHint: true },
-    },
-    (request) => answer(request, async ({ reply }) => reply.json(await api.get('/v1/status'))),
-  );
+      input: {},
+      readOnly: true,
+      run: async (_, { reply }) => reply.json(await api.get('/v1/status')),
+    }),
+  ];
+}
+
+function argsOf(text = ''): StartRun['args'] {
+  try {
+    return StartRun.shape.args.parse(JSON.parse(text || '{}'));
+  } catch {
+    throw new TabholdError(
+      'usage',
+      '`args` is the text of a JSON object, such as {"name": "Ada"}. The script did not run.',
+    );
+  }
 }
 
 async function tellOutcome(api: Api, finished: Run, reply: Reply): Promise<void> {
