@@ -31,6 +31,15 @@ test.each(["'page.title()'", "'page.evaluate(()="])('the script %s is refused on
   expect(await readScript({ eval: code })).toEqual({ code });
 });
 
+test.each([[["'{accept:true}'"]], [["'{accept:", "true}'"]], [['{accept:true}']]])(
+  'JSON that a shell of Windows has made into %j is answered with a spelling for each shell',
+  async (words) => {
+    expect(await refusalOf(['cdp', 'Page.handleJavaScriptDialog', ...words])).toMatch(
+      /In cmd, .*"{\\"url.* In PowerShell/,
+    );
+  },
+);
+
 test('a script that PowerShell has split names it, on Windows alone', async () => {
   const args = ['exec', '-e', 'page.getByText(Sign', 'in).click()'];
   expect(await refusalOf(args)).toContain('PowerShell drops double quotes');

@@ -11,10 +11,18 @@ const POWERSHELL = 'Windows PowerShell drops double quotes that stand inside sin
 /** Why a command line may not have parsed. */
 export function quotingFix(args: string[]): string | undefined {
   if (thisSystem().posix) return undefined;
+  if (args[0] === 'cdp') return jsonFix();
   if (args.some((arg) => /^(--[\w-]+=)?'/.test(arg))) {
     return `${CMD}. ${args.includes('exec') ? QUOTING : 'Put double quotes in their place.'}`;
   }
   return args.includes('-e') || args.includes('--eval') ? `${POWERSHELL}. ${QUOTING}` : undefined;
+}
+
+/** How to get JSON past the shell. No one spelling does that in cmd and in every version of PowerShell. */
+export function jsonFix(): string {
+  const json = '{"url":"https://example.com"}';
+  if (thisSystem().posix) return `Write them like '${json}', in single quotes.`;
+  return `In cmd, write them like ${JSON.stringify(json)}. In PowerShell, pipe them: '${json}' | tabhold cdp <method> -`;
 }
 
 /** With no space in it, such a script arrives as one string, which would be printed as if it had run. */

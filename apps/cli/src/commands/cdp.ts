@@ -5,6 +5,7 @@ import { TabholdError } from '@tabhold/protocol/errors';
 import type { Command } from 'commander';
 import { timeout } from '../option-values.ts';
 import { readScript } from '../script-source.ts';
+import { jsonFix } from '../shell-quotes.ts';
 import { printJson, warn } from '../terminal/output.ts';
 import { action, command, type Invocation, sessionOption } from './define.ts';
 
@@ -41,6 +42,6 @@ function paramsOf(text: string): Record<string, unknown> {
     where = / at position \d+/.exec((error as Error).message)?.[0] ?? '';
   }
   throw new TabholdError('usage', `The parameters are not a JSON object${where}.`, {
-    fix: `Write them like '{"url": "https://example.com"}', in single quotes.`,
+    fix: jsonFix(),
   });
 }
