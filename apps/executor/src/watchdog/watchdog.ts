@@ -218,7 +218,12 @@ export class Watchdog {
       rmSync(this.launch.socketPath, { force: true });
     } finally {
       // The executor leads its own process group, so this also takes what its scripts started.
-      process.kill(process.platform === 'win32' ? process.pid : -process.pid, 'SIGKILL');
+      try {
+        process.kill(-process.pid, 'SIGKILL');
+      } catch {
+        // Windows has no such groups. There Node's children end with it.
+        process.kill(process.pid, 'SIGKILL');
+      }
     }
   }
 }
