@@ -121,7 +121,8 @@ test.runIf(SOAK)('a slow link is measured, with the cost of a click and what wou
     throughput: { status: 'warn' },
     click: { status: 'warn', fix: expect.stringMatching(/--daemon.*--pipeline-input/) },
   });
-  expect(Number(/about ([\d.]+)s to a click/.exec(report.click.message)?.[1])).toBeGreaterThanOrEqual(1.1);
+  const [, amount, unit] = /about ([\d.]+)(m?s) to a click by Playwright/.exec(report.click.message)!;
+  expect(Number(amount) * (unit === 's' ? 1000 : 1)).toBeGreaterThanOrEqual(5 * 110);
 });
 
 test('the command exits with 1 and prints the fix when a step fails', async () => {

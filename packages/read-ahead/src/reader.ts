@@ -10,7 +10,7 @@ import { remember } from './remember.ts';
 import { objectIn, RELEASE, readResult, resultOf } from './steps.ts';
 
 /** On a faster link, a round trip costs less than a wasted read. */
-const WORTH_WHILE_RTT_MS = 10;
+export const WORTH_WHILE_RTT_MS = 10;
 const FRESH_FOR_MS = 2000;
 const LARGEST_COMMAND = 1024 * 1024;
 const MOST_CDP_SESSIONS = 256;

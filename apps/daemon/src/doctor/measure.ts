@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { INTERNAL_URL } from '@tabhold/protocol/cdp/targets';
+import pTimeout from 'p-timeout';
 import type { Traffic, Wire } from '../dial/route.ts';
 
-const ROUND_TRIPS = { least: 3, most: 9, withinMs: 2000 };
+/** A probe does not wait long for the answer to the one before it, so on a slow link they cross together. */
+const PROBES = { count: 9, apartMs: 30 };
 /** A transfer grows until it takes long enough to time, so a slow link is not kept busy for minutes. */
 const TRANSFER = { firstBytes: 16 * 1024, mostBytes: 1024 * 1024, enoughMs: 300 };
 
@@ -18,12 +20,13 @@ export interface Throughput {
   down: number;
 }
 
-export async function measureRoundTrip(wire: Wire): Promise<RoundTrip> {
-  const samples: number[] = [];
-  const deadline = performance.now() + ROUND_TRIPS.withinMs;
-  while (samples.length < (performance.now() < deadline ? ROUND_TRIPS.most : ROUND_TRIPS.least)) {
-    samples.push(await timed(() => wire.call('Browser.getVersion')));
+export async function measureRoundTrip(wire: Pick<Wire, 'call'>): Promise<RoundTrip> {
+  const probes: Promise<number>[] = [];
+  while (probes.length < PROBES.count) {
+    probes.push(timed(() => wire.call('Browser.getVersion')));
+    await pTimeout(Promise.all(probes), { milliseconds: PROBES.apartMs, message: false });
   }
+  const samples = await Promise.all(probes);
   const steps = samples.slice(1).map((ms, index) => Math.abs(ms - (samples[index] as number)));
   return {
     medianMs: samples.toSorted((a, b) => a - b)[samples.length >> 1] as number,

@@ -3,11 +3,13 @@
 import type { Check } from '@tabhold/protocol/api/doctor';
 import { ok, warn } from '@tabhold/protocol/checks';
 import { formatDuration } from '@tabhold/protocol/duration';
+import { WORTH_WHILE_RTT_MS } from '@tabhold/read-ahead/reader';
 import type { RoundTrip, Throughput } from './measure.ts';
 
-/** The round trips that Playwright needs for each. */
-const ROUND_TRIPS = { click: 10, key: 2 };
-/** Its helper script, compressed, which it uploads at the first locator in each document. */
+/** The round trips of a click over CDP. Read-ahead needs a keeper, and a link that is slow enough to be worth it. */
+const CLICK_ROUND_TRIPS = { plain: { playwright: 10, puppeteer: 13 }, readAhead: { playwright: 5, puppeteer: 2 } };
+const KEY_ROUND_TRIPS = 2;
+/** Playwright's helper script, compressed, which it uploads at the first locator in each document. A keeper remembers it. */
 const HELPER_BYTES = 75_000;
 const SLOW_CLICK_MS = 1000;
 const SLOW_BYTES_PER_SECOND = 100_000;
@@ -43,11 +45,14 @@ export function judgeThroughput({ up, down }: Throughput): Check {
   );
 }
 
-export function judgeClick({ medianMs }: RoundTrip, throughput: Throughput | null): Check {
-  const clickMs = ROUND_TRIPS.click * medianMs;
+export function judgeClick({ medianMs }: RoundTrip, throughput: Throughput | null, hasKeeper = false): Check {
+  const { playwright: clickMs, puppeteer } = clickCosts(medianMs, hasKeeper);
   const firstMs = throughput ? (HELPER_BYTES / throughput.up) * 1000 : 0;
-  const first = firstMs >= 100 ? ` The first on each page costs ${duration(firstMs)} more.` : '';
-  const message = `The link adds about ${duration(clickMs)} to a click and ${duration(ROUND_TRIPS.key * medianMs)} to each typed key.${first}`;
+  const first =
+    firstMs >= 100
+      ? ` Playwright's first click ${hasKeeper ? '' : 'on each page '}costs ${duration(firstMs)} more.`
+      : '';
+  const message = `The link adds about ${duration(clickMs)} to a click by Playwright over CDP, ${duration(puppeteer)} to one by Puppeteer, and ${duration(KEY_ROUND_TRIPS * medianMs)} to each typed key.${first}`;
   if (clickMs + firstMs < SLOW_CLICK_MS) return ok('click', message);
   return warn(
     'click',
@@ -64,11 +69,17 @@ export function judgeEngine({ medianMs }: RoundTrip, hindrance: string | null): 
       hindrance,
       'Allow sandboxed frames and workers from blob: URLs in the browser, or bring it up to date.',
     );
-  const costs = `${duration(medianMs)} to a click, and not ${duration(ROUND_TRIPS.click * medianMs)}`;
+  const costs = `${duration(medianMs)} to a click, and not ${duration(clickCosts(medianMs, true).playwright)}`;
   return ok(
     'engine',
     `The browser can host an engine. With \`exec\` or \`session url --playwright\`, the link then adds about ${costs}.`,
   );
+}
+
+function clickCosts(medianMs: number, hasKeeper: boolean): { playwright: number; puppeteer: number } {
+  const { playwright, puppeteer } =
+    CLICK_ROUND_TRIPS[hasKeeper && medianMs >= WORTH_WHILE_RTT_MS ? 'readAhead' : 'plain'];
+  return { playwright: playwright * medianMs, puppeteer: puppeteer * medianMs };
 }
 
 function duration(ms: number): string {
