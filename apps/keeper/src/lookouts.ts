@@ -4,6 +4,7 @@ import {
   type Lookout,
   type LookoutOrders,
   noteAnswer,
+  OVERHEARD,
   SIGHTED,
   type Sighting,
   sight,
@@ -13,7 +14,7 @@ import { decode, encode } from './binding.ts';
 
 /** Far more than a timeline keeps. Hours of a chatty page would fill the lane, and its end would lose the rest too. */
 const MAX_BACKLOG = 4 * 2 ** 20;
-const CHATTER: ReadonlySet<Sighting['kind']> = new Set(['console', 'exception', 'request', 'listed']);
+const CHATTER: ReadonlySet<Sighting['kind']> = new Set(['console', 'preview', 'exception', 'request', 'listed']);
 
 interface Post {
   monitor: Attachment;
@@ -59,7 +60,7 @@ export class Lookouts {
     const post = this.#postOf(session);
     // The broker's own CDP sessions on a tab share a lane.
     const isOwn = post?.monitor.lane === session.lane;
-    if (!post || (!isOwn && method !== 'Runtime.exceptionThrown')) return false;
+    if (!post || (!isOwn && !OVERHEARD.has(method))) return false;
     const params = (): unknown => JSON.parse(decode(message)).params;
     const sighting = sight(post.lookout, { method, length: message.length, params }, Date.now());
     // The broker does this too, but too late to spare a client, whose copy of each line has to cross as well.

@@ -12,6 +12,7 @@ import { Exchange, eventParams } from './exchange.ts';
 import { FollowedLinks } from './followed-links.ts';
 import { Foreground } from './foreground.ts';
 import { KeeperTerms } from './keeper-terms.ts';
+import { OVERHEARD } from './lookout.ts';
 import { Lookouts } from './lookouts.ts';
 import { Monitors } from './monitors.ts';
 import { RAN, type Ran } from './own-contexts.ts';
@@ -200,7 +201,7 @@ export function createBroker(state: BrokerState, effects: Effects): Broker {
     // It is obeyed as the client's own command, and only an engine's may come from the browser's machine.
     if (method === RAN) return cdp.client.inKeeper ? keeperTerms.ran(cdp, eventParams(message) as Ran) : undefined;
     pausedRequests.event(cdp, method);
-    if (method === 'Runtime.exceptionThrown') lookouts.exception(cdp, message);
+    if (OVERHEARD.has(method ?? '')) lookouts.overhear(cdp, message);
     if (method === 'Debugger.paused' || method === 'Debugger.resumed') cdp.atBreakpoint = method === 'Debugger.paused';
     if (method === 'Page.loadEventFired' && topOf(cdp) === cdp) tabs.refresh(cdp.info.targetId);
     if (method === 'Page.frameRequestedNavigation') {

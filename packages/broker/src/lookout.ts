@@ -5,6 +5,8 @@
 import type { EventName, EventParams } from '@tabhold/protocol/cdp/types';
 import { pageText, pageUrl } from '@tabhold/protocol/page-text';
 import type { Protocol } from 'devtools-protocol';
+import { LoggedObjects, UNREAD } from './logged-objects.ts';
+import { previewOf } from './previews.ts';
 
 /** By this command, on a monitor, the broker has the keeper start a lookout, or without params end it. */
 export const LOOK_OUT = 'Tabhold.lookOut';
@@ -14,6 +16,8 @@ export const UNANSWERED = 'Tabhold.unanswered';
 export const SIGHTED = 'Tabhold.sighted';
 /** Events that a monitor gets only for its lookout's sake. */
 export const FOR_LOOKOUT = /^(Console|Log|Network|Runtime)\./;
+/** Events that a lookout takes from clients' CDP sessions, as it leaves `Runtime` off itself. */
+export const OVERHEARD: ReadonlySet<string> = new Set(['Runtime.exceptionThrown', 'Runtime.consoleAPICalled']);
 /** The domains that are enabled for a lookout, and disabled for a while when they flood. */
 export const OWN_DOMAINS: readonly Domain[] = ['Network', 'Console', 'Log'];
 
@@ -36,12 +40,15 @@ type Seen =
   | { kind: 'start' }
   | ({ kind: 'navigation'; url: string; within?: true } & Outcome)
   | ({ kind: 'request'; method: string; url: string; ms: number; main?: true } & Outcome)
-  | { kind: 'console'; level: string; text: string; source?: string }
+  /** If an object in it is `unread`, a `preview` may come next, with the text to put in its place. */
+  | { kind: 'console'; level: string; text: string; source?: string; unread?: true }
+  | { kind: 'preview'; text: string }
   /** The browser's line about a request that is on record. Only its stamp counts, so that it is no news when retold. */
   | { kind: 'listed' }
   | { kind: 'exception'; text: string; source?: string }
   | { kind: 'dialog'; type: string; text: string }
   | { kind: 'dialogClosed'; accepted: boolean }
+  | { kind: 'fileChooser'; multiple: boolean }
   | { kind: 'download'; name: string; state: 'started' | 'completed' | 'canceled' }
   | { kind: 'flood'; domain: Domain }
   /** Too much waits for the link, so the console and requests are left out from here on. */
@@ -83,6 +90,7 @@ export interface Lookout {
   /** The ids of the document's own calls to servers that have had no answer yet. */
   readonly unanswered: Set<string>;
   readonly downloadsByGuid: Map<string, string>;
+  readonly logged: LoggedObjects;
   readonly budgets: Partial<Record<Domain, { left: number; at: number; flooded: boolean }>>;
   /** False while the console's past, which has no timestamps, is being told again. */
   hearsConsole: boolean;
@@ -99,6 +107,7 @@ export function createLookout(targetId: string, { fresh, after }: LookoutOrders)
     requestsById: new Map(),
     unanswered: new Set(),
     downloadsByGuid: new Map(),
+    logged: new LoggedObjects(),
     budgets: {},
     hearsConsole: fresh,
     mainFrameId: targetId,
@@ -119,8 +128,13 @@ export interface HeardEvent {
   params(): unknown;
 }
 
-/** Takes an event of the tab's monitor, or a client's `Runtime.exceptionThrown`. */
+/** Takes an event of the tab's monitor, or one that is `OVERHEARD`. */
 export function sight(lookout: Lookout, { method, length, params }: HeardEvent, now: number): Sighting | undefined {
+  if (method === 'Runtime.consoleAPICalled') {
+    // It needs no budget, as there is at most one for each line of the console.
+    const text = lookout.hearsConsole && length <= MAX_PARSED ? lookout.logged.call(params) : undefined;
+    return text === undefined ? undefined : { kind: 'preview', text: pageText(text) };
+  }
   const domain = method.slice(0, method.indexOf('.')) as Domain;
   const read = READERS[method as EventName] as Reader<unknown> | undefined;
   if ((!read && domain !== 'Network') || (domain === 'Console' && !lookout.hearsConsole)) return undefined;
@@ -148,8 +162,11 @@ function tooLong(domain: Domain): Sighting | undefined {
 type Reader<Params> = (params: Params, lookout: Lookout, now: number) => Sighting | undefined;
 
 const READERS: { [E in EventName]?: Reader<EventParams<E>> } = {
-  'Console.messageAdded': ({ message: { level, text, url, line } }) => {
-    return { kind: 'console', level, text: pageText(text), source: placeOf(url, line) };
+  'Console.messageAdded': ({ message }, { logged }) => {
+    const { level, text, url, line } = message;
+    const preview = logged.line(message);
+    const unread = (preview === undefined && UNREAD.test(text)) || undefined;
+    return { kind: 'console', level, text: pageText(preview ?? text), source: placeOf(url, line), unread };
   },
 
   'Log.entryAdded': (
@@ -216,6 +233,8 @@ const READERS: { [E in EventName]?: Reader<EventParams<E>> } = {
   'Page.javascriptDialogOpening': ({ type, message }) => ({ kind: 'dialog', type, text: pageText(message) }),
   'Page.javascriptDialogClosed': ({ result }) => ({ kind: 'dialogClosed', accepted: result }),
 
+  'Page.fileChooserOpened': ({ mode }) => ({ kind: 'fileChooser', multiple: mode === 'selectMultiple' }),
+
   'Page.downloadWillBegin': ({ guid, suggestedFilename }, lookout) => {
     const name = pageText(suggestedFilename);
     remember(lookout.downloadsByGuid, guid, name);
@@ -257,7 +276,8 @@ function remember<Value>(byId: Map<string, Value>, id: string, value: Value): vo
 
 /** As DevTools puts it, without the stack. `text` is "Uncaught", or already the whole of it. */
 function wordsOf({ text, exception }: Protocol.Runtime.ExceptionDetails): string {
-  const [thrown = ''] = pageText(String(exception?.description ?? exception?.value ?? '')).split(/\n\s+at /, 1);
+  const words = exception?.preview ? previewOf(exception) : String(exception?.description ?? exception?.value ?? '');
+  const [thrown = ''] = pageText(words).split(/\n\s+at /, 1);
   return pageText(text.includes(thrown) ? text : `${text} ${thrown}`);
 }
 

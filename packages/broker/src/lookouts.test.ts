@@ -42,6 +42,27 @@ test('an exception that several clients hear is sighted once, and one that is on
   expect(switches()).not.toContain('Runtime.enable');
 });
 
+test.each([
+  ['before', 'LCC'],
+  ['between', 'CLC'],
+  ['after', 'CCL'],
+])("a line that comes %s two clients' calls gets its own object's preview, once", (_, order) => {
+  const { rig, consoleId } = watched();
+  const sessionIds = [rig.connect('a').attach('A'), rig.connect('a').attach('A')];
+  for (const count of [1, 2]) {
+    const preview = { properties: [{ name: 'count', type: 'number', value: String(count) }] };
+    const stackTrace = { callFrames: [{ url: 'https://a.test/a.js', lineNumber: 0 }] };
+    const call = { timestamp: count, stackTrace, args: [{ type: 'object', description: 'Object', preview }] };
+    const message = { level: 'log', text: '[object Object]', url: 'https://a.test/a.js', line: 1 };
+    const hearers = [...sessionIds];
+    for (const next of order) {
+      if (next === 'L') rig.emit(consoleId(), 'Console.messageAdded', { message });
+      else rig.emit(hearers.pop(), 'Runtime.consoleAPICalled', call);
+    }
+  }
+  expect(rig.sightings.filter(({ unread }) => !unread).map(({ text }) => text)).toEqual(['{count: 1}', '{count: 2}']);
+});
+
 test('Runtime is enabled for a reader only while no client is on the tab', () => {
   const { rig, switches } = watched();
   const client = rig.connect('a');

@@ -38,7 +38,8 @@ interface Uses {
 
 /**
  * Posts a lookout on the monitor of each tab whose session wants one. It enables only domains that a page cannot notice.
- * `Runtime` is not among them, as it has V8 look into all that is logged. So exceptions are overheard from clients.
+ * `Runtime` is not among them, as it has V8 look into all that is logged. So exceptions and the previews of logged objects
+ * are overheard from clients.
  *
  * The console gets a CDP session to itself. A script that logs and never yields cannot obey a `disable`, and would bury
  * the browser in its lines, but the browser can end a CDP session without the page.
@@ -86,7 +87,7 @@ export class Lookouts extends Part<Uses> {
     return method === SIGHTED || FOR_LOOKOUT.test(method);
   }
 
-  exception(cdp: CdpSession, message: BrowserMessage): void {
+  overhear(cdp: CdpSession, message: BrowserMessage): void {
     const monitor = this.uses.state.monitors.byTargetId.get(topOf(cdp).info.targetId);
     if (monitor) this.#hear(monitor, message);
   }

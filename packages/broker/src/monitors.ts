@@ -89,7 +89,8 @@ export class Monitors extends Part<Uses> {
       });
       const page = { sessionId: attached.get('sessionId') };
       const post = lookouts.order(monitor, chain, page);
-      chain.call('Page.enable', undefined, page);
+      // This tells of a file chooser, and leaves it to open.
+      chain.call('Page.enable', { enableFileChooserOpenedEvent: true }, page);
       plainLoads.start(chain, page);
       chain.call('Page.getFrameTree', undefined, page, {
         next: ({ result }) => result && this.#found(monitor, result.frameTree.frame),

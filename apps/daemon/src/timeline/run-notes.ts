@@ -9,6 +9,8 @@ const LINE_CHARS = 300;
 const LAST_ENTRIES = 5;
 const LEFT_THERE =
   "It is in the browser's own download folder, on the browser's machine. To get it here, wait for page.waitForEvent('download') beside the click, and call saveAs.";
+const ANSWER_IT =
+  "If the script gave it none, repeat the click like this: const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.click(…)]); await chooser.setFiles('report.pdf')";
 
 /** `entries` are those since the run began. `before` are earlier ones, from which a failed run's last few are filled up. */
 export function notesOn(
@@ -24,10 +26,13 @@ export function notesOn(
   });
   const navigations = of(/^navigation$/).filter(({ targetId }) => !tabs.some((tab) => tab.targetId === targetId));
   const [download] = summary('download', latestOfEach(of(/^download$/)));
+  const gaveFiles = of(/^action$/).some(({ text }) => text.startsWith('setInputFiles'));
+  const choosers = gaveFiles ? [] : summary('file chooser', of(/^filechooser$/));
   return [
     ...summary('navigation', navigations, 'last'),
     ...summary('new tab', tabs),
     ...summary('dialog', of(/^dialog\.opened$/)),
+    ...choosers.map((chooser) => `${chooser}. ${ANSWER_IT}`),
     ...(download
       ? [`${download}. ${takesDownloads ? 'It is where the script saved it, if it did.' : LEFT_THERE}`]
       : []),

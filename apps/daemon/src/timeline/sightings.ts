@@ -18,6 +18,7 @@ export function draftOfSighting(sighting: Sighting): Draft | undefined {
   switch (sighting.kind) {
     case 'start':
     case 'listed':
+    case 'preview':
       return undefined;
     case 'navigation': {
       const { url, status, error, within } = sighting;
@@ -46,6 +47,8 @@ export function draftOfSighting(sighting: Sighting): Draft | undefined {
       return { type: 'dialog.opened', text: `${sighting.type}: ${sighting.text}` };
     case 'dialogClosed':
       return { type: 'dialog.closed', text: sighting.accepted ? 'accepted' : 'dismissed' };
+    case 'fileChooser':
+      return { type: 'filechooser', text: `the page asks for ${sighting.multiple ? 'files' : 'a file'}` };
     case 'download':
       return { type: 'download', text: `${sighting.name} (${sighting.state})` };
     case 'flood': {

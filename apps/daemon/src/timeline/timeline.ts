@@ -18,10 +18,12 @@ export interface TimelineParts {
   attempt(write: () => void): void;
 }
 
-/** One living session's timeline. It emits `entries` with those that are new or repeated, as it stores them. */
-export class Timeline extends EventEmitter<{ entries: [Shelved[]]; ended: [] }> implements Witness {
+/** One living session's timeline. It emits each `draft` at once, and `entries` that are new or repeated as it stores them. */
+export class Timeline extends EventEmitter<{ draft: [Draft]; entries: [Shelved[]]; ended: [] }> implements Witness {
   readonly visits = new Set<Visit>();
   readonly #journal: Journal;
+  /** Each tab's last console line, while an object in it may yet get its preview. Until then it cannot be told for a repeat. */
+  readonly #unreadByTargetId = new Map<string, Draft>();
   #saveTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -56,6 +58,7 @@ export class Timeline extends EventEmitter<{ entries: [Shelved[]]; ended: [] }> 
     if (!this.recording) return;
     this.#journal.add(draft);
     this.#saveSoon();
+    this.emit('draft', draft);
   }
 
   /** Writes now what would be written soon. */
@@ -64,6 +67,8 @@ export class Timeline extends EventEmitter<{ entries: [Shelved[]]; ended: [] }> 
     clearTimeout(this.#saveTimer);
     this.#saveTimer = undefined;
     const { memory, session } = this;
+    for (const draft of this.#unreadByTargetId.values()) this.#journal.add(draft);
+    this.#unreadByTargetId.clear();
     const changed = this.#journal.take();
     memory.lastId = this.#journal.lastId;
     for (const targetId of Object.keys(memory.stamps)) if (!session.tabs.has(targetId)) delete memory.stamps[targetId];
@@ -85,8 +90,17 @@ export class Timeline extends EventEmitter<{ entries: [Shelved[]]; ended: [] }> 
     this.memory.stamps[targetId] = stamps;
     const domain = sighting.kind === 'exception' ? 'Runtime' : 'Log';
     stamps[domain] = Math.max(stamps[domain], sighting.stamp ?? 0);
+    const unread = this.#unreadByTargetId.get(targetId);
+    // A request is told by another process, and may come between a line and its preview.
+    if (unread && sighting.kind !== 'request') {
+      this.#unreadByTargetId.delete(targetId);
+      this.add(sighting.kind === 'preview' ? { ...unread, text: sighting.text } : unread);
+    }
     const draft = draftOfSighting(sighting);
-    if (draft) this.add({ ...draft, at, targetId });
+    if (!draft || !this.recording) return;
+    if (sighting.kind !== 'console' || !sighting.unread) return this.add({ ...draft, at, targetId });
+    this.#unreadByTargetId.set(targetId, { ...draft, at, targetId });
+    this.#saveSoon();
   }
 
   tabBound({ targetId, openerId }: TargetInfo, opened: boolean): void {
