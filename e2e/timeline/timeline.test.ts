@@ -97,6 +97,30 @@ function onEveryLink(): void {
     expect(JSON.stringify(all)).not.toContain(PASSWORD);
   });
 
+  test("a run's notes show a logged object without its secrets, and say how to answer a file chooser", async () => {
+    const { scripts, entries } = await begin();
+    const form = rig.site.page(
+      '/form',
+      `<input type=file id=file hidden><button onclick="file.click()">Attach</button><script>
+        for (const status of [402, 402, 409]) console.error('not saved', { status, reason: 'no stock', password: '${PASSWORD}' });
+        console.log('after'); throw { code: 'E_STOCK' }</script>`,
+    );
+    const { notes } = await scripts.run(`await page.goto('${form}'); await page.click('button')`);
+    const preview = (status: number) => `not saved {status: ${status}, reason: "no stock", password: …}`;
+    expect(notes).toContain(`4 console errors, the first: ${preview(402)}`);
+    expect(await entries.all('console')).toMatchObject([
+      { text: preview(402), count: 2 },
+      { text: preview(409) },
+      { text: 'after' },
+      { text: 'Uncaught {code: "E_STOCK"}' },
+    ]);
+
+    const [, advice] = /1 file chooser: .* like this: (.*)/.exec(notes.join('\n'))!;
+    const answer = advice.replace('…', `'button'`).replace(`'report.pdf'`, JSON.stringify(import.meta.filename));
+    const answered = await scripts.run(`${answer}; return page.evaluate('file.files[0].name')`);
+    expect(answered).toMatchObject({ value: 'timeline.test.ts', notes: [] });
+  });
+
   test('a page cannot tell that it is watched, and one that floods its console is left out for a while', async () => {
     const { session, entries } = await begin();
     const { send, evaluate } = await connectToTab(session);
@@ -243,6 +267,30 @@ describe('on a keeper link', () => {
     expect(
       await rig.cdp.evaluate(tab, 'document.images[0].decode().then(() => document.images[0].naturalWidth)'),
     ).toBeGreaterThan(100);
+  });
+
+  test('a replay leads to a quick failure, beside a picture of the page that the script had opened', async () => {
+    const { session, scripts } = await begin({ record: true });
+    await scripts.run(`
+      const opened = await context.newPage();
+      await opened.goto('${rig.site.page('/blue', '<body bgcolor=blue>')}');
+      await opened.evaluate(() => { document.body.bgColor = 'red' });
+      throw new Error('Out of stock')`);
+    const path = await rig.tabhold.text('replay', '-s', session.id, 'quick.html');
+    const tab = await rig.cdp.openTab(pathToFileURL(path).href);
+    const jump = `(async () => {
+      document.querySelector('nav a').click();
+      const row = document.querySelector(':target');
+      const paint = new OffscreenCanvas(1, 1).getContext('2d');
+      const picture = row.closest('section').querySelector('img');
+      await picture.decode();
+      paint.drawImage(picture, 0, 0, 1, 1);
+      return [row.innerText, [...paint.getImageData(0, 0, 1, 1).data].map((part) => part > 127)];
+    })()`;
+    expect(await rig.cdp.evaluate(tab, jump)).toEqual([
+      expect.stringContaining('Out of stock'),
+      [true, false, false, true],
+    ]);
   });
 
   test('it can be off, outlives a restart without telling anything twice, and is followed to its end', async () => {

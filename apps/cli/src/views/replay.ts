@@ -1,9 +1,15 @@
 // One page with a session's timeline and pictures. It runs no script and loads nothing, and its policy says so.
 
 import type { TimelineEntry } from '@tabhold/protocol/api/timeline';
+import { cut } from '@tabhold/protocol/executor/limits';
+import { isFailure } from '@tabhold/protocol/failures';
 import { detailsOf, kindOf, TAB_PREFIX, wordsOf } from './timeline.ts';
 
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const MAX_LISTED_FAILURES = 20;
+const LISTED_CHARS = 200;
+/** After one of these, a picture no longer shows what a failure left. */
+const MOVES_ON = /^(action|navigation)$/;
 
 const STYLE = `
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif }
@@ -15,13 +21,21 @@ td:last-child { width: 100%; white-space: pre-wrap; overflow-wrap: anywhere; uni
 figure { flex: 2 1 20rem; margin: 0; position: sticky; top: 1rem }
 img { max-width: 100%; border: 1px solid #8888 }
 small, time { color: light-dark(#555, #aaa); font-variant-numeric: tabular-nums }
+nav li { overflow-wrap: anywhere }
+tr { scroll-margin-top: 30vh }
+:target { background: #f004 }
+@media (width < 640px) {
+  tr { display: flex; flex-wrap: wrap }
+  td:last-child { padding-bottom: .5rem }
+}
 .error { color: light-dark(#b00020, #ff8a80) }
 .warning { color: light-dark(#805500, #ffd180) }`;
 
 /** Each picture stands beside the entries that led up to it. Both lists are oldest first. */
 export function replayPage(title: string, entries: TimelineEntry[], pictures: TimelineEntry[]): string {
   let shown = 0;
-  const sections = [...pictures, undefined].map((picture) => {
+  const failures = entries.filter(isFailure).slice(-MAX_LISTED_FAILURES);
+  const sections = [...withFailures(pictures, failures, entries), undefined].map((picture) => {
     const next = picture ? entries.findIndex(({ at }, index) => index >= shown && at > picture.at) : -1;
     const rows = entries.slice(shown, next === -1 ? undefined : next);
     shown += rows.length;
@@ -38,27 +52,45 @@ export function replayPage(title: string, entries: TimelineEntry[], pictures: Ti
 <style>${STYLE}</style>
 <h1>${text(title)}</h1>
 <p>${first ? `From ${text(first.at.slice(0, 10))}. Times are UTC.` : 'Nothing was recorded.'}</p>
+${failures.length > 0 ? `<nav aria-label="Failures"><h2>Jump to a failure</h2><ul>${failures.map(link).join('\n')}</ul></nav>` : ''}
 ${sections.join('\n')}
 </html>
 `;
 }
 
+/** A failure that changed nothing on the screen has no picture of its own, so the last one is shown again beside it. */
+function withFailures(pictures: TimelineEntry[], failures: TimelineEntry[], entries: TimelineEntry[]): TimelineEntry[] {
+  const repeatByEnd = new Map<TimelineEntry | undefined, TimelineEntry>();
+  for (const failure of failures) {
+    const end = entries.slice(entries.indexOf(failure) + 1).find(({ type }) => MOVES_ON.test(type));
+    const last = pictures.findLast(({ at }) => !end || at < end.at);
+    if (last && last.at < failure.at) repeatByEnd.set(end, { ...last, at: failure.at, lastAt: last.at });
+  }
+  return [...pictures, ...repeatByEnd.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+function link(failure: TimelineEntry): string {
+  const words = text(cut(wordsOf(failure), LISTED_CHARS));
+  return `<li>${time(failure.at)} <a class="error" href="#e${Number(failure.id)}">${words}</a>`;
+}
+
 function row(entry: TimelineEntry): string {
   const cells = [
-    time(entry),
+    time(entry.at),
     `<small>${text(entry.targetId?.slice(0, TAB_PREFIX) ?? '')}</small>`,
     text(kindOf(entry)),
     `${text(wordsOf(entry))} <small>${text(detailsOf(entry, utcTime))}</small>`,
   ];
-  return `<tr class="${text(entry.level)}"><td>${cells.join('<td>')}`;
+  return `<tr id="e${Number(entry.id)}" class="${text(entry.level)}"><td>${cells.join('<td>')}`;
 }
 
 function figure(picture: TimelineEntry): string {
   const image = `<img alt="The tab" loading="lazy" src="data:image/jpeg;base64,${text(picture.jpeg ?? '')}">`;
-  return `<figure>${image}<figcaption>${time(picture)}</figcaption></figure>`;
+  const tab = `<small>${text(picture.targetId?.slice(0, TAB_PREFIX) ?? '')}</small>`;
+  return `<figure>${image}<figcaption>${time(picture.lastAt ?? picture.at)} ${tab}</figcaption></figure>`;
 }
 
-function time({ at }: TimelineEntry): string {
+function time(at: string): string {
   return `<time title="${text(at)}">${text(utcTime(at))}</time>`;
 }
 

@@ -12,7 +12,7 @@ export function addTimelineRoutes(add: AddOperation, timelines: Timelines): void
     const { list, since, limit, follow } = query;
     const from = since === undefined ? undefined : momentOf(since);
     const id = timelines.find(params.session);
-    await timelines.catchUp(id);
+    await timelines.catchUp(id, list);
     const past = timelines.entries(id, { list, since: from, limit });
     const lines = streamJsonLines(reply);
     let lastType: string | undefined;

@@ -1,77 +1,63 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Protocol } from 'devtools-protocol';
-import type { LocalClient } from '../sessions/local-client.ts';
-import type { Session } from '../sessions/session.ts';
+import { isFailure } from '@tabhold/protocol/failures';
 import type { Draft } from './entry.ts';
+import { Shot } from './shot.ts';
+import type { Timeline } from './timeline.ts';
 
-const REST_MS = 1000;
-/** On a slow link the rest is so many round trips, to leave it to the clients. */
-const REST_ROUND_TRIPS = 8;
 const RETRY_MS = 2000;
-const SCREENCAST = {
-  format: 'jpeg',
-  quality: 50,
-  maxWidth: 960,
-  maxHeight: 960,
-  maxFramesInFlight: 1,
-  sendLastFrame: true,
-} as const;
+const MAX_FILMED_TABS = 4;
 
-/** Keeps pictures of a session's current tab. Chromium sends one only when the tab has changed and the last is acknowledged. */
+/** Keeps pictures of a session's current tab, and of the few that were opened or loaded a page last. */
 export class Camera {
   readonly #timer = setInterval(() => this.#aim(), RETRY_MS).unref();
-  #shot: { targetId: string; client: Promise<LocalClient> } | undefined;
-  #lastJpeg = '';
+  readonly #shotByTargetId = new Map<string, Shot>();
+  /** The tabs that have loaded a page, the latest last. */
+  readonly #loaded = new Set<string>();
 
-  constructor(
-    readonly session: Session,
-    private readonly add: (draft: Draft) => void,
-  ) {
-    session.on('tabs', this.#aim);
+  constructor(private readonly timeline: Timeline) {
+    timeline.on('draft', this.#notice).session.on('tabs', this.#aim);
     this.#aim();
   }
 
-  readonly #aim = (): void => {
-    const targetId = this.session.record.currentTab;
-    if (this.session.state !== 'ready' || targetId === null || targetId === this.#shot?.targetId) return;
-    this.#cut();
-    const shot = { targetId, client: this.session.openLocal() };
-    this.#shot = shot;
-    const lost = (): void => void (this.#shot === shot && this.#cut());
-    shot.client.then((client) => this.#film(client.once('close', lost), targetId)).catch(lost);
+  /** A failure, and a tab's first page, may be gone before the next picture is due. */
+  readonly #notice = (draft: Draft): void => {
+    const { type, targetId = '', url } = draft;
+    if (type === 'navigation' && url !== 'about:blank') {
+      const isFirst = !this.#loaded.delete(targetId);
+      this.#loaded.add(targetId);
+      this.#aim();
+      if (isFirst) this.#shotByTargetId.get(targetId)?.hurry();
+    }
+    if (isFailure(draft)) for (const shot of this.#shotByTargetId.values()) shot.hurry();
   };
+
+  /** Resolves when the pictures that were hurried have had time to come. */
+  settled(): Promise<unknown> {
+    return Promise.all([...this.#shotByTargetId.values()].map((shot) => shot.hurried));
+  }
 
   stop(): void {
     clearInterval(this.#timer);
-    this.session.off('tabs', this.#aim);
-    this.#cut();
+    this.timeline.off('draft', this.#notice).session.off('tabs', this.#aim);
+    for (const shot of this.#shotByTargetId.values()) shot.cut();
   }
 
-  async #film(client: LocalClient, targetId: string): Promise<void> {
-    const { sessionId } = await client.call('Target.attachToTarget', { targetId, flatten: true });
-    client.on('event', ({ method, params }) => {
-      if (method === 'Page.screencastFrame') this.#keep(params, client, sessionId, targetId).catch(() => {});
-      else if (method === 'Target.detachedFromTarget') client.close();
-    });
-    await client.call('Page.startScreencast', SCREENCAST, sessionId);
-  }
-
-  async #keep(
-    { data: jpeg, sessionId: frame }: Protocol.Page.ScreencastFrameEvent,
-    client: LocalClient,
-    sessionId: string,
-    targetId: string,
-  ): Promise<void> {
-    if (jpeg !== this.#lastJpeg)
-      this.add({ type: 'picture', text: 'the current tab', shelf: 'pictures', targetId, jpeg });
-    this.#lastJpeg = jpeg;
-    const restMs = Math.max(REST_MS, REST_ROUND_TRIPS * (this.session.browser.broker?.roundTripMs ?? 0));
-    await sleep(restMs, undefined, { ref: false });
-    await client.call('Page.screencastFrameAck', { sessionId: frame }, sessionId);
-  }
-
-  #cut(): void {
-    this.#shot?.client.then((client) => client.close()).catch(() => {});
-    this.#shot = undefined;
-  }
+  readonly #aim = (): void => {
+    const { session } = this.timeline;
+    if (session.browser.state !== 'ready') return;
+    for (const targetId of this.#loaded) if (!session.tabs.has(targetId)) this.#loaded.delete(targetId);
+    const bound = [...session.tabs.keys()].reverse();
+    // The newest tab may be blank yet, or have had its content set without a navigation.
+    const ranked = new Set([session.record.currentTab ?? '', bound[0] ?? '', ...[...this.#loaded].reverse(), ...bound]);
+    const wanted = [...ranked].filter((targetId) => session.tabs.has(targetId)).slice(0, MAX_FILMED_TABS);
+    for (const [targetId, shot] of this.#shotByTargetId) {
+      if (!wanted.includes(targetId)) shot.cut();
+      if (shot.isCut) this.#shotByTargetId.delete(targetId);
+    }
+    for (const targetId of wanted) {
+      if (this.#shotByTargetId.has(targetId)) continue;
+      const keep = (jpeg: string): void =>
+        this.timeline.add({ type: 'picture', text: 'the tab', shelf: 'pictures', targetId, jpeg });
+      this.#shotByTargetId.set(targetId, new Shot(session, targetId, keep));
+    }
+  };
 }

@@ -1,6 +1,6 @@
 import type { StoredEvent } from '@tabhold/protocol/api/events';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
-import type { TimelineEntry, Why } from '@tabhold/protocol/api/timeline';
+import type { TimelineEntry, TimelineList, Why } from '@tabhold/protocol/api/timeline';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Outcome } from '@tabhold/protocol/executor/control';
 import pTimeout from 'p-timeout';
@@ -98,14 +98,15 @@ export class Timelines {
   }
 
   /** Waits, briefly, for what the session's tabs have yet to tell. */
-  async catchUp(sessionId: string): Promise<void> {
+  async catchUp(sessionId: string, list?: TimelineList): Promise<void> {
     const timeline = this.living(sessionId);
     if (!timeline?.recording) return;
     const { browser, tabs } = timeline.session;
     await browser.settled();
     const { broker, state } = browser;
     if (!broker || state !== 'ready') return;
-    const told = Promise.all([...tabs.keys()].map((targetId) => broker.recall(targetId)));
+    const pictures = list === 'pictures' ? this.#cameraByTimeline.get(timeline)?.settled() : undefined;
+    const told = Promise.all([pictures, ...[...tabs.keys()].map((targetId) => broker.recall(targetId))]);
     await pTimeout(told, { milliseconds: CATCH_UP_MS + 2 * broker.roundTripMs, message: false });
   }
 
@@ -201,8 +202,7 @@ export class Timelines {
   #film(timeline: Timeline): void {
     const camera = this.#cameraByTimeline.get(timeline);
     const wanted = timeline.pictures && this.#timelineById.has(timeline.session.id);
-    if (wanted && !camera)
-      this.#cameraByTimeline.set(timeline, new Camera(timeline.session, (draft) => timeline.add(draft)));
+    if (wanted && !camera) this.#cameraByTimeline.set(timeline, new Camera(timeline));
     if (wanted) return;
     camera?.stop();
     this.#cameraByTimeline.delete(timeline);
