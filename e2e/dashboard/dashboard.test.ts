@@ -17,6 +17,7 @@ import {
   openDashboard,
   openTab,
   session,
+  setHidden,
   setStage,
   tabhold,
   textOf,
@@ -138,17 +139,11 @@ test.runIf(SOAK)('on a slow link the view ends on the last picture, and streams 
   await tab.evaluate('c.hidden = true; document.body.style.background = "#0f0"');
   await colourOf(page).toBe('0f0');
 
-  // Playwright keeps every page visible, so the page is only told otherwise.
-  const setHidden = (value: boolean) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, 'hidden', { value, configurable: true });
-      document.dispatchEvent(new Event('visibilitychange'));
-    }, value);
-  await setHidden(true);
+  await setHidden(page, true);
   await until('the stream to end', () => sockets.every((socket) => socket.isClosed()));
   await tab.evaluate('c.hidden = false');
   const framesBefore = frames;
-  await setHidden(false);
+  await setHidden(page, false);
   await textOf(page, /^Browser/).toMatch(/From browser\s+[\d.]+ kB\/s/);
   await until('more pictures', () => frames > framesBefore + 1);
 
@@ -195,7 +190,7 @@ test('a failed run opens to its error, output and timeline, and runs can be told
   const page = await openDashboard();
   await page.getByRole('button', { name: 'nightly' }).click();
   await textOf(page, 'Runs').toMatch(
-    /waiting for locator\('#absent'\).*:2:.*so far.*Timeline around it.*\/login.*→ row 20/s,
+    /waiting for locator\('#absent'\).*:2:.*so far.*Timeline up to its end.*\/login.*→ row 20/s,
   );
   await page.getByRole('button', { name: 'Older' }).click();
   await textOf(page, 'Runs').toMatch(/→ row 1\s/);
@@ -205,7 +200,24 @@ test('a failed run opens to its error, output and timeline, and runs can be told
   await textOf(page, 'Sessions').toMatch(/#absent.*session\.created name=shop/s);
 });
 
-test('tabs are told apart by their query and can be found, and the view names its tab and a popup', async () => {
+test('runs are found by the name of their session, and one that ends stays chosen in plain sight', async () => {
+  const { id } = await tabhold.api('POST', '/v1/sessions', { attach: link.url, name: 'billing' });
+  await tabhold.text('exec', '-s', id, '--run-id', 'monthly', '-e', '1');
+  const page = await openDashboard();
+  const listed = () => expect.poll(() => card(page, 'Runs').locator('.opener').allInnerTexts());
+  const chooser = card(page, 'Runs').getByLabel('Session');
+  await chooser.selectOption('billing');
+  await tabhold.api('DELETE', `/v1/sessions/${id}`);
+  await expect.poll(() => chooser.locator(':checked').innerText()).toBe('billing (ended)');
+  await listed().toEqual(['monthly']);
+  await chooser.selectOption('All sessions');
+  await listed().toContain('nightly');
+  await page.getByLabel('Find runs').fill('Billing');
+  await listed().toEqual(['monthly']);
+  await textOf(page, 'Runs').toMatch(/billing\s+monthly/);
+});
+
+test('tabs are told apart by their query and can be found, and the view names its tab and a popup, also after a reload', async () => {
   const tab = await openTab('/search', '<title>Results</title>', '?q=tea');
   await openTab('/search', '<title>Results</title>', '?q=cocoa');
   const page = await openDashboard();
@@ -219,6 +231,11 @@ test('tabs are told apart by their query and can be found, and the view names it
   );
   await page.getByRole('button', { name: 'Watch it' }).click();
   await textOf(page, 'Live view').toContain('?q=popup');
+  await page.reload();
+  await textOf(page, 'Live view').toContain('?q=popup');
+  await page.getByRole('button', { name: 'Stop' }).click();
+  await page.reload();
+  await textOf(page, 'Live view').toContain('Choose a tab');
   await tabhold.api('POST', '/v1/sessions/shop/tabs/close', { tab: 'q=popup' });
 });
 

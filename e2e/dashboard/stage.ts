@@ -83,3 +83,10 @@ export async function clickPicture(page: Page, x: number, y: number) {
   const box = (await picture(page).boundingBox())!;
   await page.mouse.click(box.x + box.width * x, box.y + box.height * y);
 }
+
+/** Playwright keeps every page visible, so the page is only told otherwise. */
+export const setHidden = (page: Page, hidden: boolean) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, 'hidden', { value, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  }, hidden);

@@ -10,6 +10,7 @@ import { until } from '../support/until.ts';
 import {
   address,
   clickPicture,
+  colourOf,
   LOGIN,
   link,
   openDashboard,
@@ -99,6 +100,29 @@ test('handoff prints the address of the view, shows its request there, and retur
   await textOf(page, 'Live view').toContain('Never mind');
   expect((await scripts.cancel(given)).error.message).toContain('waiting for a person');
   await textOf(page, 'Live view').not.toContain('Never mind');
+});
+
+test('a take-over lasts into a login popup, past its closing, and back', async () => {
+  const tab = await openTab('/login', LOGIN);
+  const popup = site.page(
+    '/popup',
+    '<title>Popup</title><body bgcolor=blue onkeydown="opener.log.push(event.key); window.close()">',
+  );
+  await tab.evaluate(`user.onclick = () => open('${popup}'); 0`);
+  const { context } = await connectPlaywright(session.cdpUrl);
+  const held = context.pages().find((each) => each.url().endsWith('/login'))!;
+  const page = await takeOver(await watch('Login'), tab.targetId);
+  const answer = held.evaluate('log.push("client")');
+  await clickPicture(page, 0.65, 0.65);
+  await page.getByRole('button', { name: 'Watch it' }).click();
+  await colourOf(page).toBe('00f');
+  await page.getByRole('textbox', { name: 'mouse and keyboard' }).press('y');
+  await textOf(page, 'Live view').toContain('The tab was closed. Clients are held');
+  await page.getByRole('button', { name: 'Watch it' }).click();
+  await colourOf(page).toBe('f00');
+  expect(await tab.evaluate('log.slice(1)')).toEqual(['y']);
+  await page.getByRole('switch', { name: 'Take over' }).uncheck();
+  expect(await answer).toBe(3);
 });
 
 test('Done answers only the handoff that was shown, also when it is clicked twice', async () => {

@@ -1,8 +1,9 @@
 import type { Overview, Sample, Update } from '@tabhold/protocol/dashboard/overview';
 import { LineSplitter } from '@tabhold/protocol/lines';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 const KEY_ITEM = 'tabhold-key';
+const WATCHED_ITEM = 'tabhold-watched';
 const RETRY_MS = 1000;
 /** The daemon sends a line every second. */
 const SILENCE_MS = 15_000;
@@ -31,6 +32,24 @@ export function takeAddress(): { accessKey: string; named: Watched | null } {
     accessKey: sessionStorage.getItem(KEY_ITEM) ?? '',
     named: sessionId && targetId ? { sessionId, targetId } : null,
   };
+}
+
+/** The tab that is watched. It is the one that the address names, or else the one from before a reload, if that is still open. */
+export function useWatched(
+  named: Watched | null,
+  { sessions }: Overview,
+): [Watched | null, (tab: Watched | null) => void] {
+  const [watched, setWatched] = useState(() => {
+    const open = sessions.flatMap(({ id, tabs }) => tabs.map(({ targetId }) => ({ sessionId: id, targetId })));
+    return named ?? open.find((tab) => nameOf(tab) === sessionStorage.getItem(WATCHED_ITEM)) ?? null;
+  });
+  useEffect(() => void (named && setWatched(named)), [named]);
+  useLayoutEffect(() => sessionStorage.setItem(WATCHED_ITEM, watched ? nameOf(watched) : ''), [watched]);
+  return [watched, setWatched];
+}
+
+function nameOf({ sessionId, targetId }: Watched): string {
+  return `${sessionId}/${targetId}`;
 }
 
 type Query = Record<string, string | number>;

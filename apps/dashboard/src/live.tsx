@@ -2,7 +2,7 @@ import type { BrowserView } from '@tabhold/protocol/api/status';
 import type { Dialog } from '@tabhold/protocol/dashboard/live';
 import type { SessionRow } from '@tabhold/protocol/dashboard/overview';
 import type { VNode } from 'preact';
-import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Controls } from './controls.tsx';
 import { ask, type Watched } from './feed.ts';
 import { Card, Empty, Foreign } from './parts.tsx';
@@ -33,7 +33,7 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
   const [wanted, setWanted] = useState(false);
   const [large, setLarge] = useState(false);
   const [warning, warn] = useState<string | null>(null);
-  const [tabsAtFirst] = useState(session?.tabs.map(({ targetId }) => targetId));
+  const tabsAtFirst = useMemo(() => session?.tabs.map(({ targetId }) => targetId), [watched.targetId]);
   const draw = useCallback((picture: ImageBitmap): void => {
     if (!canvas.current) return;
     const { width, height } = picture;
@@ -49,18 +49,24 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
   const stream = useStream(accessKey, watched, { draw, warn, stays: wanted });
   const { state, dialog, send } = stream;
   const obstacle = obstacleTo(stream, session, browser);
+  const isGone = state.name === 'ended' && state.final;
   const takenOver = wanted && obstacle === null;
-  // `wanted` outlasts an outage, and is said again on each new socket.
-  const isAttached = state.name === 'live' || dialog !== null;
-  useLayoutEffect(() => send({ type: 'takeOver', on: wanted && isAttached }), [send, wanted, isAttached]);
+  // `wanted` outlasts an outage and a change of tab, and is said again on each new socket.
+  const isAttached = state.name === 'live' || dialog !== null || isGone;
+  useLayoutEffect(() => {
+    if (isAttached || !wanted) send({ type: 'takeOver', on: wanted });
+  }, [send, wanted, isAttached]);
   useLayoutEffect(() => {
     // On a narrow window, or once enlarged, the view is below the list that it was chosen from.
-    canvas.current?.closest('.card')?.scrollIntoView({ block: large ? 'center' : 'nearest' });
-  }, [large]);
+    const isBelow = large || matchMedia('(width < 1000px)').matches;
+    canvas.current?.closest('.card')?.scrollIntoView({ block: isBelow ? 'center' : 'nearest' });
+  }, [large, watched]);
   const tab = session?.tabs.find(({ targetId }) => targetId === watched.targetId);
 
   const request = session?.request;
-  const newTab = session?.tabs.findLast(({ targetId }) => !tabsAtFirst?.includes(targetId));
+  const others = session?.tabs.filter((other) => other !== tab) ?? [];
+  const newTab = others.findLast(({ targetId }) => !tabsAtFirst?.includes(targetId));
+  const offered = newTab ?? (isGone ? others.at(-1) : undefined);
   const finish = (id: string): void => {
     setWanted(false);
     ask('done', { session: watched.sessionId, request: id }, { method: 'POST' }).catch(() =>
@@ -81,7 +87,7 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
           role="switch"
           checked={wanted}
           aria-checked={wanted}
-          disabled={state.name === 'ended' && state.final}
+          disabled={isGone && !wanted}
           onChange={({ currentTarget }) => setWanted(currentTarget.checked)}
         />
         Take over
@@ -105,11 +111,11 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
           onClick={() => finish(request.id)}
         />
       )}
-      {newTab && (
+      {offered && (
         <Remark
-          text={`Another tab has opened: ${newTab.title || newTab.url}`}
+          text={`Another tab ${newTab ? 'has opened' : 'is open'}: ${offered.title || offered.url}`}
           button="Watch it"
-          onClick={() => onWatch({ ...watched, targetId: newTab.targetId })}
+          onClick={() => onWatch({ ...watched, targetId: offered.targetId })}
         />
       )}
       {warning && <Remark text={warning} button="OK" onClick={() => warn(null)} />}
@@ -121,6 +127,7 @@ export function Live({ accessKey, watched, session, browser, onWatch }: LiveProp
         {obstacle && (
           <p class="notice" role="status">
             {obstacle}
+            {isGone && wanted && session && ' Clients are held until you turn off Take over.'}
           </p>
         )}
         {dialog && !obstacle && <DialogBox dialog={dialog} enabled={takenOver} send={send} />}

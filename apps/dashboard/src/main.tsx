@@ -2,10 +2,11 @@ import 'uplot/dist/uPlot.min.css';
 import './style.css';
 import type { Overview } from '@tabhold/protocol/dashboard/overview';
 import { render, type VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { Closes } from './closes.tsx';
-import { type Feed, takeAddress, useFeed, type Watched } from './feed.ts';
+import { type Feed, takeAddress, useFeed, useWatched, type Watched } from './feed.ts';
 import { age } from './format.ts';
+import { Handoffs, useTitle } from './handoffs.tsx';
 import { LinkCard } from './link-card.tsx';
 import { Live, NothingWatched } from './live.tsx';
 import { Empty, State } from './parts.tsx';
@@ -19,6 +20,7 @@ function App({ accessKey, named }: Pick<BoardProps, 'accessKey' | 'named'>): VNo
   const [minutes, setMinutes] = useState(5);
   const { connection, overview } = feed;
   const shown = connection === 'refused' ? null : overview;
+  useTitle(connection === 'live' ? shown : null);
   return (
     <>
       <header class="top">
@@ -70,12 +72,12 @@ interface BoardProps {
 }
 
 function Board({ accessKey, named, feed, overview, spanMs }: BoardProps): VNode {
-  const [watched, setWatched] = useState(named);
-  useEffect(() => void (named && setWatched(named)), [named]);
+  const [watched, setWatched] = useWatched(named, overview);
   const { daemon, browsers, sessions, now } = overview;
   const session = sessions.find(({ id }) => id === watched?.sessionId);
   return (
     <main class={feed.connection === 'lost' ? 'stale' : ''}>
+      <Handoffs sessions={sessions} watched={watched} onWatch={setWatched} />
       {browsers.map((browser) => (
         <LinkCard
           key={browser.id}
@@ -90,7 +92,7 @@ function Board({ accessKey, named, feed, overview, spanMs }: BoardProps): VNode 
         <Sessions sessions={sessions} now={now} watched={watched} onWatch={setWatched} />
         {watched ? (
           <Live
-            key={`${watched.sessionId} ${watched.targetId}`}
+            key={watched.sessionId}
             accessKey={accessKey}
             watched={watched}
             session={session}

@@ -18,6 +18,7 @@ const TONES: Record<string, Tone> = {
   gone: 'bad',
   crashed: 'bad',
   dialog: 'wait',
+  needs_you: 'wait',
   tab_gone: 'bad',
   browser_gone: 'bad',
 };

@@ -12,17 +12,22 @@ export function Runs({ overview: { runsStamp, sessions, now } }: { overview: Ove
   const [filter, setFilter] = useState({ session: '', text: '', page: 0 });
   const [opened, setOpened] = useState<string | null>(null);
   const { runs = [], more = false } = useAnswer<RunPage>('runs', filter, runsStamp) ?? {};
+  /** The chosen session stays in the list after its end, or the list would say that none is chosen. */
+  const [chosenName, setChosenName] = useState('');
+  const choose = (session: string): void => {
+    setFilter({ ...filter, session, page: 0 });
+    setChosenName(sessionName(sessions, session));
+  };
+  const hasEnded = filter.session !== '' && !sessions.some(({ id }) => id === filter.session);
+  const choices = hasEnded ? [...sessions, { id: filter.session, name: `${chosenName} (ended)` }] : sessions;
   const turn = (by: number) => (): void => setFilter({ ...filter, page: filter.page + by });
 
   const tools = (
     <>
       <Search label="Find runs" onText={(text) => setFilter({ ...filter, text, page: 0 })} />
-      <select
-        aria-label="Session"
-        onChange={({ currentTarget }) => setFilter({ ...filter, session: currentTarget.value, page: 0 })}
-      >
+      <select aria-label="Session" value={filter.session} onChange={({ currentTarget }) => choose(currentTarget.value)}>
         <option value="">All sessions</option>
-        {sessions.map(({ id, name }) => (
+        {choices.map(({ id, name }) => (
           <option key={id} value={id}>
             {name ?? id}
           </option>
@@ -48,12 +53,12 @@ export function Runs({ overview: { runsStamp, sessions, now } }: { overview: Ove
       columns={COLUMNS}
       empty={filter.text || filter.session ? 'No run matches.' : empty}
     >
-      {runs.map(({ id, sessionId, key, status, error, createdAt, durationMs, gist }) => (
+      {runs.map(({ id, session, key, status, error, createdAt, durationMs, gist }) => (
         <Fragment key={id}>
           <tr>
             <td class="quiet">{clock(createdAt)}</td>
             <td>
-              <Foreign text={sessionName(sessions, sessionId)} />
+              <Foreign text={session} />
             </td>
             <td class="wide">
               <button
@@ -98,7 +103,7 @@ function Details({ id, stamp }: { id: string; stamp: number }): VNode | null {
               <pre>{text}</pre>
             </Fragment>
           ))}
-        <h3>Timeline around it</h3>
+        <h3>Timeline up to its end</h3>
         <Entries entries={run.timeline} />
       </td>
     </tr>

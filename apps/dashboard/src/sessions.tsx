@@ -81,6 +81,7 @@ function Session({ session, now, watched, onWatch }: Omit<SessionsProps, 'sessio
               <Foreign text={url} kind="quiet wrap" />
             </span>
             {trouble && <State name={trouble} />}
+            {session.request?.targetId === targetId && <State name="needs_you" />}
             {current && session.tabs.length > 1 && <span class="tag">current</span>}
             <span class="action">{active ? 'Watching' : 'Watch'}</span>
           </button>

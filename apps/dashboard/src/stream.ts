@@ -1,5 +1,5 @@
 import type { Dialog, FromViewer, ToViewer } from '@tabhold/protocol/dashboard/live';
-import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useVisible, type Watched } from './feed.ts';
 
 const RETRY_MS = 1000;
@@ -19,44 +19,66 @@ interface Viewer {
   stays: boolean;
 }
 
-/** Streams a tab to `draw` for as long as the caller is mounted, and the page is visible or `stays`. */
+/**
+ * Streams a tab to `draw` for as long as the caller is mounted, and the page is visible or `stays`. One socket serves all
+ * of a session's tabs, since a take-over lasts only as long as its socket.
+ */
 export function useStream(key: string, { sessionId, targetId }: Watched, { draw, warn, stays }: Viewer): Stream {
   const [state, setState] = useState<StreamState>({ name: 'connecting' });
   const [dialog, setDialog] = useState<Dialog | null>(null);
   const socket = useRef<WebSocket>();
+  const chosen = useRef(targetId);
   const visible = useVisible() || stays;
   const send = useCallback((message: FromViewer): void => {
     if (socket.current?.readyState === WebSocket.OPEN) socket.current.send(JSON.stringify(message));
   }, []);
+
+  useLayoutEffect(() => {
+    if (chosen.current === targetId) return;
+    chosen.current = targetId;
+    send({ type: 'watch', targetId });
+    setState((state) => (socket.current?.readyState === WebSocket.CLOSED ? state : { name: 'connecting' }));
+    setDialog(null);
+  }, [targetId, send]);
 
   useEffect(() => {
     if (!visible) return;
     let retry: ReturnType<typeof setTimeout> | undefined;
     const unmounted = new AbortController();
     const { signal } = unmounted;
+    const stop = (reason: string, final: boolean): void => {
+      setDialog(null);
+      setState({ name: 'ended', reason, final });
+    };
     const connect = (): void => {
-      const url = new URL(`live?${new URLSearchParams({ session: sessionId, tab: targetId })}`, location.href);
+      const url = new URL(`live?${new URLSearchParams({ session: sessionId, tab: chosen.current })}`, location.href);
       // A page cannot set a header on a websocket, and a key in the URL would reach the log of any proxy.
       const opened = new WebSocket(url.href.replace(/^http/, 'ws'), ['tabhold', key]);
       socket.current = opened;
       let ending = { reason: 'The daemon does not answer.', final: false };
+      let streamed = '';
       const receive = async ({ data }: MessageEvent<string | Blob>): Promise<void> => {
         if (typeof data === 'string') {
           const message: ToViewer = JSON.parse(data);
-          if (message.type === 'dialog') setDialog(message.dialog);
+          if (message.type === 'watching') streamed = message.targetId;
+          else if (message.type === 'ended') ending = message;
           else if (message.type === 'dropped') warn('The link did not answer, so your input was dropped.');
-          else ending = message;
+          else if (streamed !== chosen.current) return;
+          else if (message.type === 'dialog') setDialog(message.dialog);
+          else stop(message.reason, true);
           return;
         }
         send({ type: 'shown' });
+        if (streamed !== chosen.current) return;
         setState((state) => (state.name === 'live' ? state : { name: 'live' }));
         draw(await createImageBitmap(data));
       };
       const closed = (): void => {
-        setDialog(null);
-        setState({ name: 'ended', reason: ending.reason, final: ending.final });
+        stop(ending.reason, ending.final);
         if (!ending.final) retry = setTimeout(connect, RETRY_MS);
       };
+      // Another tab may have been chosen while it connected.
+      opened.addEventListener('open', () => send({ type: 'watch', targetId: chosen.current }), { signal });
       opened.addEventListener('message', receive, { signal });
       opened.addEventListener('close', closed, { signal });
     };
@@ -68,7 +90,7 @@ export function useStream(key: string, { sessionId, targetId }: Watched, { draw,
       setState({ name: 'connecting' });
       setDialog(null);
     };
-  }, [key, sessionId, targetId, visible, draw, warn, send]);
+  }, [key, sessionId, visible, draw, warn, send]);
 
   return { state, dialog, send };
 }

@@ -81,6 +81,9 @@ export function addDashboardRoutes(add: AddOperation, api: ApiServer, parts: Das
   api.app.get('/ui/timeline', taking(z.object({ session: z.string() })), async ({ query }) =>
     timelines.entries(query.session, { limit: TIMELINE_ENTRIES }),
   );
+  api.app.get('/ui/asking', keyed, async () =>
+    sessions.all().flatMap(({ person, label }) => (person.request ? label : [])),
+  );
   api.app.post('/ui/done', taking(z.object({ session: z.string(), request: z.string() })), async ({ query }) => {
     sessions.find(query.session).person.finishRequest(query.request);
     return {};
@@ -92,8 +95,8 @@ export function addDashboardRoutes(add: AddOperation, api: ApiServer, parts: Das
     const query = new URLSearchParams(request.url?.split('?')[1]);
     viewers.handleUpgrade(request, socket, head, (viewer) => {
       endWhenSilent(viewer, socket as Socket, settings);
-      const view = new LiveView(sessions, viewer, query.get('tab') ?? '');
-      if (viewers.clients.size <= MAX_LIVE_VIEWS) void view.watch(query.get('session') ?? '');
+      const view = new LiveView(sessions, viewer);
+      if (viewers.clients.size <= MAX_LIVE_VIEWS) view.open(query.get('session') ?? '', query.get('tab') ?? '');
       else view.end(`${MAX_LIVE_VIEWS} live views are open already. Stop one of them.`, false);
     });
   });

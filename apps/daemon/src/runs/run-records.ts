@@ -19,6 +19,10 @@ interface Row {
 
 const SUMMARY = 'id, session_id, key, status, created_at, duration_ms, error';
 
+/** The name of a row's session, which may have ended. */
+const SESSION_NAME = `coalesce((SELECT name FROM sessions WHERE sessions.id = session_id),
+  (SELECT name FROM ended_sessions WHERE ended_sessions.id = session_id))`;
+
 type Work = Pick<Script, 'code' | 'args'>;
 
 /** The same for the same work, in whatever order its arguments were given. */
@@ -105,9 +109,14 @@ export class RunRecords {
   list(sessionId: string | undefined, limit: number, { text = '', offset = 0 } = {}): RunSummary[] {
     const rows = this.#sql(`
       SELECT ${SUMMARY} FROM runs
-      WHERE session_id = coalesce(?, session_id) AND instr(lower(concat_ws(' ', id, key, status, error)), lower(?))
+      WHERE session_id = coalesce(?, session_id)
+        AND instr(lower(concat_ws(' ', id, key, status, error, session_id, ${SESSION_NAME})), lower(?))
       ORDER BY seq DESC LIMIT ? OFFSET ?`).all(sessionId ?? null, text, limit, offset);
     return (rows as Row[]).map((row) => this.#summaryOf(row, headlineOf));
+  }
+
+  sessionNameOf(id: string): string | null {
+    return this.#sql(`SELECT ${SESSION_NAME} FROM runs WHERE id = ?`).pluck().get(id) as string | null;
   }
 
   idOfRequest(requestId: string): string | undefined {

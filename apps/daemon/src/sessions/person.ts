@@ -21,7 +21,7 @@ export class Person extends EventEmitter<{ change: [] }> {
 
   /** What a script has asked them to do. */
   get request(): Handoff | null {
-    return this.#request && { id: this.#request.id, text: this.#request.text };
+    return this.#request && { id: this.#request.id, text: this.#request.text, targetId: this.#request.targetId };
   }
 
   /** Returns the function that gives the session back. Several views may have it at once. */
@@ -31,8 +31,8 @@ export class Person extends EventEmitter<{ change: [] }> {
   }
 
   /** Calls `done` when they say so. Returns the function that takes the request back. */
-  ask(text: string, done: () => void): () => void {
-    const request = { id: randomUUID(), text, done };
+  ask(text: string, done: () => void, targetId = ''): () => void {
+    const request = { id: randomUUID(), text, targetId, done };
     this.#show(request);
     return () => this.#request === request && this.#show(null);
   }

@@ -36,6 +36,8 @@ export const FromViewer = z.union([
   /** The last picture has arrived, so the viewer's own connection has room for another. */
   z.object({ type: z.literal('shown') }),
   z.object({ type: z.literal('takeOver'), on: z.boolean() }),
+  /** Turns to another tab of the session. */
+  z.object({ type: z.literal('watch'), targetId: z.string().max(100) }),
 ]);
 export type FromViewer = z.infer<typeof FromViewer>;
 
@@ -46,6 +48,9 @@ export interface Dialog {
 }
 
 export type ToViewer =
+  /** What follows is of this tab. */
+  | { type: 'watching'; targetId: string }
+  | { type: 'tabGone'; reason: string }
   | { type: 'dialog'; dialog: Dialog | null }
   /** Input waited too long for the link, and was not played. */
   | { type: 'dropped' }

@@ -38,9 +38,13 @@ export interface SessionRow extends Omit<Status['sessions'][number], 'tabs'> {
 export interface Handoff {
   id: string;
   text: string;
+  /** The tab that the script is using. */
+  targetId: string;
 }
 
 export interface RunRow extends RunSummary {
+  /** Its session's name, or else its id. The session may have ended. */
+  session: string;
   /** The start of what it did or gave, to tell it from others by. */
   gist: string;
 }
@@ -53,7 +57,7 @@ export interface RunPage {
 export interface RunDetails extends Omit<Run, 'value' | 'hasValue' | 'files'> {
   /** As text, if there is one. Like `output`, it is cut to what a page can show. */
   value: string | null;
-  /** From a little before the run to a little after. */
+  /** From a little before the run to its end. */
   timeline: TimelineEntry[];
 }
 
