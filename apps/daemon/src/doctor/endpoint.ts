@@ -96,7 +96,7 @@ async function* measure(wire: SocketWire, route: Route, context: Context, signal
     : { keeper: skipped('keeper', 'A local browser needs none.') };
   yield keeper;
   if (keeper.status === 'fail') return sweep(route, context);
-  yield judgeClick(roundTrip, throughput);
+  yield judgeClick(roundTrip, throughput, keeper.status === 'ok');
   yield hindrance === undefined ? skipped('engine', 'It runs in a keeper.') : judgeEngine(roundTrip, hindrance);
 }
 
