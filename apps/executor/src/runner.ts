@@ -86,6 +86,8 @@ export class Runner {
     this.#execution = new Execution(spec, parts);
     const outcome = await this.#execution.finish();
     this.#execution = null;
+    // Nobody could remove the caller's folder while we are in it. Elsewhere we stay, for the script's listeners.
+    if (!this.launch.posix) process.chdir(folder);
     if (outcome.error) outcome.error.message = shorten(outcome.error.message);
     if (!outcome.tryAgain) {
       outcome.warnings = [...this.#warnings];

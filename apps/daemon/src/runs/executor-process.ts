@@ -195,7 +195,15 @@ function launch(
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const file = join(folder, 'executor.cjs');
   writeFileSync(file, bundle);
-  const options: Launch = { build, socketPath: newSocketPath(folder), folder, graceMs, modulePaths: module.paths };
+  const { posix } = thisSystem();
+  const options: Launch = {
+    build,
+    socketPath: newSocketPath(folder),
+    folder,
+    graceMs,
+    modulePaths: module.paths,
+    posix,
+  };
   const heap = /--max[-_]old[-_]space/.test(process.env.NODE_OPTIONS ?? '')
     ? []
     : [`--max-old-space-size=${HEAP_MEBIBYTES}`];

@@ -218,12 +218,7 @@ export class Watchdog {
       rmSync(this.launch.socketPath, { force: true });
     } finally {
       // The executor leads its own process group, so this also takes what its scripts started.
-      try {
-        process.kill(-process.pid, 'SIGKILL');
-      } catch {
-        // Windows has no such groups. There Node's children end with it.
-        process.kill(process.pid, 'SIGKILL');
-      }
+      process.kill(this.launch.posix ? -process.pid : process.pid, 'SIGKILL');
     }
   }
 }

@@ -38,6 +38,8 @@ export interface Launch {
   graceMs: number;
   /** Where the daemon finds its packages. The executor runs from a copy, which has none beside it. */
   modulePaths: string[];
+  /** As `System.posix`. */
+  posix: boolean;
 }
 
 export interface Script {

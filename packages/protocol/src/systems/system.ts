@@ -11,7 +11,7 @@ export interface Machine {
 }
 
 export interface System extends Machine {
-  /** Has `/bin/sh`, single quotes, process groups, file modes and sockets that are files. */
+  /** Has `/bin/sh`, single quotes, process groups, file modes and socket files, and locks no working folder. */
   posix: boolean;
   /** Where programs keep what they store for this user. */
   stateRoot: string;
