@@ -13,6 +13,7 @@ import { EXIT_CODES } from '@tabhold/protocol/errors';
 import { type Command, Option } from 'commander';
 import { repeated, scriptArgument, timeout, wholeNumber } from '../option-values.ts';
 import { readScript } from '../script-source.ts';
+import { explainLostQuotes } from '../shell-quotes.ts';
 import { hint, print, printData, printError, warn } from '../terminal/output.ts';
 import { safeJson } from '../terminal/text.ts';
 import { action, command, type Invocation, sessionOption } from './define.ts';
@@ -78,7 +79,9 @@ async function exec(call: Invocation<ExecOptions>): Promise<void> {
     const run = await detachRun(api, session, start);
     return call.show(run, () => print(run.id));
   }
-  await report(call, await follow(call, session, start));
+  const run = await follow(call, session, start);
+  explainLostQuotes(options.eval, run.error);
+  await report(call, run);
 }
 
 /** Runs a script with its output shown, and cancels it at Ctrl-C. */
