@@ -27,6 +27,8 @@ const server = createServer(({ url, headers }, response) => {
   if (url === '/file') return response.writeHead(200, { 'content-disposition': 'attachment' }).end(bytes);
   if (url === '/login') response.setHeader('set-cookie', 'user=ada');
   response.setHeader('content-type', 'text/html');
+  if (url === '/form')
+    return response.end('<input id=word><button onclick="this.innerText = word.value">Say it</button>');
   response.end(`<title>${headers.cookie ?? 'Shop'}</title><input type=file><a href=/file>Export</a>`);
 });
 let site;
@@ -73,6 +75,7 @@ before(async () => {
   assert.equal(process.platform, 'win32');
   await once(server.listen(0, '127.0.0.1'), 'listening');
   site = `http://127.0.0.1:${server.address().port}`;
+  // npm's own shim relies on a quirk of cmd's `goto` that Wine lacks.
   fs.writeFileSync('tabhold.cmd', `@node "${program}" %*\r\n`);
   process.env.PATH += `;${resolve('.')}`;
   process.env.TABHOLD_PORT = '0';
@@ -98,6 +101,17 @@ test('a script in the quotes of sh is refused with that cause', async () => {
   }
   // As Windows PowerShell passes it on.
   assert.match(await refusal(`exec -e "await page.goto(${site})"`), /PowerShell drops double quotes/);
+});
+
+test('the advice on JSON works in cmd', async () => {
+  const [, json] = /In cmd, write them like (\S+)\./.exec(await refusal(`cdp Page.navigate '{"url":"${site}"}'`));
+  assert.match(await tabhold(`cdp Page.navigate ${json.replace('https://example.com', site)}`), /frameId/);
+});
+
+test('open, fill and click act on a page', async () => {
+  assert.match(await tabhold(`open ${site}/form`), /textbox/);
+  await tabhold('fill "#word" "café au lait"');
+  assert.match(await tabhold(`click "role=button[name='Say it']"`), /button "café au lait"/);
 });
 
 test('status and doctor report a keeper link, the state folder and Edge', async () => {
