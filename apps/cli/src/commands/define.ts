@@ -70,8 +70,3 @@ export function action<Options>(run: (call: Invocation<Options>) => Promise<void
     return run(new Invocation(this.optsWithGlobals() as Options & SharedOptions, this.args));
   };
 }
-
-export function engineOption(): Option {
-  const help = 'where Playwright runs for scripts; auto by default';
-  return new Option('--engine <place>', help).choices(['auto', 'browser', 'local']);
-}
