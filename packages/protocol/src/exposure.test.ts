@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loopbackPort } from './exposure.ts';
+import { ANY_PORT, allBut, isExposed, loopbackPort } from './exposure.ts';
 
 test.each([
   ['http://localhost:5173/a', 5173],
@@ -15,4 +15,17 @@ test.each([
   ['nonsense', undefined],
 ])('the loopback port of %s is %s', (url, port) => {
   expect(loopbackPort(url)).toBe(port);
+});
+
+test.each([
+  [[3000], [3000]],
+  [[ANY_PORT], [3000, 9222]],
+  [[ANY_PORT, allBut(9222)], [3000]],
+  [
+    [9222, ANY_PORT, allBut(9222)],
+    [3000, 9222],
+  ],
+])('the list %j exposes %j, and no other host', (list, exposed) => {
+  expect([3000, 9222].filter((port) => isExposed(list, `http://localhost:${port}/`))).toEqual(exposed);
+  expect(isExposed(list, 'http://example.com:3000/')).toBe(false);
 });

@@ -56,9 +56,13 @@ export function loopbackPort(url: string): number | undefined {
 /** In a list of exposed ports, it stands for all of them, as Playwright's `exposeNetwork: '<loopback>'` asks. */
 export const ANY_PORT = 0;
 
+/** In a list of exposed ports, it leaves this one out of `ANY_PORT`. */
+export const allBut = (port: number): number => -port;
+
 export function isExposed(ports: readonly number[], url: string): boolean {
   const port = loopbackPort(url);
-  return port !== undefined && (ports.includes(port) || ports.includes(ANY_PORT));
+  if (port === undefined) return false;
+  return ports.includes(port) || (ports.includes(ANY_PORT) && !ports.includes(allBut(port)));
 }
 
 /** What Chromium's `Page.navigate` reports when nothing listens. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { LATER, type Rule, type Rules, reply } from '@tabhold/broker/rule';
 import type { CdpSession, Command } from '@tabhold/broker/state';
-import { EXPLAIN_REFUSAL, isExposed, loopbackPort, REFUSED } from '@tabhold/protocol/exposure';
+import { ANY_PORT, EXPLAIN_REFUSAL, isExposed, loopbackPort, REFUSED } from '@tabhold/protocol/exposure';
 import type { Protocol } from 'devtools-protocol';
 import type { BrokerHost } from '../browsers/broker-host.ts';
 
@@ -28,7 +28,7 @@ export function explainRefusals(broker: BrokerHost, exposedPortsOf: (sessionId: 
     }
     isElsewhere ??= await hasAnotherNetwork(broker, cdp, frameId).catch(() => undefined);
     if (isElsewhere === false) return REFUSED;
-    const flags = [...exposed, port].map((one) => `--expose ${one}`).join(' ');
+    const flags = [...exposed.filter((one) => one > ANY_PORT), port].map((one) => `--expose ${one}`).join(' ');
     return `${REFUSED} (this browser ${isElsewhere ? 'has' : 'may have'} a localhost of its own; to reach the daemon's, run \`tabhold session set ${session.id} ${flags}\`)`;
   };
   const answerLater = (command: Command, navigation: Navigation, result: object): typeof LATER => {

@@ -11,6 +11,7 @@ import { BrowserGuards } from './browser-guards.ts';
 import type { Enforcer } from './enforcer.ts';
 import { Guard } from './guard.ts';
 import { applyChange, caveats, cover, type Entry, hold, inForce } from './in-force.ts';
+import { lentPorts } from './lent-ports.ts';
 import { changed, guardedBy, isEmpty, NO_SETTINGS, type PageSettings, viewOf } from './values.ts';
 
 /** Stores what `session set` says, and keeps an `Enforcer` running for each session that has settings. */
@@ -108,8 +109,7 @@ export class SessionSettings {
     const entry = this.#entriesById.get(sessionId);
     if (!entry) return NO_SETTINGS;
     const { values, session } = entry;
-    // A browser that we have launched has this machine's localhost as it is.
-    const lent = session.browser.record.source.kind === 'launched' ? [] : session.loans.ports;
+    const lent = lentPorts(session, this.#sessions);
     return lent.length > 0 ? { ...values, expose: [...new Set([...values.expose, ...lent])] } : values;
   };
 
