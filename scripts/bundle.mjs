@@ -71,6 +71,7 @@ const assets = [
   ['extension', 'apps/extension/public'],
   ['engine/playwright-core/package.json', join(playwright, 'package.json')],
   ['engine/playwright-core/browsers.json', join(playwright, 'browsers.json')],
+  ['engine/playwright-core/lib/webp_codec.wasm', join(playwright, 'lib/webp_codec.wasm')],
 ];
 
 const dist = resolve(process.argv[2] ?? join(root, 'dist'));
@@ -110,7 +111,6 @@ async function writeEngineCore() {
   const source = modules.map((text) => (unused.test(text) ? standInsFor(text) : text)).join('');
   // Only the white space goes: Playwright sends the text of its own functions to pages, and goes by its classes' names.
   const { code } = await transform(source, { minifyWhitespace: true, treeShaking: true, legalComments: 'eof' });
-  await mkdir(join(draft, 'engine/playwright-core/lib'));
   await writeFile(join(draft, 'engine/playwright-core/lib/coreBundle.js'), code);
 }
 

@@ -9,15 +9,24 @@ function expectScreenshot(page: Page, options: object): Promise<any> {
 }
 
 export const assertionScenarios: PlaywrightScenario[] = [
-  {
-    name: 'a screenshot that does not match comes back with its diff',
-    async run({ page }) {
-      await page.setViewportSize({ width: 40, height: 30 });
-      const expected = await page.screenshot();
-      await page.setContent('<body bgcolor="blue">');
-      const { errorMessage, actual, diff } = await expectScreenshot(page, { expected });
-      return [errorMessage, await page.evaluate(describePicture(actual)), await page.evaluate(describePicture(diff))];
-    },
-    expected: ['1200 pixels (ratio 1.00 of all image pixels) are different.', '40x30 0,0,255', '40x30 255,0,0'],
-  },
+  ...(['png', 'webp'] as const).map(
+    (type): PlaywrightScenario => ({
+      name: `a ${type} screenshot that does not match comes back with its diff`,
+      async run({ page }) {
+        await page.setViewportSize({ width: 40, height: 30 });
+        const expected = await page.screenshot({ type });
+        await page.setContent('<body bgcolor="blue">');
+        const { errorMessage, diff, actual } = await expectScreenshot(page, { expected, type });
+        const again = await expectScreenshot(page, { expected: actual, type });
+        const pictures = await Promise.all([actual, diff].map((each) => page.evaluate(describePicture(each))));
+        return [errorMessage, ...pictures, again.errorMessage];
+      },
+      expected: [
+        '1200 pixels (ratio 1.00 of all image pixels) are different.',
+        '40x30 0,0,255',
+        '40x30 255,0,0',
+        undefined,
+      ],
+    }),
+  ),
 ];

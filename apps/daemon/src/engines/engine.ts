@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { CloseCode } from '@tabhold/protocol/close-codes';
 import type { EngineHost, EngineLaunch, Receiver, RunningEngine } from '@tabhold/protocol/engine/host';
 import { type EngineStart, Kind } from '@tabhold/protocol/engine/messages';
@@ -24,11 +25,13 @@ export class Engine implements ClientHandle {
   readonly #receiver: Receiver;
   readonly #tasks: Tasks;
   readonly #calls = new ClientCalls();
+  #unsentCodec: string | undefined;
   #running: RunningEngine | undefined;
   #brokerClient: ClientHandle | undefined;
   #leave: (clean: boolean) => void = () => {};
 
-  private constructor({ receiver, tasks }: EngineInit) {
+  private constructor({ code, receiver, tasks }: EngineInit) {
+    this.#unsentCodec = code.webpCodec;
     this.#receiver = receiver;
     this.#tasks = tasks;
     tasks.listeners = {
@@ -73,6 +76,7 @@ export class Engine implements ClientHandle {
     if (!call) return this.#receiver.close({ code: CloseCode.badText, reason: 'a message was not a JSON object' });
     const excess = this.#calls.admit(call, data.length, pathsNamedBy(call, data));
     if (excess) return this.#receiver.send(errorReply(call, `tabhold did not send the call: ${excess}.`));
+    if (call.method === 'expectScreenshot' && data.includes('"webp"')) this.#sendCodec();
     const pass = (): void => this.#running?.post(Kind.playwright + data.toString());
     const answering = this.#tasks.intercept(call, data);
     if (!answering) return pass();
@@ -98,6 +102,13 @@ export class Engine implements ClientHandle {
   leave(clean: boolean): Promise<void> {
     this.#leave(clean);
     return this.left;
+  }
+
+  /** Read at once, so that no later call overtakes the one that needs it. */
+  #sendCodec(): void {
+    const path = this.#unsentCodec;
+    this.#unsentCodec = undefined;
+    if (path && existsSync(path)) this.#running?.post(Kind.webpCodec + readFileSync(path, 'base64'));
   }
 
   #hear(text: string): void {

@@ -8,6 +8,7 @@ import { pMapIterable } from 'p-map';
 import { Readable, Writable } from 'readable-stream';
 import { ask, askAhead, tell, uploadsByPath } from '../tasks.ts';
 import { partly } from './absent.ts';
+import { readFileSync } from './webp.ts';
 
 /** Playwright's own limit for files that it holds in memory. */
 const MAX_READ_BYTES = 50 * 2 ** 20;
@@ -88,6 +89,7 @@ export const fs = partly('fs', {
   createWriteStream,
   existsSync: () => false,
   promises: partly('fs.promises', promises),
+  readFileSync,
 });
 
 /** `yazl`'s, as Playwright uses it. The files are on the daemon's disk, so they are zipped there. */

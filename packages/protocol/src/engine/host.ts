@@ -6,6 +6,8 @@ export interface EngineCode {
   text: string;
   /** SHA-256 of the text, in hex. */
   hash: string;
+  /** Where this Playwright keeps its WebP codec. An older one has none. */
+  webpCodec?: string;
 }
 
 /** A client's end: a bridge, an engine, or a part of the daemon. */

@@ -11,6 +11,8 @@ export const Kind = {
   playwright: 'p',
   /** From the engine a task, and to it the reply; see tasks.ts. */
   task: 't',
+  /** To the engine, ahead of its first comparison of WebP pictures: Playwright's codec, in base64. */
+  webpCodec: 'w',
   /** To the engine, which sends it straight back. */
   heartbeat: 'h',
   /** From the engine, with nothing after it: its client has closed the browser. */
