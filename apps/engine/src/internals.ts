@@ -69,6 +69,12 @@ export function addresseeOf(connection: DispatcherConnection, guid = ''): { type
   return { type: dispatcher?._type, page: object?.attribution?.page };
 }
 
+/** The browser's system, in Node's word for it. */
+export function platformOf({ browser }: Pick<Server, 'browser'>): NodeJS.Platform {
+  const system = (browser as unknown as { _platform(): 'mac' | 'win' | 'linux' })._platform();
+  return ({ mac: 'darwin', win: 'win32', linux: 'linux' } as const)[system];
+}
+
 /** If a message announces a page, its target id. That of its main frame differs once a prerender was shown. */
 export function announcedTarget(connection: DispatcherConnection, { method, params }: Message): string | undefined {
   if (method !== '__create__' || params.type !== 'Page') return undefined;

@@ -1,6 +1,7 @@
 import type { CdpTransport, Server } from '@tabhold/playwright/internals';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
 import { lendCertificates } from './certificates.ts';
+import { platformOf } from './internals.ts';
 import { FFMPEG } from './node/ffmpeg.ts';
 import { core } from './playwright.ts';
 import { explainRefusals } from './refusals.ts';
@@ -22,6 +23,8 @@ export async function connectServer(start: EngineStart, cdp: CdpTransport, optio
     transport: carryUploads(explainRefusals(cdp)),
     artifactsDir: start.folder,
   });
+  // Playwright takes its own system for the browser's, as when it says which key `ControlOrMeta` is.
+  Object.assign(process, { platform: platformOf({ browser }) });
   lendCertificates(browser);
   return { playwright, browser };
 }
