@@ -15,5 +15,5 @@ export async function connectToEngine(
   const browser = await chromium.connect(url, { timeout: 20_000, headers });
   defer(() => browser.close());
   const [context] = browser.contexts();
-  return { browser, context, page: context.pages()[0] };
+  return { browser, context, page: context?.pages()[0] };
 }

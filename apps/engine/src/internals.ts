@@ -46,18 +46,28 @@ export function acceptPaths(server: Server): Server {
   return server;
 }
 
+/** The contexts that a client sees: those that it has made, those that any client of its engine has, or also the session's. */
+export type Sight = 'own' | 'made' | 'all';
+
 /** Serves one client half. Several can share a server. Returns the function that ends this one's calls and objects. */
 export function serveClient(
   core: Core,
   connection: DispatcherConnection,
   server: Promise<Server>,
-  { seesAll } = { seesAll: true },
+  sees: Sight = 'all',
 ): () => Promise<void> {
   const root = new core.server.RootDispatcher(connection, async (scope, { sdkLanguage }) => {
     const { playwright, browser } = await server;
     browser.options.sdkLanguage = sdkLanguage;
-    const options = { preLaunchedBrowser: browser, sharedBrowser: seesAll, denyLaunch: true };
-    return new core.server.PlaywrightDispatcher(scope, playwright, options);
+    const options = { preLaunchedBrowser: browser, sharedBrowser: sees !== 'own', denyLaunch: true };
+    const { _defaultContext } = browser;
+    // The dispatcher announces that context at once, or never.
+    if (sees === 'made') Object.assign(browser, { _defaultContext: null });
+    try {
+      return new core.server.PlaywrightDispatcher(scope, playwright, options);
+    } finally {
+      browser._defaultContext = _defaultContext;
+    }
   });
   return () => root.stopPendingOperations(new Error('The client has ended.')).then(() => root._dispose());
 }
@@ -67,6 +77,17 @@ export function addresseeOf(connection: DispatcherConnection, guid = ''): { type
   const dispatcher = connection._dispatcherByGuid.get(guid);
   const object = dispatcher?._object as { attribution?: { page?: ServerPage } } | undefined;
   return { type: dispatcher?._type, page: object?.attribution?.page };
+}
+
+interface ServerDebugger {
+  /** Whether it heeds `page.pause()`. */
+  _enabled: boolean;
+  setPauseAt(): void;
+}
+
+/** If a message is addressed to a browser context, its debugger. */
+export function debuggerOf(connection: DispatcherConnection, guid = ''): ServerDebugger | undefined {
+  return (connection._dispatcherByGuid.get(guid)?._object as { debugger?(): ServerDebugger })?.debugger?.();
 }
 
 /** The browser's system, in Node's word for it. */

@@ -119,7 +119,9 @@ export class GuardedEngine implements ClientHandle {
   }
 
   #checkEvent(event: Message): boolean {
-    if (event.method === '__create__') this.#contexts.created(event.params);
+    // Each guest is told of a context anew, which must not undo what is known of its options.
+    const isNew = event.method === '__create__' && !this.#contexts.find(event.params.initializer?.requestContext?.guid);
+    if (isNew) this.#contexts.created(event.params);
     if (event.method === '__dispose__') this.#endContext(event.guid);
     return this.#disk.checkEvent(event);
   }
