@@ -100,7 +100,7 @@ async function playwrightUrl(call: Invocation, value: string | undefined): Promi
 
 /** In `session url --playwright shop`, the word is a session's, unless only a folder has that name. */
 async function namesSession(call: Invocation, word: string | undefined): Promise<boolean> {
-  if (word === undefined || /^[.~]|[\\/]/.test(word) || (call.args[0] ?? call.options.session) !== undefined)
+  if (word === undefined || /^([.~]|$)|[\\/]/.test(word) || (call.args[0] ?? call.options.session) !== undefined)
     return false;
   if (!existsSync(word)) return true;
   return call.api.get(sessionPath(word)).then(
