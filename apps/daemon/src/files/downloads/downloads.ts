@@ -15,6 +15,7 @@ type Request = Protocol.Browser.SetDownloadBehaviorRequest;
 /** How long a hung tab may keep a download waiting to learn whose it is. */
 const SEARCH_MS = 10_000;
 const MAX_UNDER_WAY = 10_000;
+const MAX_REMEMBERED = 10_000;
 
 /**
  * Chromium has one download behaviour for each context, which the last client to set would win. So the broker sets
@@ -27,6 +28,8 @@ export class Downloads {
   /** Oldest first. The default context's key is undefined. */
   readonly #requestsByContextId = new Map<string | undefined, Map<CdpSession, Request>>();
   readonly #downloadsByGuid = new Map<string, Download>();
+  /** Oldest first. Chromium takes the cancelling of a download that has ended, and does nothing. */
+  readonly #endedGuids: string[] = [];
 
   constructor(broker: BrokerHost) {
     this.#broker = broker;
@@ -50,6 +53,7 @@ export class Downloads {
     'Browser.cancelDownload': (params, command) => {
       if (this.#downloadsByGuid.get(params.guid)?.isFor(command.client))
         return this.#broker.core.scope.inOwnContext(params, command);
+      if (this.#endedGuids.includes(params.guid)) return reply();
       throw CdpError.saying('No download item found for the given GUID');
     },
   };
@@ -111,6 +115,7 @@ export class Downloads {
     if (event.state === 'inProgress') return;
     void told?.then(() => {
       this.#downloadsByGuid.delete(event.guid);
+      if (this.#endedGuids.push(event.guid) > MAX_REMEMBERED) this.#endedGuids.shift();
       const path = String(event.filePath);
       if (!download?.claimed && this.#staging.holds({ guid: event.guid, path })) this.#reportUnclaimed(path);
       this.#tidy();
