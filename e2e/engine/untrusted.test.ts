@@ -46,8 +46,7 @@ async function seize<Started>(start: () => Promise<Started>) {
   };
   const request = async (url: string) => {
     const params = { key: lastId, url, method: 'GET', headers: {}, body: '', certificates: [] };
-    const { error, result } = await ask('t', { method: 'request', params });
-    return error?.message ?? result.statusCode;
+    return (await ask('t', { method: 'request', params })).error?.message;
   };
   return { ...started, inEngine, ask, request, heard: () => inEngine(`heard.join('\\n')`) };
 }

@@ -3,7 +3,13 @@
 import type { DispatcherConnection, Message, Server } from '@tabhold/playwright/internals';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
 import { Kind } from '@tabhold/protocol/engine/messages';
-import { DESCRIBE_CONTEXT, END_CONTEXT, ONWARD_ID, type RequestContext } from '@tabhold/protocol/engine/requests';
+import {
+  DESCRIBE_CONTEXT,
+  END_CONTEXT,
+  type EndedContext,
+  ONWARD_ID,
+  type RequestContext,
+} from '@tabhold/protocol/engine/requests';
 import { limitKeptResponses } from './kept-responses.ts';
 import { core } from './playwright.ts';
 import { post, receive } from './port.ts';
@@ -43,6 +49,8 @@ class RequestServer {
   /** For the stand-ins and their tracing. What they make, such as a trace's file, has one guid for both. */
   readonly #ownByClientsGuid = new Map<string | undefined, string>();
   readonly #clientsByOwnGuid = new Map<string | undefined, string>();
+  /** Each ends a stand-in that its client has disposed of, and whose requests may still be under way. */
+  readonly #endingsByClientsGuid = new Map<string, () => void>();
   #playwrightGuid = '';
   #lastId = 0;
 
@@ -82,13 +90,19 @@ class RequestServer {
     (this.#standInFor(guid) as StandIn)._options = options;
   }
 
-  #end({ guid, tracingGuid, reason }: RequestContext & { reason?: string }): void {
+  #end({ guid, tracingGuid, isBrowserContextOpen, reason }: EndedContext): void {
     const own = this.#ownByClientsGuid.get(guid);
+    if (own) {
+      this.#standInFor(guid)?.fetchResponses.clear();
+      this.#endingsByClientsGuid.set(guid, () => void this.#ask(own, 'dispose', { reason }).catch(() => {}));
+    }
     for (const each of [guid, tracingGuid]) {
       this.#clientsByOwnGuid.delete(this.#ownByClientsGuid.get(each));
       this.#ownByClientsGuid.delete(each);
     }
-    if (own) this.#ask(own, 'dispose', { reason }).catch(() => {});
+    if (isBrowserContextOpen) return;
+    this.#endingsByClientsGuid.get(guid)?.();
+    this.#endingsByClientsGuid.delete(guid);
   }
 
   /** The client has chosen to give this response to the page, so now its body crosses. */

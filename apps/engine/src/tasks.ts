@@ -1,6 +1,13 @@
 import { PendingCalls } from '@tabhold/protocol/cdp/pending-calls';
 import { Kind } from '@tabhold/protocol/engine/messages';
-import type { TaskFailure, TaskName, TaskParams, TaskResult, UploadedFile } from '@tabhold/protocol/engine/tasks';
+import type {
+  RequestEvent,
+  TaskFailure,
+  TaskName,
+  TaskParams,
+  TaskResult,
+  UploadedFile,
+} from '@tabhold/protocol/engine/tasks';
 import { post, receive } from './port.ts';
 
 /** How far writing may run ahead of the daemon's replies. */
@@ -11,11 +18,13 @@ let unansweredBytes = 0;
 
 /** What the client has uploaded to the engine's folder. */
 export const uploadsByPath = new Map<string, UploadedFile>();
+export const requestListenersByKey = new Map<number, (event: RequestEvent) => void>();
 
 receive(Kind.task, (text) => {
   const message = JSON.parse(text);
-  if (message.id === undefined) uploadsByPath.set(message.path, message);
-  else calls.settle(message.id, message);
+  if (message.id !== undefined) calls.settle(message.id, message);
+  else if (message.event) requestListenersByKey.get(message.key)?.(message.event);
+  else uploadsByPath.set(message.path, message);
 });
 
 export function ask<Name extends TaskName>(method: Name, params: TaskParams<Name>): Promise<TaskResult<Name>> {
@@ -46,6 +55,6 @@ export function tell<Name extends TaskName>(method: Name, params: TaskParams<Nam
   ask(method, params).catch(() => {});
 }
 
-function errorFrom({ message, code }: TaskFailure): Error {
+export function errorFrom({ message, code }: TaskFailure): Error {
   return Object.assign(new Error(message), { code });
 }

@@ -1,10 +1,10 @@
 // The parts of `http` and `https` behind `context.request` and `route.fetch`. The daemon makes each request.
 
 import { BODY_PIECE_BYTES } from '@tabhold/protocol/engine/limits';
-import type { HttpReply, TaskParams } from '@tabhold/protocol/engine/tasks';
+import type { BodyPiece, RequestEvent, ResponseHead, SocketFacts, TaskParams } from '@tabhold/protocol/engine/tasks';
 import EventEmitter from 'events/';
 import { Readable } from 'readable-stream';
-import { ask, tell } from '../tasks.ts';
+import { ask, errorFrom, requestListenersByKey, tell } from '../tasks.ts';
 import { partly } from './absent.ts';
 
 /** A request engine has them as the client sent them, in base64. */
@@ -20,7 +20,11 @@ interface RequestOptions {
   pfx?: { buf: Bytes; passphrase?: string }[];
 }
 
+let lastKey = 0;
+
 class Agent {
+  readonly pool = ++lastKey;
+
   destroy(): void {}
 }
 
@@ -30,31 +34,28 @@ export class ProxyAgent extends Agent {
   }
 }
 
+class Socket extends EventEmitter {}
+
 /** Playwright reads a response's security details off its socket. */
-export class TLSSocket extends EventEmitter {
-  constructor(readonly details: NonNullable<HttpReply['tls']>) {
-    super();
+export class TLSSocket extends Socket {
+  declare tls: SocketFacts['tls'];
+
+  getProtocol(): string | null | undefined {
+    return this.tls?.protocol;
   }
 
-  getProtocol(): string | null {
-    return this.details.protocol;
-  }
-
-  getPeerCertificate(): object {
-    return this.details.certificate;
+  getPeerCertificate(): object | undefined {
+    return this.tls?.certificate;
   }
 }
 
-let lastKey = 0;
-
 class ClientRequest extends EventEmitter {
-  /** Has Playwright take the socket as it is, and not wait for the steps of connecting. */
-  readonly reusedSocket = true;
+  reusedSocket = false;
   readonly #key = ++lastKey;
   readonly #url: URL;
   readonly #options: RequestOptions;
   readonly #body: Buffer[] = [];
-  #underWay = false;
+  #socket = new Socket();
 
   constructor(url: URL, options: RequestOptions) {
     super();
@@ -67,32 +68,44 @@ class ClientRequest extends EventEmitter {
   }
 
   end(): void {
-    this.#exchange()
-      .catch((error) => {
-        if (this.#underWay) this.emit('error', error);
-        this.destroy();
-      })
-      .finally(() => this.emit('close'));
+    let hasResponse = false;
+    requestListenersByKey.set(this.#key, (event) => {
+      if (event.name !== 'response') return this.#replay(event);
+      hasResponse = true;
+      this.emit('response', this.#responseOf(event.head, firstPiece));
+    });
+    const firstPiece = this.#send();
+    firstPiece.catch((error) => {
+      if (!hasResponse && this.#close()) this.emit('error', error);
+    });
   }
 
   destroy(): void {
-    if (this.#underWay) tell('abortRequest', { key: this.#key });
-    this.#underWay = false;
+    if (this.#close()) tell('abortRequest', { key: this.#key });
   }
 
-  async #exchange(): Promise<void> {
+  /** Returns whether it was under way. */
+  #close(): boolean {
+    const wasUnderWay = requestListenersByKey.delete(this.#key);
+    if (wasUnderWay) this.emit('close');
+    return wasUnderWay;
+  }
+
+  async #send(): Promise<BodyPiece> {
     const { method, headers, agent, rejectUnauthorized } = this.#options;
     const sent = Buffer.concat(this.#body.splice(0));
     const key = this.#key;
-    this.#underWay = true;
     let at = 0;
-    for (; sent.length - at > BODY_PIECE_BYTES && this.#underWay; at += BODY_PIECE_BYTES) {
-      await ask('sendBody', { key, body: sent.toString('base64', at, at + BODY_PIECE_BYTES) });
+    for (; sent.length - at > BODY_PIECE_BYTES; at += BODY_PIECE_BYTES) {
+      await ask('sendBody', { key, body: sent.toString('base64', at, at + BODY_PIECE_BYTES) }).catch((error) => {
+        tell('abortRequest', { key });
+        throw error;
+      });
+      if (!requestListenersByKey.has(key)) throw new Error('The request was broken off.');
     }
-    if (!this.#underWay) return;
-    this.emit('finish');
-    const { body, more, tls, remoteAddress, remotePort, ...head } = await ask('request', {
+    return ask('request', {
       key,
+      pool: agent?.pool,
       url: this.#url.href,
       method,
       headers,
@@ -101,15 +114,34 @@ class ClientRequest extends EventEmitter {
       rejectUnauthorized,
       certificates: certificatesOf(this.#options),
     });
-    const response = Object.assign(new Readable({ read(): void {} }), head);
-    this.emit('socket', Object.assign(tls ? new TLSSocket(tls) : new EventEmitter(), { remoteAddress, remotePort }));
-    this.emit('response', response);
-    for (let piece = { body, more }; ; piece = await ask('readBody', { key })) {
-      response.push(Buffer.from(piece.body, 'base64'));
-      if (!piece.more) break;
+  }
+
+  #replay(event: Exclude<RequestEvent, { name: 'response' }>): void {
+    if (event.name === 'finish') this.emit('finish');
+    else if (event.name === 'error') this.emit('error', errorFrom(event.error));
+    else if (event.name === 'socket') {
+      this.reusedSocket = event.isReused;
+      this.#socket = Object.assign(event.socket.tls ? new TLSSocket() : new Socket(), event.socket);
+      this.emit('socket', this.#socket);
+    } else Object.assign(this.#socket, event.socket).emit(event.name);
+  }
+
+  /** Playwright stores a response's cookies before it listens, so neither its end nor its failure comes until it is read. */
+  #responseOf(head: ResponseHead, firstPiece: Promise<BodyPiece>): Readable {
+    const response = Readable.from(this.#chunks(firstPiece), { objectMode: false });
+    response.once('error', ({ message }) => message === 'aborted' && response.emit('aborted'));
+    return Object.assign(response, head);
+  }
+
+  async *#chunks(firstPiece: Promise<BodyPiece>): AsyncGenerator<Buffer> {
+    try {
+      for (let piece = await firstPiece; ; piece = await ask('readBody', { key: this.#key })) {
+        if (piece.body) yield Buffer.from(piece.body, 'base64');
+        if (!piece.more) return;
+      }
+    } finally {
+      this.#close();
     }
-    this.#underWay = false;
-    response.push(null);
   }
 }
 
@@ -123,6 +155,9 @@ function certificatesOf({ cert = [], key = [], pfx = [] }: RequestOptions): Task
 }
 
 function request(url: URL, options: RequestOptions, respond: (response: Readable) => void): ClientRequest {
+  // In the words of Node's `http`, to which Playwright gives every URL that is not HTTPS.
+  if (!/^https?:$/.test(url.protocol))
+    throw new TypeError(`Protocol "${url.protocol}" not supported. Expected "http:"`);
   return new ClientRequest(url, options).once('response', respond);
 }
 

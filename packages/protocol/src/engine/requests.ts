@@ -9,7 +9,7 @@ export const ONWARD_ID = 'tabhold-request@';
 
 /** From the daemon, before each call to a request context. Its params are a `RequestContext`. */
 export const DESCRIBE_CONTEXT = '__describeContext__';
-/** From the daemon, when the client's engine has disposed of a request context. */
+/** From the daemon, when a request context is disposed of, and when its browser context is. Its params are an `EndedContext`. */
 export const END_CONTEXT = '__endContext__';
 
 /** The guids are those that the client knows. */
@@ -20,6 +20,12 @@ export interface RequestContext {
   browserContextGuid: string;
   /** Those of the browser context's options that requests follow, as the client gave them. */
   options: Record<string, unknown>;
+}
+
+export interface EndedContext extends RequestContext {
+  /** Playwright lets the requests that are under way go on until the browser context closes. */
+  isBrowserContextOpen: boolean;
+  reason?: string;
 }
 
 /**

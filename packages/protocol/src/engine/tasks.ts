@@ -25,9 +25,11 @@ export const TaskParams = {
 
   /** A piece of a large body, ahead of the `request` with that key, which has the last. */
   sendBody: z.object({ key: z.int(), body: base64 }),
-  /** One HTTP exchange. Redirects and cookies are Playwright's business. */
+  /** One HTTP exchange, answered with the first piece of the response's body. Redirects and cookies are Playwright's business. */
   request: z.object({
     key: z.int(),
+    /** Only requests with the same number share connections. */
+    pool: z.int().optional(),
     url: z.url({ protocol: /^https?$/ }),
     method: z.string(),
     headers: z.record(z.string(), z.string()),
@@ -69,21 +71,39 @@ export interface BodyPiece {
   more: boolean;
 }
 
-export interface HttpReply extends BodyPiece {
-  statusCode: number;
-  statusMessage: string;
+export interface ResponseHead {
+  statusCode?: number;
+  statusMessage?: string;
   httpVersion: string;
   headers: Record<string, string | string[] | undefined>;
   rawHeaders: string[];
+}
+
+export interface SocketFacts {
   remoteAddress?: string;
   remotePort?: number;
   tls?: { protocol: string | null; certificate: object };
 }
 
+/** One of Node's events. Playwright times a request by them, so each is passed on as it happens. */
+export type RequestEvent =
+  | { name: 'socket'; socket: SocketFacts; isReused: boolean }
+  | { name: 'lookup' | 'connect' | 'secureConnect'; socket: SocketFacts }
+  | { name: 'finish' }
+  | { name: 'response'; head: ResponseHead }
+  /** Only after the response. An earlier one fails the task. */
+  | { name: 'error'; error: TaskFailure };
+
+/** Comes unasked, with no id, while the `request` with this key is under way. */
+export interface RequestNotice {
+  key: number;
+  event: RequestEvent;
+}
+
 interface Results {
   /** In base64. */
   read: string;
-  request: HttpReply;
+  request: BodyPiece;
   readBody: BodyPiece;
 }
 

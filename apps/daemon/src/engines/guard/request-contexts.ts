@@ -1,4 +1,4 @@
-import type { RequestContext } from '@tabhold/protocol/engine/requests';
+import type { EndedContext, RequestContext } from '@tabhold/protocol/engine/requests';
 import type { Message } from '../client-calls.ts';
 
 const MAX_CONTEXTS = 10_000;
@@ -68,10 +68,13 @@ export class RequestContexts {
   }
 
   /** Takes the guid of each `__dispose__`. Returns the request context that has ended with it, if any. */
-  disposed(guid: unknown): RequestContext | undefined {
+  disposed(guid: unknown): EndedContext | undefined {
     const context = this.#byGuid.get(guid);
-    for (const key of context ? keysOf(context) : []) this.#byGuid.delete(key);
-    return context;
+    if (!context) return undefined;
+    const isBrowserContextOpen = guid !== context.browserContextGuid;
+    for (const key of keysOf(context)) this.#byGuid.delete(key);
+    if (isBrowserContextOpen) this.#byGuid.set(context.browserContextGuid, context);
+    return { ...context, isBrowserContextOpen };
   }
 }
 

@@ -18,7 +18,7 @@ const make = (key: number, path: string | number, body = '') => {
 };
 
 beforeEach(async () => {
-  requests = new Requests({ forbids: () => false }, LIMIT);
+  requests = new Requests({ forbids: () => false }, () => {}, LIMIT);
   await once(server.listen(0, '127.0.0.1'), 'listening');
 });
 

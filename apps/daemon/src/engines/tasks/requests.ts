@@ -1,12 +1,9 @@
-import http from 'node:http';
-import https from 'node:https';
 import { isIP } from 'node:net';
-import { type ConnectionOptions, TLSSocket } from 'node:tls';
 import { BODY_PIECE_BYTES, MAX_BODY_BYTES } from '@tabhold/protocol/engine/limits';
-import type { BodyPiece, HttpReply, TaskParams } from '@tabhold/protocol/engine/tasks';
-import { trustedAuthorities, trustedCertificates } from '../../dial/attach/network.ts';
-import { sendRequest } from '../../host/http-request.ts';
-import { isOwnMachine, lookupElsewhere } from '../../host/own-machine.ts';
+import type { BodyPiece, RequestNotice, TaskParams } from '@tabhold/protocol/engine/tasks';
+import { isOwnMachine } from '../../host/own-machine.ts';
+import { Connections } from './connections.ts';
+import { sendRequest } from './send-request.ts';
 
 type Request = TaskParams<'request'>;
 
@@ -20,7 +17,6 @@ interface Exchange {
 }
 
 const MAX_REQUESTS = 1000;
-const KEEP_ALIVE = { keepAlive: true, timeout: 5000 };
 
 const OUTSIDERS = {
   client: { name: 'a client on another machine', advice: '' },
@@ -49,12 +45,14 @@ export interface RequestRules {
 export class Requests {
   readonly #rules: RequestRules;
   readonly #maxBytes: number;
-  readonly #agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) };
+  readonly #notify: (notice: RequestNotice) => void;
+  readonly #connections = new Connections();
   readonly #underWay = new Map<number, Exchange>();
   #bytes = 0;
   #isOpen = true;
 
-  constructor(rules: RequestRules, maxBytes = MAX_BODY_BYTES) {
+  constructor(rules: RequestRules, notify: (notice: RequestNotice) => void, maxBytes = MAX_BODY_BYTES) {
+    this.#notify = notify;
     this.#maxBytes = maxBytes;
     this.#rules = rules;
   }
@@ -71,13 +69,13 @@ export class Requests {
     exchange.upload?.push(piece);
   }
 
-  async make(request: Request): Promise<HttpReply> {
+  async make(request: Request): Promise<BodyPiece> {
     const { key, body } = request;
     try {
       this.addToBody(key, body);
       this.#check(request);
-      const head = await this.#send(request, this.#underWay.get(key) as Exchange);
-      return { ...head, ...(await this.read(key)) };
+      await this.#send(request, this.#underWay.get(key) as Exchange);
+      return await this.read(key);
     } catch (error) {
       this.abort(key);
       throw error;
@@ -114,7 +112,7 @@ export class Requests {
   close(): void {
     this.#isOpen = false;
     for (const key of this.#underWay.keys()) this.abort(key);
-    for (const agent of Object.values(this.#agents)) agent.destroy();
+    this.#connections.close();
   }
 
   #begin(key: number): Exchange {
@@ -148,36 +146,21 @@ export class Requests {
     if (isIP(host) && isOwnMachine(host) && !this.#rules.isExposed?.(url)) throw ownMachineError(outsider);
   }
 
-  async #send(request: Request, exchange: Exchange): Promise<Omit<HttpReply, keyof BodyPiece>> {
+  async #send(request: Request, exchange: Exchange): Promise<void> {
+    const { key, url, proxy = this.#rules.proxyFor?.(url) } = request;
     const content = Buffer.concat(exchange.upload ?? []);
-    const controller = new AbortController();
     exchange.upload = null;
-    exchange.abort = () => controller.abort();
-    const { method, headers, proxy = this.#rules.proxyFor?.(request.url), rejectUnauthorized = true } = request;
-    const url = new URL(request.url);
-    const isSecure = url.protocol === 'https:';
     const { outsider } = this.#rules;
-    const isExposed = outsider && this.#rules.isExposed?.(request.url);
-    // A connection that is kept would outlive the port's exposure.
-    const direct = !isExposed && this.#agents[isSecure ? 'https' : 'http'];
-    const options = {
-      method,
-      headers,
-      signal: controller.signal,
-      rejectUnauthorized,
-      agent: proxy ? await tunnelThrough(proxy) : direct,
-      ...(isSecure && tlsOptionsOf(request)),
-      ...(outsider && !isExposed && { lookup: lookupElsewhere(ownMachineError(outsider)) }),
-    };
-    const { response, body } = await sendRequest(url, options, content);
-    // Once all of a response has come, the signal's error would go to a socket that has no listener, and end the daemon.
-    exchange.abort = () => response.destroy();
-    exchange.download = body[Symbol.asyncIterator]();
-    const { statusCode = 0, statusMessage = '', httpVersion, rawHeaders, socket } = response;
-    const { remoteAddress, remotePort } = socket;
-    const tls = socket instanceof TLSSocket ? securityOf(socket) : undefined;
-    const head = { statusCode, statusMessage, httpVersion, headers: response.headers, rawHeaders };
-    return { ...head, remoteAddress, remotePort, tls };
+    const isExposed = outsider && this.#rules.isExposed?.(url);
+    const options = await this.#connections.optionsFor(
+      { ...request, proxy },
+      // A connection that is kept would outlive the port's exposure.
+      { isKept: !isExposed, ownMachineError: outsider && !isExposed ? ownMachineError(outsider) : undefined },
+    );
+    if (this.#underWay.get(key) !== exchange) throw new Error(BROKEN_OFF);
+    const { body, abort } = sendRequest(new URL(url), options, content, (event) => this.#notify({ key, event }));
+    exchange.abort = abort;
+    exchange.download = body;
   }
 }
 
@@ -188,30 +171,4 @@ function refusal(why: string): Error {
 function ownMachineError(outsider: keyof typeof OUTSIDERS): Error {
   const { name, advice } = OUTSIDERS[outsider];
   return refusal(`${name} may not reach the daemon's own${advice}`);
-}
-
-/** As Playwright does, also for plain HTTP. */
-async function tunnelThrough(proxy: string): Promise<http.Agent> {
-  const { proxies } = await import('proxy-agent');
-  const Tunnel = await proxies[new URL(proxy).protocol.slice(0, -1) as keyof typeof proxies][1]();
-  return new Tunnel(proxy as never);
-}
-
-/** Node reads its further authorities as it starts, which is before the `extraCaCerts` setting is known. */
-function tlsOptionsOf({
-  certificates,
-}: Request): Pick<ConnectionOptions, 'secureContext' | 'ca' | 'cert' | 'key' | 'pfx'> {
-  if (certificates.length === 0) return { secureContext: trustedAuthorities() };
-  const bytes = (base64: string): Buffer => Buffer.from(base64, 'base64');
-  return {
-    ca: trustedCertificates(),
-    cert: certificates.flatMap(({ cert }) => (cert ? [bytes(cert)] : [])),
-    key: certificates.flatMap(({ key, passphrase }) => (key ? [{ pem: bytes(key), passphrase }] : [])),
-    pfx: certificates.flatMap(({ pfx, passphrase }) => (pfx ? [{ buf: bytes(pfx), passphrase }] : [])),
-  };
-}
-
-function securityOf(socket: TLSSocket): HttpReply['tls'] {
-  const { subject, issuer, valid_from, valid_to } = socket.getPeerCertificate() ?? {};
-  return { protocol: socket.getProtocol(), certificate: { subject, issuer, valid_from, valid_to } };
 }

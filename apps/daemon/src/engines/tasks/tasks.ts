@@ -37,7 +37,7 @@ export class Tasks {
   constructor({ folder, ffmpeg, ...rules }: TasksInit) {
     const files = new EngineFolder(folder);
     const streams = new FileStreams(files, (whom, text) => this.listeners?.[whom](text));
-    const requests = new Requests(rules);
+    const requests = new Requests(rules, (notice) => this.listeners?.engine(JSON.stringify(notice)));
     const videos = new Videos(files, ffmpeg);
     this.files = files;
     this.#streams = streams;
