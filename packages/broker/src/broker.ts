@@ -46,7 +46,7 @@ export interface Broker {
   readonly attachers: Pick<Attachers, 'warm'>;
   readonly clients: Clients;
   readonly commands: Commands;
-  readonly cdpSessions: Pick<CdpSessions, 'emit' | 'olderThan'>;
+  readonly cdpSessions: Pick<CdpSessions, 'emit' | 'on' | 'olderThan'>;
   readonly scope: Scope;
   readonly keeperTerms: Pick<KeeperTerms, 'downloads'>;
   readonly rules: Pick<Book, 'add' | 'methods'>;

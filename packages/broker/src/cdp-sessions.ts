@@ -96,10 +96,15 @@ export class CdpSessions extends Part<Uses> {
     return cdp;
   }
 
-  /** The clients' CDP sessions that were opened on the same target before this one. */
+  /** The clients' CDP sessions on a target, oldest first. */
+  on(targetId: string | undefined): CdpSession[] {
+    return [...this.uses.byId.values()].filter(({ info }) => info.targetId === targetId);
+  }
+
+  /** Those that were opened on the same target before this one. */
   olderThan(sessionId: string): CdpSession[] {
     const own = this.uses.byId.get(sessionId);
-    const onTarget = [...this.uses.byId.values()].filter(({ info }) => info.targetId === own?.info.targetId);
+    const onTarget = this.on(own?.info.targetId);
     return own ? onTarget.slice(0, onTarget.indexOf(own)) : [];
   }
 
