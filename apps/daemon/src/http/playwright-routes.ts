@@ -1,6 +1,10 @@
 import { isAbsolute } from 'node:path';
 import { PlaywrightUrl, PlaywrightUrlRequest } from '@tabhold/protocol/api/playwright';
+import type { Receiver } from '@tabhold/protocol/engine/host';
 import { TabholdError } from '@tabhold/protocol/errors';
+import type { ClientHandle } from '../browsers/broker-host.ts';
+import { Bindings } from '../engines/debugging/bindings.ts';
+import { refuseWindow } from '../engines/debugging/window.ts';
 import type { Engines } from '../engines/engines.ts';
 import type { BridgeSettings } from '../facade/bridge.ts';
 import { openBridge } from '../facade/open-bridge.ts';
@@ -43,10 +47,14 @@ export function addPlaywrightRoutes(
     },
   );
 
+  const bindings = new Bindings();
   api.upgrade(PLAYWRIGHT_PREFIX, (request, socket, head) => {
     const [path = ''] = (request.url ?? '').split('?');
     const session = sessions.lookUp(path.split('/')[2] ?? '');
-    const role = session && ROLES.find((each) => sameSecret(path, playwrightPathFor(token, session, each)));
+    const isGuest = bindings.has(path);
+    const role = isGuest
+      ? 'client'
+      : session && ROLES.find((each) => sameSecret(path, playwrightPathFor(token, session, each)));
     if (!session || !role) {
       throw new TabholdError('session_not_found', 'No session has this URL. It may have been ended.', {
         fix: 'Get one from `tabhold session url --playwright`.',
@@ -62,12 +70,15 @@ export function addPlaywrightRoutes(
     const gone = new AbortController();
     socket.once('close', () => gone.abort());
     // A test runner asks for a browser to be launched.
-    const forTests = 'x-playwright-launch-options' in request.headers;
-    const wanted = { role, version, forTests, isRemote: isFromElsewhere(request), signal: gone.signal };
-    return openBridge(
-      session,
-      { request, socket, head },
-      { role, settings, connect: (receiver) => engines.connect(session, receiver, wanted) },
-    );
+    const launchOptions = request.headers['x-playwright-launch-options'];
+    const caller = { url: new URL(path, facadeUrlFor(request, session)), version, isRemote: isFromElsewhere(request) };
+    const wanted = { ...caller, role, forTests: launchOptions !== undefined, signal: gone.signal };
+    const connect = async (receiver: Receiver): Promise<ClientHandle> => {
+      if (isGuest) return bindings.admit(caller, receiver);
+      if (role === 'executor') return engines.connect(session, receiver, wanted);
+      await refuseWindow(session, launchOptions, gone.signal);
+      return bindings.around(caller, receiver, (inner) => engines.connect(session, inner, wanted));
+    };
+    return openBridge(session, { request, socket, head }, { role, settings, connect });
   });
 }
