@@ -6,6 +6,7 @@ import { awake } from '@tabhold/protocol/time/awake';
 import { connect as locate } from '../daemon/connect.ts';
 import { Outages } from './outages.ts';
 import { watchCalls } from './suite-calls.ts';
+import { connectForInspector, wantsInspector } from './suite-debugging.ts';
 import { portsOfSuite } from './suite-ports.ts';
 import type { Session, SessionOptions, Tabhold } from './types.d.ts';
 
@@ -56,7 +57,9 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
       async ({ tabhold, playwright, browserName, launchOptions: { slowMo } }, use) => {
         // As the runner's own fixture sends. It keeps the session's tabs out of the tests' traces.
         const headers = { 'x-playwright-launch-options': '{}' };
-        const browser = await playwright[browserName].connect(tabhold.playwrightUrl, { headers, slowMo });
+        const browser = await (wantsInspector() && browserName === 'chromium'
+          ? connectForInspector(playwright.chromium, tabhold.cdpUrl, slowMo)
+          : playwright[browserName].connect(tabhold.playwrightUrl, { headers, slowMo }));
         watchCalls(browser, async () => watch?.soFar());
         await use(browser);
         await browser.close({ reason: 'Test ended.' });
