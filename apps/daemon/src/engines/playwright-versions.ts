@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { playwrightsOfProject } from '@tabhold/client/playwright/find';
 import { PLAYWRIGHT_VERSION } from '@tabhold/protocol/api/playwright';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { type HostedPlaywright, PACKAGE_FILES, readPlaywright } from './engine-code.ts';
+import { filesIn, type HostedPlaywright, readPlaywright } from './engine-code.ts';
 import { tryLoading } from './engine-process.ts';
 
 /** The first whose `connectOverCDP` takes a transport. */
@@ -81,7 +81,7 @@ export class PlaywrightVersions {
     await mkdir(this.#copies, { recursive: true, mode: 0o700 });
     const draft = await mkdtemp(join(this.#copies, 'draft-'));
     try {
-      for (const name of PACKAGE_FILES) await cp(join(from, name), join(draft, name), { dereference: true });
+      for (const name of filesIn(from)) await cp(join(from, name), join(draft, name), { dereference: true });
       await rename(draft, join(this.#copies, version));
     } catch (error) {
       await rm(draft, { recursive: true, force: true });
