@@ -1,10 +1,23 @@
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { API_VERSION } from '@tabhold/protocol/handshake';
+import { homePaths } from '@tabhold/protocol/home';
+import { systemOf } from '@tabhold/protocol/systems/system-of';
 import { BUILD, VERSION } from '@tabhold/protocol/version';
 import { expect, test } from 'vitest';
-import { nodeCheck, versionCheck } from './diagnose.ts';
+import { folderCheck, nodeCheck, versionCheck } from './diagnose.ts';
 
 test('a Node older than 20 fails', () => {
   expect(['18.20.4', '20.0.0', '100.1.0'].map((version) => nodeCheck(version).status)).toEqual(['fail', 'ok', 'ok']);
+});
+
+test.each([
+  [path.dirname(tmpdir()), 'ok'],
+  [tmpdir().toUpperCase(), 'ok'],
+  [tmpdir().slice(0, -1), 'warn'],
+])("on Windows a state folder is private only inside the user's: with %s it is %s", (homeDir, status) => {
+  const system = systemOf({ platform: 'win32', env: { TABHOLD_HOME: tmpdir() }, homeDir, path });
+  expect(folderCheck(homePaths(system), system).status).toBe(status);
 });
 
 test('another version that can still talk is a warning, and a restart is advised only for a local daemon', () => {

@@ -1,6 +1,7 @@
 // The checks of `doctor` that must work without a daemon. The daemon makes the rest.
 
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { skewFix, skewOf } from '@tabhold/client/skew';
 import { thisSystem } from '@tabhold/client/system';
 import type { DaemonInfo } from '@tabhold/protocol/api/daemon';
@@ -16,7 +17,7 @@ export function nodeCheck(version: string): Check {
     : fail('node', `Node ${version} is too old.`, 'Install Node 20 or later.');
 }
 
-export function folderCheck({ dir, token, database }: HomePaths): Check {
+export function folderCheck({ dir, token, database }: HomePaths, system = thisSystem()): Check {
   const name = 'state-folder';
   const elsewhere = 'Mend that, or set TABHOLD_HOME to a folder of your own.';
   try {
@@ -27,9 +28,18 @@ export function folderCheck({ dir, token, database }: HomePaths): Check {
     if (code === 'ENOENT') return skipped(name, `${dir} does not exist yet.`);
     return fail(name, `${dir} cannot be written to (${code}).`, elsewhere);
   }
-  // Windows has no mode bits; there the user's profile folder is private already.
-  const isOpen = (path: string): boolean =>
-    thisSystem().posix && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
+  if (!system.posix) {
+    // With no file modes, a folder is as private as the one that it is in.
+    const starts = (root: string): boolean => join(dir, '/').toLowerCase().startsWith(join(root, '/').toLowerCase());
+    if ([system.homeDir, system.stateRoot].some(starts)) return ok(name, `${dir}, inside your user folder`);
+    const fix = `Set TABHOLD_HOME to a folder inside ${system.homeDir}.`;
+    return warn(
+      name,
+      `${dir} holds secrets, and is outside your user folder, so other users may be able to read it.`,
+      fix,
+    );
+  }
+  const isOpen = (path: string): boolean => existsSync(path) && (statSync(path).mode & 0o077) !== 0;
   const open = [dir, token, database].find(isOpen);
   return open
     ? fail(name, `${open} is open to other users, and holds secrets.`, `Run \`chmod go-rwx '${open}'\`.`)
