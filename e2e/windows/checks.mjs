@@ -192,6 +192,22 @@ test('the library makes a session, which stock Playwright drives by both URLs', 
   await session.end();
 });
 
+test("a suite of Playwright's runner reaches its own server, and keeps its trace", async () => {
+  const cwd = newFolder('suite ');
+  fs.writeFileSync(join(cwd, 'playwright.config.mjs'), `export default { use: { baseURL: '${site}', trace: 'on' } }`);
+  const spec = `import { expect, test } from 'tabhold/playwright-test';
+    test('the shop', async ({ page }) => {
+      await page.goto('/');
+      await expect(page).toHaveTitle('Shop');
+    });`;
+  fs.writeFileSync(join(cwd, 'shop.spec.mjs'), spec);
+  const env = { ...process.env, TABHOLD_ATTACH: endpoint };
+  const runner = resolve('node_modules/@playwright/test/cli.js');
+  const { error, stdout, stderr } = await cmd(`node --title=suite "${runner}" test`, { cwd, env });
+  assert.ok(!error, stdout + stderr);
+  assert.match(fs.readFileSync(join(cwd, 'test-results/shop-the-shop/trace.zip'), 'latin1'), /^PK.*\.network/s);
+});
+
 test("an attach command's output is attached to, and its release command runs", async () => {
   const id = await tabhold(`session new --attach-command "echo http://${endpoint}" --release-command "mkdir released"`);
   await tabhold(`session end ${id}`);
