@@ -13,6 +13,7 @@ import { addExtensionCommands } from './commands/extension.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addReleaseCommand } from './commands/release.ts';
 import { addSessionCommands } from './commands/session.ts';
+import { addSkillCommands } from './commands/skill.ts';
 import { addStatusCommand } from './commands/status.ts';
 import { addTabCommands } from './commands/tab.ts';
 import { addTimelineCommands } from './commands/timeline.ts';
@@ -77,6 +78,7 @@ function addAllCommands(program: Command): void {
 
   program.commandsGroup('For agents:');
   addAgentCommands(program);
+  addSkillCommands(program);
 
   program.commandsGroup('Set up:');
   addDaemonCommands(program);

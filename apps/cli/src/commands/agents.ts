@@ -4,8 +4,6 @@ import { readStateFile } from '@tabhold/client/state-file';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { type Command, Option } from 'commander';
 import { timeout } from '../option-values.ts';
-import { SKILL } from '../skill.ts';
-import { print } from '../terminal/output.ts';
 import { action, command, type Invocation, sessionOption } from './define.ts';
 import { type SettingFlags, withSettingOptions, withSettings } from './setting-options.ts';
 
@@ -34,10 +32,6 @@ export function addAgentCommands(program: Command): void {
     .option('--state <file>', 'start it with the logins in this file')
     .option('--answer-within <duration>', "less than the client's timeout for a call (default: 50s)", timeout);
   withSettingOptions(serving).action(action(mcp));
-  command(program, 'skill', 'print a one-page guide for agents', [
-    'skill',
-    'tabhold skill > skills/tabhold/SKILL.md',
-  ]).action(action((call) => call.show({ skill: SKILL }, () => print(SKILL))));
 }
 
 async function mcp(call: Invocation<McpFlags>): Promise<void> {
