@@ -37,7 +37,7 @@ function optionsByField(): Record<keyof Settings, Option> {
       'auto: keep a checkpoint of its logins, and restore it when its browser is gone',
     ).choices(['auto', 'off']),
     timeline: new Option('--timeline <state>', 'on by default').choices(['on', 'off']),
-    record: new Option('--record', 'also keep pictures of the current tab, for `tabhold replay`'),
+    record: new Option('--record', 'also keep pictures of the tabs in use, for `tabhold replay`'),
   };
 }
 

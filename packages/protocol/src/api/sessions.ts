@@ -37,7 +37,7 @@ export const Settings = z
     engine: EngineChoice,
     restore: RestoreChoice,
     timeline: Switch,
-    record: z.boolean().describe('Whether the timeline keeps pictures of the current tab'),
+    record: z.boolean().describe('Whether the timeline keeps pictures of the tabs in use'),
   })
   .partial();
 export type Settings = z.infer<typeof Settings>;
