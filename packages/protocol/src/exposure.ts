@@ -30,6 +30,8 @@ export interface Data {
 export type FromPage =
   | { type: 'open'; url: string; protocols: string[]; userAgent: string }
   | { type: 'read'; ticket: string }
+  /** It is closed as `FINISHED` if the server still has the scripts that this service worker was given. */
+  | { type: 'checkWorker'; url: string }
   | { type: 'close'; code?: number; reason?: string }
   | Data;
 
