@@ -194,7 +194,8 @@ test('the library makes a session, which stock Playwright drives by both URLs', 
 
 test("a suite of Playwright's runner reaches its own server, and keeps its trace", async () => {
   const cwd = newFolder('suite ');
-  fs.writeFileSync(join(cwd, 'playwright.config.mjs'), `export default { use: { baseURL: '${site}', trace: 'on' } }`);
+  const config = { outputDir: 'test-results', use: { baseURL: site, trace: 'on' } };
+  fs.writeFileSync(join(cwd, 'playwright.config.mjs'), `export default ${JSON.stringify(config)}`);
   const spec = `import { expect, test } from 'tabhold/playwright-test';
     test('the shop', async ({ page }) => {
       await page.goto('/');
