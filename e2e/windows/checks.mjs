@@ -168,6 +168,12 @@ test('a tab and state outlive a restart and a kill of the daemon', async () => {
   assert.equal(await look(), `7 ${site}/kept`);
 });
 
+test("the skill is installed in the user's folder", async () => {
+  const USERPROFILE = newFolder('user ');
+  await tabhold('skill install', { env: { ...process.env, USERPROFILE } });
+  assert.match(fs.readFileSync(join(USERPROFILE, '.claude/skills/tabhold/SKILL.md'), 'utf8'), /tabhold open/);
+});
+
 test('an MCP client runs a script, with the few variables that it passes on', async (t) => {
   const client = new Client({ name: 'checks', version: '1' });
   // Under Wine, Node aborts if its console has no title.
