@@ -10,6 +10,8 @@ const MAX_LISTED_FAILURES = 20;
 const LISTED_CHARS = 200;
 /** After one of these, a picture no longer shows what a failure left. */
 const MOVES_ON = /^(action|navigation)$/;
+/** The picture of what a failure left is painted and sent within this time. */
+const SETTLE_MS = 1500;
 
 const STYLE = `
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif }
@@ -58,15 +60,26 @@ ${sections.join('\n')}
 `;
 }
 
-/** A failure that changed nothing on the screen has no picture of its own, so the last one is shown again beside it. */
+/** Puts each failure beside the last picture of what it left. If it changed nothing, that picture is shown again. */
 function withFailures(pictures: TimelineEntry[], failures: TimelineEntry[], entries: TimelineEntry[]): TimelineEntry[] {
-  const repeatByEnd = new Map<TimelineEntry | undefined, TimelineEntry>();
-  for (const failure of failures) {
+  const ms = ({ at }: TimelineEntry): number => Date.parse(at);
+  const moved = (picture: TimelineEntry, to: number): TimelineEntry => {
+    return { ...picture, at: new Date(to).toISOString(), lastAt: picture.at };
+  };
+  const outcomes = failures.flatMap((failure) => {
     const end = entries.slice(entries.indexOf(failure) + 1).find(({ type }) => MOVES_ON.test(type));
-    const last = pictures.findLast(({ at }) => !end || at < end.at);
-    if (last && last.at < failure.at) repeatByEnd.set(end, { ...last, at: failure.at, lastAt: last.at });
-  }
-  return [...pictures, ...repeatByEnd.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    const until = Math.min(ms(failure) + SETTLE_MS, end ? ms(end) : Number.POSITIVE_INFINITY);
+    const left = pictures.findLast((picture) => ms(picture) < until);
+    return left ? { failedAt: ms(failure), left } : [];
+  });
+  const placed = pictures.flatMap((picture) => {
+    const own = outcomes.findLast(({ left }) => left === picture);
+    if (own) return own.failedAt > ms(picture) ? [picture, moved(picture, own.failedAt)] : picture;
+    // It was on its way when the failure came, and shows an earlier moment.
+    const overtaken = outcomes.find(({ failedAt, left }) => failedAt <= ms(picture) && ms(picture) <= ms(left));
+    return overtaken ? moved(picture, overtaken.failedAt - 1) : picture;
+  });
+  return placed.sort((a, b) => ms(a) - ms(b));
 }
 
 function link(failure: TimelineEntry): string {
