@@ -45,7 +45,7 @@ export function judgeThroughput({ up, down }: Throughput): Check {
   );
 }
 
-export function judgeClick({ medianMs }: RoundTrip, throughput: Throughput | null, hasKeeper = false): Check {
+export function judgeClick({ medianMs }: RoundTrip, throughput: Throughput | null, hasKeeper: boolean): Check {
   const { playwright: clickMs, puppeteer } = clickCosts(medianMs, hasKeeper);
   const firstMs = throughput ? (HELPER_BYTES / throughput.up) * 1000 : 0;
   const first =
