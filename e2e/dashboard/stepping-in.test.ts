@@ -9,6 +9,7 @@ import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 import {
   address,
+  card,
   clickPicture,
   colourOf,
   LOGIN,
@@ -17,6 +18,7 @@ import {
   openTab,
   picture,
   session,
+  setHidden,
   setStage,
   site,
   tabhold,
@@ -100,6 +102,54 @@ test('handoff prints the address of the view, shows its request there, and retur
   await textOf(page, 'Live view').toContain('Never mind');
   expect((await scripts.cancel(given)).error.message).toContain('waiting for a person');
   await textOf(page, 'Live view').not.toContain('Never mind');
+});
+
+test('a handoff shows at the top and in the title, also while hidden, and leads a phone to the tab in use', async () => {
+  await openTab('/login', LOGIN);
+  const page = await openDashboard();
+  await page.setViewportSize({ width: 360, height: 740 });
+  await card(page, 'Closes').scrollIntoViewIfNeeded();
+  await setHidden(page, true);
+  const run = await scripts.begin(`
+    const bank = await context.newPage();
+    await bank.goto('${site.page('/bank', '<title>Bank</title><body bgcolor=lime>')}');
+    await handoff('Approve the payment');
+    await bank.close()`);
+  await expect.poll(() => page.title()).toBe('● shop needs you · tabhold');
+  const { tabs } = await scripts.view();
+  expect((await scripts.show(run)).output).toContain(`/${tabs.find(({ url }) => url.endsWith('/bank')).targetId} `);
+
+  await setHidden(page, false);
+  await textOf(page, 'Waiting for you').toMatch(/shop needs you\s+Approve the payment/);
+  expect((await card(page, 'Waiting for you').boundingBox())!.y).toBeGreaterThanOrEqual(0);
+  await page.getByRole('button', { name: 'Show the tab' }).click();
+  await colourOf(page).toBe('0f0');
+  const { y, height } = (await picture(page).boundingBox())!;
+  expect(y).toBeGreaterThanOrEqual(0);
+  expect(y + height).toBeLessThanOrEqual(740);
+  await page.getByRole('button', { name: 'Done' }).click();
+  expect((await scripts.wait(run)).status).toBe('ok');
+  await expect.poll(() => page.title()).toBe('tabhold');
+});
+
+test('a handoff leads to the popup that the script has caused, and to its opener once that has closed', async () => {
+  const tab = await openTab('/login', LOGIN);
+  const run = await scripts.begin(`
+    const [popup] = await Promise.all([page.waitForEvent('popup'), page.evaluate('void open("/login?popup")')]);
+    await handoff('Sign in');
+    await popup.close();
+    await handoff('Check it')`);
+  const page = await openDashboard();
+  for (const [request, url] of [
+    ['Sign in', /\/login\?popup\s/],
+    ['Check it', /\/login\s/],
+  ] as const) {
+    await textOf(page, 'Waiting for you').toContain(request);
+    await page.getByRole('button', { name: 'Show the tab' }).click();
+    await textOf(page, 'Live view').toMatch(url);
+    await page.getByRole('button', { name: 'Done' }).click();
+  }
+  expect((await scripts.wait(run)).output).toMatch(new RegExp(`Check it\nOpen \\S+/${tab.targetId} `));
 });
 
 test('a take-over lasts into a login popup, past its closing, and back', async () => {

@@ -40,6 +40,8 @@ export class ActiveRun {
   readonly steps = new Set<Step>();
   /** The pages on which a dialog is in this run's way. */
   touchedPages = new WeakSet<Page>();
+  /** The open pages that it has worked on, and their popups. The latest comes first. */
+  usedPages: Page[] = [];
   /** For each listener that the script added, and each handoff: whether it is still there. */
   readonly listening: (() => boolean)[] = [];
   readonly halted: Promise<Halt>;
@@ -78,6 +80,10 @@ export class ActiveRun {
     this.steps.add(step);
     if (this.lostBridge) this.halt({ kind: 'lost', error: this.lostBridge });
     return () => this.steps.delete(step);
+  }
+
+  use(page: Page): void {
+    this.usedPages = [page, ...this.usedPages.filter((other) => other !== page && !other.isClosed())];
   }
 
   whenSilenced(undo: () => void): void {

@@ -170,8 +170,10 @@ export class Execution {
     this.run.listening.push(() => this.#awaitsPerson);
     if (this.run.lostBridge) this.run.halt({ kind: 'lost', error: this.run.lostBridge });
     if (!this.run.going) return new Promise(() => {});
-    this.output.print(`${request}\nOpen ${spec.liveViewUrl} and press Done there.\n`);
-    this.parts.tell({ type: 'handoff', runId: spec.runId, request });
+    const page = this.run.usedPages.find((used) => !used.isClosed());
+    const tab = (page && this.parts.connection.connected?.engine.targetIdOf(page)) || spec.tab;
+    this.output.print(`${request}\nOpen ${spec.liveViewUrl}/${tab} and press Done there.\n`);
+    this.parts.tell({ type: 'handoff', runId: spec.runId, request, tab });
     await once(this.heard, 'handedBack');
   }
 

@@ -6,8 +6,8 @@ export function dashboardKeyOf(token: string): string {
   return createHmac('sha256', token).update('dashboard').digest('base64url');
 }
 
-/** The dashboard, opened on a session's current tab. It holds the key. */
-export function liveViewUrlOf(token: string, { cdpUrl, id, record }: Session): string {
+/** The dashboard, opened on a session once `/<target id>` is added. It holds the key. */
+export function liveViewUrlOf(token: string, { cdpUrl, id }: Session): string {
   const { origin } = new URL(cdpUrl.replace(/^ws/, 'http'));
-  return `${origin}/ui/#${dashboardKeyOf(token)}/${id}/${record.currentTab}`;
+  return `${origin}/ui/#${dashboardKeyOf(token)}/${id}`;
 }

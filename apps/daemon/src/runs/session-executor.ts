@@ -196,17 +196,18 @@ export class SessionExecutor {
     if (message.type === 'output') run.print(message.text);
     else if (message.type === 'notice') run.notify(message.message, 'executor');
     else if (message.type === 'finished') settle(message.outcome);
-    else if (message.type === 'handoff') this.#handOff(run, message.request);
+    else if (message.type === 'handoff') this.#handOff(run, message);
     else {
       const drained = Promise.allSettled(this.#bridges().map((bridge) => bridge.drain()));
       void drained.then(() => this.#process?.send({ type: 'drained', runId: run.id }));
     }
   }
 
-  #handOff(run: LiveRun, request: string): void {
+  #handOff(run: LiveRun, { request, tab }: Extract<FromExecutor, { type: 'handoff' }>): void {
     const { session } = this.parts;
     session.report('handoff.asked', { runId: run.id });
-    const withdraw = session.person.ask(request, () => {
+    // An executor of the release before names no tab.
+    const withdraw = session.person.ask(request, tab ?? session.record.currentTab ?? '', () => {
       session.report('handoff.done', { runId: run.id });
       this.#process?.send({ type: 'handedBack', runId: run.id });
     });

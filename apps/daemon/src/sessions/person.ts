@@ -31,7 +31,7 @@ export class Person extends EventEmitter<{ change: [] }> {
   }
 
   /** Calls `done` when they say so. Returns the function that takes the request back. */
-  ask(text: string, done: () => void, targetId = ''): () => void {
+  ask(text: string, targetId: string, done: () => void): () => void {
     const request = { id: randomUUID(), text, targetId, done };
     this.#show(request);
     return () => this.#request === request && this.#show(null);

@@ -161,6 +161,8 @@ export class BrowserConnection {
     if (held) return held.then(() => this.beforeCall(call, run));
     const unrestorable = unrestorableOf(call.method);
     if (unrestorable) this.#unrestorable.add(unrestorable);
+    // A route's handler answers for any page, whichever the script is working on.
+    if (call.page && !/Route|Request|Response/.test(call.type)) run?.use(call.page);
     if (call.page && run?.going && call.type !== 'Dialog' && !this.#person) {
       run.touchedPages.add(call.page);
       outsideRuns(() => call.page && this.#dialogs.clearFrom(call.page));
@@ -249,6 +251,10 @@ export class BrowserConnection {
     if (this.#setupsByTarget.has(targetId)) this.#gap ??= { cause: 'lost its CDP session on a tab', lost: [] };
     this.#setupsByTarget.set(targetId, setup);
     this.#adopt(page, setup);
+    listen(page, 'popup', (popup: Page) => {
+      const run = this.parts.currentRun();
+      if (run?.usedPages.includes(page)) run.use(popup);
+    });
     listen(page, 'crash', () => {
       this.#unfit = 'had to reconnect, as a tab crashed';
     });

@@ -124,7 +124,7 @@ export type FromExecutor =
   | { type: 'output'; runId: string; text: string }
   | { type: 'notice'; runId: string; message: string }
   | { type: 'drain'; runId: string }
-  | { type: 'handoff'; runId: string; request: string }
+  | { type: 'handoff'; runId: string; request: string; tab?: string }
   | { type: 'finished'; runId: string; outcome: Outcome }
   /** `cause` completes "The executor …". */
   | { type: 'exiting'; cause: string };
