@@ -15,6 +15,7 @@ import {
   MESSAGE_LIMIT_MIB,
   type Note,
 } from '@tabhold/protocol/keeper/contract';
+import { NOT_KEPT } from '@tabhold/protocol/keeper/kept-bodies';
 import { Runner } from '@tabhold/read-ahead/runner';
 import type { Protocol } from 'devtools-protocol';
 import { type Attachment, Attachments, type LaneEnd } from './attachments.ts';
@@ -24,6 +25,7 @@ import { Floods } from './floods.ts';
 import { HostedEngines } from './hosting/hosted-engines.ts';
 import { InputPlayer } from './input-player.ts';
 import type { RelayedCommand } from './input-queue.ts';
+import { KeptBodies } from './kept-bodies.ts';
 import { Lookouts } from './lookouts.ts';
 import { paramsOf } from './params.ts';
 import { TargetEvents, type TargetEventsParts } from './target-events.ts';
@@ -60,6 +62,7 @@ export class Relay {
     release: (sessionId, objectId) => this.#release(sessionId, objectId),
     spoilt: (lane, triggerId) => this.#note({ type: 'spoilt', lane: lane.id, triggerId }),
   });
+  readonly #bodies = new KeptBodies();
   readonly #floods: Floods;
   readonly #player: InputPlayer;
   readonly #engines: HostedEngines;
@@ -163,7 +166,14 @@ export class Relay {
   #obey(lane: LaneEnd, header: CommandHeader, text: string): void {
     if (header.method === LOOK_OUT || header.method === UNANSWERED) this.#lookOut(lane, header, text);
     else if (header.method === SET_TERMS) this.#setTerms(header, text);
+    else if (header.method === 'Fetch.fulfillRequest') this.#fulfil(lane, header, text);
     else this.#submit(lane, header, text);
+  }
+
+  #fulfil(lane: LaneEnd, header: CommandHeader, text: string): void {
+    const whole = this.#bodies.complete(text);
+    if (whole) this.#submit(lane, header, whole);
+    else this.#forward(lane, writeFailure(header.id, header.sessionId, NOT_KEPT));
   }
 
   #submit(lane: LaneEnd, header: CommandHeader, text: string): void {
