@@ -8,6 +8,7 @@ import {
   REFUSED_ANSWER,
   type RefusedAnswer,
 } from '@tabhold/broker/reach';
+import { OWN_CHALLENGE } from '@tabhold/protocol/carried-requests';
 import { readHeader, TARGET_CLOSED, writeFailure } from '@tabhold/protocol/cdp/envelope';
 import { UNBLOCKING } from '@tabhold/protocol/cdp/methods';
 import type { EventParams } from '@tabhold/protocol/cdp/types';
@@ -19,7 +20,7 @@ import { type EngineCommand, OwnContexts, type OwnContextsParts, type Route } fr
 
 /** Their rules only take note of them. So they run here, and the broker gets a copy whose forwarding is not run again. */
 const NOTED =
-  /^(Runtime\.runIfWaitingForDebugger|Emulation\.(set|clear)DeviceMetricsOverride|Fetch\.(en|dis)able|Security\.setIgnoreCertificateErrors)$/;
+  /^(Runtime\.runIfWaitingForDebugger|Emulation\.(set|clear)DeviceMetricsOverride|Fetch\.(en|dis)able|Network\.emulateNetworkConditions|Security\.setIgnoreCertificateErrors)$/;
 /** A client expects these replies after the broker's events about targets, so they come by the broker too. */
 const AFTER_EVENTS = /^Target\./;
 
@@ -167,6 +168,7 @@ export class ShortCut {
   /** The broker's rules for a target's CDP session, where the keeper can apply them. */
   #needsBroker({ id, method, params, sessionId = '' }: EngineCommand, { settingUp }: Grant): boolean {
     if (NOTED.test(method) || this.#unanswered.get(id)?.route) return false;
+    if (method === 'Fetch.continueWithAuth') return String(params?.requestId).startsWith(OWN_CHALLENGE);
     if (method === 'Target.setAutoAttach') return params?.flatten !== true;
     if (method === 'Target.detachFromTarget') {
       const named = this.#grantById.get(params?.sessionId);
