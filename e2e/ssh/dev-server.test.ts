@@ -27,7 +27,7 @@ test(`${CLICKS} clicks on a Vite app that only --expose reaches each land once, 
     for (let done = 0; done < times; done++) await page.click('button');
   };
   const kill = async () => {
-    const [ssh] = sshd.clients(' -W ');
+    const [ssh] = sshd.clients('ControlMaster=yes');
     await sleep(draw([0, 60]));
     process.kill(ssh, 'SIGKILL');
   };

@@ -63,6 +63,19 @@ test.runIf(SOAK)('a host that stays silent is given up, and so is the ssh to its
   await expect.poll(() => sshd.clients()).toEqual([]);
 });
 
+test.each([
+  ['impatient', 2, /through its ProxyCommand after its ConnectTimeout, which said: Waking the machine$/],
+  ['slow', SOAK ? 12 : 3, /Nothing answers at localhost/],
+  ...(SOAK ? [['patient', 6, /Nothing answers at localhost/] as const] : []),
+])(
+  'the host %s, whose ProxyCommand takes %d s, has the time that its configuration gives',
+  async (host, seconds, cause) => {
+    const env = { WAKING_SECONDS: String(seconds) };
+    const { message } = await tabhold.error('session', 'new', '--attach', `ssh://${host}/${port}`, { env });
+    expect(message).toMatch(cause);
+  },
+);
+
 test('something other than a browser on the port is said to be on that host', async () => {
   const site = await startSite();
   const error = await failureOf(tabhold, `ssh://box/127.0.0.1:${site.port}`);

@@ -81,6 +81,18 @@ test('the connection runs one command, so that sshd stops delaying it, and leave
   await expect.poll(() => readdirSync(tabhold.folder).filter((name) => name.startsWith('tabhold-ssh-'))).toEqual([]);
 });
 
+test("a launch takes one login from start to end, whatever the user's own logins to the host do", async () => {
+  const { logins } = sshd;
+  const session = await tabhold.newSession('--attach', `ssh://busy/${await freePort()}`, '--launch');
+  await expectWorking(session);
+  expect((await end(session)).notices).toEqual([]);
+  expect(sshd.logins - logins).toBe(1);
+  await expectNothingLeftThere();
+  await expect.poll(() => sshd.clients()).toEqual([]);
+  expect(readdirSync(sshd.folder).filter((name) => /^(local-command|busy-master)$/.test(name))).toEqual([]);
+  expect(readdirSync(tabhold.folder).filter((name) => name.startsWith('tabhold-ssh-'))).toEqual([]);
+});
+
 test('doctor passes every step of a sound path', async () => {
   const { checks } = await tabhold.json('doctor', '--attach', `ssh://busy/${chromium.port}`);
   for (const name of ['ssh', 'host-key', 'login', 'forwarding', 'port', 'cdp', 'compression', 'keeper']) {
@@ -114,9 +126,11 @@ test('a launched browser outlives ssh and a killed daemon, which leaves no ssh, 
 test('a launched browser that another daemon uses ends with the last of them, though that one is stopped meanwhile', async () => {
   const port = await freePort();
   const [first, other] = await Promise.all([launchOn(port), startDaemon({}, sshd.env)]);
+  const { logins } = sshd;
   const second = await attach(other, `ssh://box/${port}`);
   const [folder] = readdirSync(sshd.remote).filter((name) => name.startsWith('tabhold-'));
   await expect.poll(() => readdirSync(join(sshd.remote, folder, 'users'))).toHaveLength(2);
+  expect(sshd.logins - logins).toBe(1);
   await other.text('daemon', 'stop');
 
   expect((await end(first)).notices).toEqual([]);

@@ -75,6 +75,19 @@ export class Sshd {
     await new Program(['ssh-add', '-c', this.#path('user')], { env }).printed(/must confirm/);
   }
 
+  /** Starts an agent that has the key for the host `by-agent`. */
+  async startAgent(name: string): Promise<{ env: Environment; program: Program }> {
+    const env = { SSH_AUTH_SOCK: this.#path(name) };
+    const program = new Program(['ssh-agent', '-D', '-a', env.SSH_AUTH_SOCK]);
+    await program.printed(/Agent pid/);
+    await new Program(['ssh-add', this.#path('user')], { env }).printed(/Identity added/);
+    return { env, program };
+  }
+
+  get logins(): number {
+    return this.server.stderr.match(/Accepted publickey/g)?.length ?? 0;
+  }
+
   /** The ssh processes that are running with this configuration, and have `flag`. */
   clients(flag = ''): number[] {
     return processesUsing(this.#path('ssh_config'))
@@ -102,7 +115,7 @@ export class Sshd {
         IdentityFile ${this.#path('stranger')}
       Host restricted no-shell
         IdentityFile ${this.#path('%n')}
-      Host !refused-key !password !restricted !no-shell *
+      Host !refused-key !password !restricted !no-shell !by-agent *
         IdentityFile ${this.#path('user')}
       Host behind-box
         ProxyJump box
@@ -123,7 +136,26 @@ export class Sshd {
         LogLevel QUIET
         RequestTTY force
         RemoteCommand exit 1
+        ForkAfterAuthentication yes
+        StdinNull yes
+        SessionType none
+        PermitLocalCommand yes
+        LocalCommand touch ${this.#path('local-command')}; echo noise
+        ControlMaster auto
+        ControlPath ${this.#path('busy-master')}
+        ControlPersist yes
+        ExitOnForwardFailure yes
         LocalForward 127.0.0.1:${this.link.port} 127.0.0.1:${closedPort}
+      Host slow patient impatient
+        ProxyCommand ${this.#path('slow')} %h %p
+      Host patient
+        ConnectTimeout 30
+      Host impatient
+        ConnectTimeout 1
+      Host by-agent
+        IdentityFile ${this.#path('only-in-agent')}
+        IdentitiesOnly no
+        IdentityAgent SSH_AUTH_SOCK
       Host *
         HostName 127.0.0.1
         Port ${this.link.port}
@@ -136,6 +168,11 @@ export class Sshd {
     );
     // ssh finds ~/.ssh by the password file, whatever HOME says.
     mkdirSync(this.#path('bin'));
+    const relay = `const far = net.connect(process.argv[2], process.argv[1]); process.stdin.pipe(far).pipe(process.stdout)`;
+    writeProgram(
+      this.#path('slow'),
+      `echo 'Waking the machine' >&2; sleep "$WAKING_SECONDS"; exec '${process.execPath}' -e '${relay}' "$@"`,
+    );
     writeProgram(this.ssh, `exec '${programPath('ssh')}' -F '${this.#path('ssh_config')}' "$@"`);
   }
 

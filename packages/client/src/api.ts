@@ -5,6 +5,7 @@ import { type ErrorBody, type ErrorCode, EXIT_CODES, TabholdError } from '@tabho
 import { Header } from '@tabhold/protocol/handshake';
 import { LineSplitter } from '@tabhold/protocol/lines';
 import { awake } from '@tabhold/protocol/time/awake';
+import { withCaller } from './caller.ts';
 import { type ApiRequest, chunksOf, type DaemonAddress, Disconnected, exchange } from './exchange.ts';
 import { skewFix, skewOf } from './skew.ts';
 import { notices, Wait } from './wait.ts';
@@ -138,7 +139,8 @@ export class Api {
   }
 
   async #open(request: ApiRequest, resuming: boolean): Promise<IncomingMessage> {
-    const response = await this.locator.reach((address) => exchange(address, request), resuming);
+    const told = this.local ? withCaller(request) : request;
+    const response = await this.locator.reach((address) => exchange(address, told), resuming);
     if (!request.endsDaemon) this.#noteSkew(response);
     const status = response.statusCode ?? 0;
     if (status < 300 && Header.api in response.headers) return response;

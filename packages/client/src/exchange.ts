@@ -14,6 +14,8 @@ export interface ApiRequest {
   path: string;
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
+  /** The value of `Header.caller`. */
+  caller?: string;
   signal?: AbortSignal | undefined;
   /** Gives up after this much silence. Without it, an answer may take as long as the daemon still answers others. */
   silenceMs?: number;
@@ -62,6 +64,7 @@ export async function exchange(address: DaemonAddress, request: ApiRequest): Pro
       headers: {
         authorization: `Bearer ${address.token}`,
         [Header.api]: API_VERSION,
+        ...(request.caller === undefined ? {} : { [Header.caller]: request.caller }),
         ...(body === undefined ? {} : { 'content-type': 'application/json' }),
       },
       agent: false,

@@ -18,6 +18,8 @@ export const Header = {
   build: 'tabhold-build',
   /** Tells this state folder's daemon from another folder's that took over its port. */
   instance: 'tabhold-instance',
+  /** Only on a request: variables of the client's environment, in the form of a URL's query. */
+  caller: 'tabhold-caller',
 } as const;
 
 /**
@@ -25,6 +27,8 @@ export const Header = {
  * without one, the cause is on its stderr.
  */
 export const DETACHED_FLAG = '--detached';
+/** Beside it, when the command was not asked to start a daemon, and only needs one. */
+export const IN_PASSING_FLAG = '--in-passing';
 
 /** A starter never polls: a process that loses the lock waits until the winner answers, or takes over if that exits. */
 export type StartReport =

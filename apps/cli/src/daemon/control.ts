@@ -32,7 +32,7 @@ export async function startDaemon(): Promise<Started> {
   if (service) await checkSettings();
   const complaint = service?.ask('start');
   if (complaint) warn(`${complaint}\nThe daemon is started without its service.`);
-  if (!service || complaint) return spawnDaemon();
+  if (!service || complaint) return spawnDaemon({ inPassing: false });
   return { outcome: 'started', daemon: await waitingFor('Waiting for the service to start', serviceUp) };
 }
 

@@ -18,6 +18,8 @@ export interface Meeting {
 /** Makes the attempts to reach one browser, and says how they are spaced and when they stop. */
 export class Attempts {
   readonly restraint = new Restraint();
+  /** Whether the browser has asked its user to allow a connection, as it would for the next. */
+  asksUser = false;
   #hasAnswered = false;
 
   constructor(
@@ -67,6 +69,9 @@ export class Attempts {
       asksWho: true,
       waiting: (what) => {
         recovery.waiting = `waiting for ${what}`;
+      },
+      asksUser: () => {
+        this.asksUser = true;
       },
       upgraded: (guid) => {
         if (guid === null || guid !== known?.guid) this.restraint.upgraded();

@@ -11,6 +11,7 @@
 import { EventEmitter } from 'node:events';
 import type { CloseReport } from '@tabhold/protocol/api/events';
 import type { BrowserState, BrowserView } from '@tabhold/protocol/api/status';
+import type { Variables } from '@tabhold/protocol/caller';
 import { CdpError } from '@tabhold/protocol/cdp/types';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import type { TabholdError } from '@tabhold/protocol/errors';
@@ -18,12 +19,14 @@ import { pEvent } from 'p-event';
 import { CommandError } from '../dial/command/command-error.ts';
 import { createRoute, describeSource, needsRelease } from '../dial/create-route.ts';
 import type { LinkMemory } from '../dial/route.ts';
+import { environmentOf } from '../host/environment.ts';
 import type { Link, LinkContext } from '../link/link.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { BrowserRecord, Identity, Records } from '../store/records.ts';
 import type { AttachedSource, Source } from '../store/source.ts';
 import { Attempts } from './attempts.ts';
 import { BrokerHost, type HostedSession } from './broker-host.ts';
+import { Callers } from './callers.ts';
 import { LinkHistory } from './link-history.ts';
 import { linkMemory } from './link-memory.ts';
 import { Recovery } from './recovery.ts';
@@ -56,6 +59,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   readonly #linkContext: LinkContext;
   readonly #history: LinkHistory;
   readonly #attempts: Attempts;
+  readonly #callers: Callers;
   #phase: Phase;
   #broker: BrokerHost | null = null;
   #verdictTimer: NodeJS.Timeout | undefined;
@@ -70,6 +74,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     super();
     this.setMaxListeners(0);
     this.#phase = record.goneCause === null ? { name: 'idle' } : { name: 'gone', cause: record.goneCause };
+    this.#callers = new Callers(record, () => this.#save());
     this.#linkContext = this.#contextOfLink();
     this.link = parts.createLink(record.source, this.#linkContext);
     this.#attempts = new Attempts(this.link, parts.settings);
@@ -93,6 +98,12 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   /** Whether it runs on until we release it. */
   get needsRelease(): boolean {
     return needsRelease(this.record.source, this.memory);
+  }
+
+  /** Whether a person has allowed its link, or is being asked for the first time and may yet do so. */
+  get consented(): boolean {
+    const isFirst = this.state === 'connecting' && this.record.identity === null;
+    return this.#attempts.asksUser && (this.state === 'ready' || isFirst);
   }
 
   get memory(): LinkMemory {
@@ -145,6 +156,11 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     const where = (thrown as Error).stack?.split('\n').filter((line) => /^\s+at /.test(line));
     this.parts.log.error({ browserId: this.id, where }, 'a message could not be handled');
   };
+
+  /** A client on this machine uses it, and may have the agent or the proxy that it now needs. */
+  calledBy(caller: Variables | undefined): void {
+    if (caller) this.#callers.offer(caller, this.state);
+  }
 
   /** Starts connecting, unless it is connected, already trying, or gone. */
   wake(): void {
@@ -229,7 +245,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
     const isKnown = this.record.identity !== null;
     const series = { isKnown, afterDrop: name === 'reconnecting' };
     const recovery = new Recovery({
-      ...this.#attempts.plan(series, (own) => this.#attempt(own, cause)),
+      ...this.#attempts.plan(series, (own) => this.#callers.during(() => this.#attempt(own, cause))),
       failed: (error) => (error.code === 'browser_gone' && isKnown ? this.#gone(error) : this.#fail(error)),
     });
     this.#enter({ name, recovery, cause });
@@ -360,6 +376,7 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
       home,
       log: log.child({ browserId: this.id }),
       memory: linkMemory(this.parts.records, this.id),
+      environment: (base) => environmentOf(this.#callers.variables, settings, base),
       listener: {
         message: (data) => this.#broker?.receive(data),
         dropped: (report, resumable, why) => this.#dropped(report, resumable, why),

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { GROUPS, variablesIn } from '@tabhold/protocol/caller';
 import { describeEndpoint, type Endpoint, parseEndpoint } from '@tabhold/protocol/endpoint';
 import { TabholdError } from '@tabhold/protocol/errors';
-import type { AttachedSource, DialledSource, Source } from '../store/source.ts';
+import { environmentOf } from '../host/environment.ts';
+import type { AttachedSource, DialledSource, LaunchedSource, Source } from '../store/source.ts';
 import { addressOf, checkHeaders } from './attach/addresses.ts';
 import { ProfileRoute } from './attach/profile-route.ts';
 import { UrlRoute } from './attach/url-route.ts';
@@ -59,9 +61,16 @@ export function endpointOf(source: Attached): Endpoint {
   });
 }
 
+/** A browser stays on the display and the proxy that it was started with. */
+function surroundingsOf({ caller, headed }: LaunchedSource): unknown {
+  const env = environmentOf(caller, {});
+  return [Object.entries(variablesIn(GROUPS.proxy, env)).sort(), headed && [env.DISPLAY, env.WAYLAND_DISPLAY]];
+}
+
 function identityOf(source: DialledSource): unknown {
   if (source.kind === 'command') return commandIdentity(source);
-  if (source.kind === 'launched') return [source.headed, source.profile && resolve(source.profile), source.launch];
+  if (source.kind === 'launched')
+    return [source.headed, source.profile ? resolve(source.profile) : surroundingsOf(source), source.launch];
   const endpoint = endpointOf(source);
   if (endpoint.kind === 'url') return addressOf(endpoint.url, source.headers);
   return [endpoint, checkHeaders(source.headers), source.launch === true];

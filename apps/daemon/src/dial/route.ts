@@ -1,4 +1,5 @@
 import type { CloseReport } from '@tabhold/protocol/api/events';
+import type { Variables } from '@tabhold/protocol/caller';
 import type { Logger } from 'pino';
 import type { Home } from '../host/home.ts';
 import type { Settings } from '../host/settings.ts';
@@ -9,6 +10,8 @@ export interface RouteContext {
   home: Home;
   log: Logger;
   memory: LinkMemory;
+  /** For dials and programs: the caller's variables, laid over `base` or the daemon's. They may change between attempts. */
+  environment(base?: Variables): Variables;
 }
 
 export interface DialAttempt {
@@ -17,6 +20,8 @@ export interface DialAttempt {
   readonly asksWho?: boolean;
   /** Completes "waiting for …" during a slow attempt. A link that waits for a person is given all the time it takes. */
   waiting(what: string): void;
+  /** The browser asks its user to allow this connection. */
+  asksUser?(): void;
   /** A websocket was accepted, at a URL with this browser's GUID in it, if any. */
   upgraded?(guid: string | null): void;
 }

@@ -1,5 +1,6 @@
 import type { Check, DoctorReport, DoctorRequest } from '@tabhold/protocol/api/doctor';
 import type { ExtensionInfo } from '@tabhold/protocol/api/extension';
+import type { Called } from '@tabhold/protocol/caller';
 import { skipped } from '@tabhold/protocol/checks';
 import type { Logger } from 'pino';
 import type { Browsers } from '../browsers/browsers.ts';
@@ -36,10 +37,12 @@ export class Doctor {
     return this.#underWay > 0;
   }
 
-  async examine({ attach, headers = {} }: DoctorRequest, signal: AbortSignal): Promise<DoctorReport> {
+  async examine({ attach, headers = {}, caller }: Called<DoctorRequest>, signal: AbortSignal): Promise<DoctorReport> {
     this.#underWay++;
     const checking =
-      attach === undefined ? checkDaemon(this.parts) : checkEndpoint({ endpoint: attach, headers }, this.parts, signal);
+      attach === undefined
+        ? checkDaemon(this.parts)
+        : checkEndpoint({ endpoint: attach, headers, caller }, this.parts, signal);
     const checks = await checking.finally(() => this.#underWay--);
     if (attach !== undefined) checks.push(...checkHosted(attach, checks));
     return { ok: checks.every(({ status }) => status !== 'fail'), checks };

@@ -1,4 +1,5 @@
 import type { Check } from '@tabhold/protocol/api/doctor';
+import type { Variables } from '@tabhold/protocol/caller';
 import { fail, failedWith, ok, skipped, warn } from '@tabhold/protocol/checks';
 import { formatDuration } from '@tabhold/protocol/duration';
 import type { Endpoint } from '@tabhold/protocol/endpoint';
@@ -8,6 +9,7 @@ import { proxyFor } from '../dial/attach/network.ts';
 import { attachedRoute, endpointOf } from '../dial/create-route.ts';
 import type { LinkMemory, Route, RouteContext } from '../dial/route.ts';
 import type { SocketWire } from '../dial/wire/socket-wire.ts';
+import { environmentOf } from '../host/environment.ts';
 import { removeLeftovers } from '../link/keeper/installation.ts';
 import { tryKeeper } from '../link/keeper/trial.ts';
 import type { AttachedSource } from '../store/source.ts';
@@ -21,7 +23,7 @@ const MEASURING_TIMEOUT_MS = 90_000;
 const SWEEP_TIMEOUT_MS = 10_000;
 
 type Context = Pick<RouteContext, 'settings' | 'home' | 'log'>;
-type Source = Pick<AttachedSource, 'endpoint' | 'headers'>;
+type Source = Pick<AttachedSource, 'endpoint' | 'headers' | 'caller'>;
 
 /** Dials as a session would, on a socket of its own. Only the first broken step is blamed. */
 export async function checkEndpoint(source: Source, context: Context, signal: AbortSignal): Promise<Check[]> {
@@ -44,8 +46,10 @@ async function* walkTo(
   context: Context,
   signal: AbortSignal,
 ): AsyncGenerator<Check> {
-  const route = attachedRoute(source, { settings: context.settings, home: context.home, memory: passingMemory() });
-  const proxy = endpoint.kind === 'url' ? await proxyFor(endpoint.url) : null;
+  const { settings, home } = context;
+  const environment = (): Variables => environmentOf(source.caller, settings);
+  const route = attachedRoute(source, { settings, home, memory: passingMemory(), environment });
+  const proxy = endpoint.kind === 'url' ? await proxyFor(endpoint.url, environment()) : null;
   const walk = (product: string | null): Walk => {
     return { endpoint, proxy, product, discovery: 'discovery' in route ? route.discovery : null };
   };

@@ -71,7 +71,7 @@ export function addDaemonRoutes(add: AddOperation, { routes }: ApiServer, parts:
   );
 
   const examine = 'Check the daemon and its links, or the path to an endpoint';
-  add('runDoctor', 'POST /v1/doctor', examine, { body: DoctorRequest, answer: DoctorReport }, ({ body, signal }) =>
-    doctor.examine(body, signal),
+  add('runDoctor', 'POST /v1/doctor', examine, { body: DoctorRequest, answer: DoctorReport }, (call) =>
+    doctor.examine({ ...call.body, caller: call.caller }, call.signal),
   );
 }

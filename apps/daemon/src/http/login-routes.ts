@@ -39,7 +39,7 @@ export function addLoginRoutes(add: AddOperation, logins: Logins, restorer: Rest
     'POST /v1/sessions/:session/move',
     'Move a session to another browser',
     { body: MoveSession, answer: RestoredSession },
-    (call) => relocated(call, (session) => restorer.move(session, call.body, call.signal)),
+    (call) => relocated(call, (session) => restorer.move(session, { ...call.body, caller: call.caller }, call.signal)),
   );
 }
 

@@ -1,3 +1,5 @@
+import { decodeCaller, type Variables } from '@tabhold/protocol/caller';
+import { Header } from '@tabhold/protocol/handshake';
 import type { FastifyReply, HTTPMethods } from 'fastify';
 import { z } from 'zod';
 import type { App } from '../server/server.ts';
@@ -29,6 +31,8 @@ export interface Call<Body = unknown, Query = unknown> {
   /** Those that the path names. */
   params: z.infer<z.ZodObject<typeof PARAMS>>;
   reply: FastifyReply;
+  /** What a client on this machine has told of its environment. */
+  caller: Variables | undefined;
   /** The one that the path names. Throws if there is none. */
   readonly session: Session;
   /** Aborts when the caller goes away before it has its answer. */
@@ -61,11 +65,15 @@ export function operationsOf(app: App, sessions: Sessions): AddOperation {
       config: { raw },
       handler(request, reply) {
         const { body, query, params }: Call<never, never> = request as never;
+        const told = request.headers[Header.caller];
+        const caller = typeof told === 'string' ? decodeCaller(told) : undefined;
+        if (caller && params.session) sessionIfAny(sessions, params.session)?.browser.calledBy(caller);
         return handler({
           body,
           query,
           params,
           reply,
+          caller,
           get session(): Session {
             return sessions.find(params.session);
           },
@@ -82,4 +90,13 @@ export function operationsOf(app: App, sessions: Sessions): AddOperation {
 export function inUse({ session }: Call): Session {
   session.touch();
   return session;
+}
+
+/** Some routes also answer for a session that has ended. */
+function sessionIfAny(sessions: Sessions, name: string): Session | undefined {
+  try {
+    return sessions.find(name);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,4 +1,5 @@
 import { CreatedSession, EndedSession, NewSession, SessionView } from '@tabhold/protocol/api/sessions';
+import type { Called } from '@tabhold/protocol/caller';
 import { z } from 'zod';
 import { StorageError } from '../host/storage-error.ts';
 import type { EndedRuns } from '../runs/ended-runs.ts';
@@ -12,8 +13,9 @@ const EndQuery = z.object({ keepTabs: z.stringbool().default(false) });
 
 export function addSessionRoutes(add: AddOperation, sessions: Sessions, endedRuns: EndedRuns): void {
   const create = { body: NewSession, answer: CreatedSession, ...WITH_STATE };
-  add('createSession', 'POST /v1/sessions', 'Make a session', create, async ({ body, signal, reply }) => {
-    const { session, ...report } = await sessions.create(body, signal);
+  add('createSession', 'POST /v1/sessions', 'Make a session', create, async ({ body, caller, signal, reply }) => {
+    const request: Called<NewSession> = { ...body, caller };
+    const { session, ...report } = await sessions.create(request, signal);
     session.touch();
     return { ...viewFor(reply, session), ...report };
   });

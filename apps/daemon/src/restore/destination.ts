@@ -2,6 +2,7 @@
 
 import type { MoveSession } from '@tabhold/protocol/api/restore';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
+import type { Called } from '@tabhold/protocol/caller';
 import { browserGuid, parseEndpoint } from '@tabhold/protocol/endpoint';
 import { ownsProfile } from '../sessions/launch-options.ts';
 import { checkRequest, sourceOf } from '../sessions/new-session.ts';
@@ -25,13 +26,18 @@ export function launchOf({ options, browser }: Session): LaunchedSource | undefi
   return options.launch ?? (source.kind === 'launched' ? source : undefined);
 }
 
-export function destinationOf(session: Session, request: MoveSession): Source {
+export function destinationOf(session: Session, request: Called<MoveSession>): Source {
   checkRequest(request);
   const { pipelineInput } = session.options;
   const asked = sourceOf({ ...request, link: request.link ?? (pipelineInput ? 'keeper' : undefined) });
   const launch = launchOf(session);
   if (asked.kind !== 'launched' || !launch) return asked;
-  return { ...launch, headed: asked.headed, link: request.link ?? launch.link };
+  return {
+    ...launch,
+    headed: asked.headed,
+    link: request.link ?? launch.link,
+    caller: request.caller ?? launch.caller,
+  };
 }
 
 export function namesBrowser({ attach, commands, backend, headed, profile }: NewSession): boolean {

@@ -1,5 +1,6 @@
 import type { MoveSession, RestoreSession } from '@tabhold/protocol/api/restore';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
+import type { Called } from '@tabhold/protocol/caller';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Browser } from '../browsers/browser.ts';
 import type { Browsers } from '../browsers/browsers.ts';
@@ -66,7 +67,7 @@ export class Restorer {
     });
   }
 
-  move(session: Session, request: MoveSession, signal: AbortSignal): Promise<Outcome> {
+  move(session: Session, request: Called<MoveSession>, signal: AbortSignal): Promise<Outcome> {
     return this.#inTurn(session, () => {
       const journey = {
         to: destinationOf(session, request),
@@ -84,8 +85,9 @@ export class Restorer {
     });
   }
 
-  async #reuse(session: Session, request: NewSession, signal: AbortSignal): Promise<Outcome> {
+  async #reuse(session: Session, request: Called<NewSession>, signal: AbortSignal): Promise<Outcome> {
     const { browser } = session;
+    browser.calledBy(request.caller);
     const { source } = browser.record;
     const isElsewhere =
       request.attach !== undefined && (await this.browsers.lookFor(browser, sourceOf(request), signal));
@@ -106,7 +108,9 @@ export class Restorer {
     }
     if (browser.state !== 'gone')
       return stayed('Its browser cannot be reached, so it is waiting. `tabhold session move` takes it to another.');
-    const to = namesBrowser(request) ? await this.sessions.sourceFor(request, signal) : successorOf(source);
+    const to = namesBrowser(request)
+      ? await this.sessions.sourceFor(request, signal)
+      : successorOf(browser.record.source);
     const launch = to.kind === 'launched' && launchOf(session)?.launch;
     const repack = async (packed: Luggage): Promise<Luggage> => {
       const asked = packed.logins ? undefined : await this.logins.requested(request);

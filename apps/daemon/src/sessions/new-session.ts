@@ -1,6 +1,8 @@
 /** Checks what `session new` asks for, before and after the browser has been reached. */
+
 import { isAbsolute } from 'node:path';
 import type { NewSession } from '@tabhold/protocol/api/sessions';
+import type { Called } from '@tabhold/protocol/caller';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Link } from '../link/link.ts';
 import type { DialledSource } from '../store/source.ts';
@@ -68,12 +70,12 @@ export function isIsolated(request: NewSession): boolean {
   return isolated === true || (attach === undefined && !commands && backend !== 'extension' && profile === undefined);
 }
 
-export function sourceOf(request: NewSession): DialledSource {
-  const { attach, headers = {}, headed = false, profile = null, link = 'auto' } = request;
-  if (request.commands) return { kind: 'command', commands: request.commands, headers, link };
+export function sourceOf(request: Called<NewSession>): DialledSource {
+  const { attach, headers = {}, headed = false, profile = null, link = 'auto', caller } = request;
+  if (request.commands) return { kind: 'command', commands: request.commands, headers, link, caller };
   return attach === undefined
-    ? { kind: 'launched', headed, profile, link, launch: launchOptionsOf(request) }
-    : { kind: 'attached', endpoint: attach, headers, launch: request.launch, link };
+    ? { kind: 'launched', headed, profile, link, launch: launchOptionsOf(request), caller }
+    : { kind: 'attached', endpoint: attach, headers, launch: request.launch, link, caller };
 }
 
 export function checkLink({ link: asked = 'auto', pipelineInput }: NewSession, { mode, notice }: Link): void {

@@ -1,11 +1,17 @@
 import type { BrowserCommands } from '@tabhold/protocol/api/commands';
 import type { LinkChoice } from '@tabhold/protocol/api/sessions';
+import type { Variables } from '@tabhold/protocol/caller';
 
 /** How a browser is reached. Stored in the database, and may hold secrets. */
 export type Source = DialledSource | ExtensionSource;
 export type DialledSource = AttachedSource | LaunchedSource | CommandSource;
 
-export interface AttachedSource {
+interface Dialled {
+  /** From the environment of a client on this machine: its ssh agent, display and proxy. */
+  caller?: Variables;
+}
+
+export interface AttachedSource extends Dialled {
   kind: 'attached';
   /** With an ssh:// endpoint: start a Chromium on that host if none answers. */
   launch?: boolean;
@@ -26,7 +32,7 @@ export interface LaunchOptions {
   unshared?: string;
 }
 
-export interface LaunchedSource {
+export interface LaunchedSource extends Dialled {
   kind: 'launched';
   headed: boolean;
   /** Null for a throwaway profile, which is removed with the browser. */
@@ -36,7 +42,7 @@ export interface LaunchedSource {
 }
 
 /** Like a launched one, it makes a new browser each time that it is the source of a new record. */
-export interface CommandSource {
+export interface CommandSource extends Dialled {
   kind: 'command';
   commands: BrowserCommands;
   /** Sent beside those that the commands print. */

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { type DaemonModule, DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
+import { type DaemonModule, DETACHED_FLAG, IN_PASSING_FLAG, type StartReport } from '@tabhold/protocol/handshake';
 import { awake } from '@tabhold/protocol/time/awake';
 import { awakeTimeouts } from '@tabhold/protocol/time/node-time';
 import { waitingFor } from '../wait.ts';
@@ -20,8 +20,8 @@ export function daemonModule(): DaemonModule {
 }
 
 /** Starts a daemon that outlives this process. Any number may race: the losers report the winner. */
-export async function spawnDaemon(): Promise<Started> {
-  const child = spawn(process.execPath, [DAEMON_BUNDLE, DETACHED_FLAG], {
+export async function spawnDaemon({ inPassing } = { inPassing: true }): Promise<Started> {
+  const child = spawn(process.execPath, [DAEMON_BUNDLE, DETACHED_FLAG, ...(inPassing ? [IN_PASSING_FLAG] : [])], {
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -10,7 +10,7 @@ import { type Discovery, discover, refusesHost } from './discovery.ts';
 import { type Patience, type UpgradeOptions, upgrade } from './exchange.ts';
 import { type Answer, notCdp, refusal } from './failures.ts';
 import { KeptConnection } from './kept-connection.ts';
-import { isSecure, type Tunnel } from './network.ts';
+import { isSecure, type Network } from './network.ts';
 import { twinOf } from './twin.ts';
 
 /** However short `deadAfter` is, a handshake gets this long. */
@@ -21,21 +21,20 @@ export class Dialler {
   readonly meter = new Meter();
   readonly #limits: LivenessLimits;
   readonly #compress: boolean;
-  readonly #tunnel: Tunnel | undefined;
+  readonly #network: Network;
   /** Whether its wires may have a `twin`. Never again once the browser has asked its user. */
   #twins: boolean;
   readonly #kept = new KeptConnection();
 
-  constructor(limits: LivenessLimits, options: { compress: boolean; tunnel?: Tunnel; twins?: boolean }) {
+  constructor(limits: LivenessLimits, options: Network & { compress: boolean; twins?: boolean }) {
     this.#limits = limits;
     this.#compress = options.compress;
-    this.#tunnel = options.tunnel;
+    this.#network = { tunnel: options.tunnel, environment: options.environment };
     this.#twins = options.twins ?? false;
   }
 
   patience(signal: AbortSignal): Patience {
-    const tunnel = this.#tunnel;
-    return { signal, tunnel, timeoutMs: Math.max(MIN_TIMEOUT_MS, this.#limits.deadAfter) + (tunnel?.setUpMs ?? 0) };
+    return { ...this.#network, signal, timeoutMs: Math.max(MIN_TIMEOUT_MS, this.#limits.deadAfter) };
   }
 
   discover(endpoint: Address, signal: AbortSignal): Promise<Discovery> {
@@ -48,6 +47,7 @@ export class Dialler {
     const held = async (): Promise<boolean> => {
       if (!(await asksUser(address, this.patience(answered.signal)))) return false;
       this.#twins = false;
+      attempt.asksUser?.();
       attempt.waiting('you to allow remote debugging, in the prompt that the browser shows');
       return true;
     };

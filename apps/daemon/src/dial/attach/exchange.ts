@@ -11,7 +11,7 @@ import { DialError, type DialStep } from './dial-error.ts';
 import { type Answer, type HttpStep, proxyFailure, proxyRefusal, silence, socketFailure } from './failures.ts';
 import { knock } from './knock.ts';
 import { keepOffOwnMachine } from './named-address.ts';
-import { isSecure, type Tunnel, type Way, wayTo, withScheme } from './network.ts';
+import { isSecure, type Network, type Way, wayTo, withScheme } from './network.ts';
 
 /** Chromium's send buffer holds no larger message. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
@@ -21,11 +21,10 @@ const CLOSE_TIMEOUT_MS = 1000;
 /** How long an upgrade may go unanswered before `held` is asked. */
 const HELD_AFTER_MS = 500;
 
-export interface Patience {
+export interface Patience extends Network {
   signal: AbortSignal;
   /** How long each step may take. */
   timeoutMs: number;
-  tunnel?: Tunnel;
 }
 
 export interface UpgradeOptions extends Patience {
@@ -44,7 +43,7 @@ export interface GetOptions extends Patience {
 /** One GET. Any answer resolves; a failure to get one rejects with a `DialError`. */
 export async function get(address: Address, { keep, ...patience }: GetOptions): Promise<Answer> {
   const url = withScheme(new URL(address.url), 'http');
-  const way = await wayTo(url, patience.tunnel);
+  const way = await wayTo(url, patience, patience.signal);
   return exchange<Answer>({ step: 'discovery', url, way, ...patience }, ({ watch, resolve }) => {
     const headers = { ...address.headers, ...(keep && { connection: 'keep-alive' }) };
     const options: RequestOptions = { ...way.options, headers };
@@ -76,7 +75,7 @@ async function upgradeOnce(
   const { over } = options;
   const way: Way = over
     ? { proxy: null, looksUp: false, options: { createConnection: () => over } }
-    : await wayTo(url, options.tunnel);
+    : await wayTo(url, options, options.signal);
   if (address.namedBy && !options.tunnel) await keepOffOwnMachine(way, url, address.namedBy);
   return exchange<OpenSocket | Answer>({ step: 'upgrade', url, way, ...options }, ({ watch, resolve, fail }) => {
     const websocket = new WebSocket(url, {
@@ -120,7 +119,7 @@ interface Controls<Result> {
 
 /** Runs one request under a time limit for each step. Unless its socket is kept, nothing stays open. */
 function exchange<Result extends OpenSocket | Answer>(
-  { step, url, way, signal, timeoutMs, held, over: open, reaching }: Exchange,
+  { step, url, way, signal, timeoutMs, tunnel, held, over: open, reaching }: Exchange,
   start: (controls: Controls<Result>) => void,
 ): Promise<Result> {
   signal.throwIfAborted();
@@ -154,7 +153,7 @@ function exchange<Result extends OpenSocket | Answer>(
       if (over.signal.aborted) return;
       reached = next;
       if (!way.proxy) reaching?.(next);
-      const ms = next === step ? timeoutMs : Math.min(timeoutMs, CONNECT_TIMEOUT_MS);
+      const ms = next === step ? timeoutMs + (tunnel?.setUpMs ?? 0) : Math.min(timeoutMs, CONNECT_TIMEOUT_MS);
       clearTimeout(limit);
       limit = setTimeout(() => giveUp(silence(next, next === 'tcp' && way.proxy ? way.proxy : url, ms)), ms);
       if (next !== step || !held) return;

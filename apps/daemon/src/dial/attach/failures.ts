@@ -83,8 +83,8 @@ export function proxyRefusal(url: URL, proxy: URL, status: number): DialError {
   return new DialError('tcp', code, `The proxy ${proxy.host} answered ${status} when asked for ${url.host}.`, {
     fix:
       status === 407
-        ? "Put user:password@ into the proxy variable in the daemon's environment."
-        : `If ${url.hostname} needs no proxy, add it to NO_PROXY in the daemon's environment.`,
+        ? 'Put user:password@ into the proxy variable.'
+        : `If ${url.hostname} needs no proxy, add it to NO_PROXY.`,
   });
 }
 
@@ -131,9 +131,7 @@ export function socketFailure(reached: DialStep, url: URL, error: NodeJS.ErrnoEx
 export function proxyFailure(proxy: URL, error: NodeJS.ErrnoException): DialError {
   const why = error.code ? ` (${error.code})` : '';
   return new DialError('tcp', 'endpoint_unreachable', `The connection through the proxy ${proxy.host} failed${why}.`, {
-    fix:
-      localNetworkFix(error.code) ??
-      "Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY in the daemon's environment.",
+    fix: localNetworkFix(error.code) ?? 'Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY.',
   });
 }
 
@@ -169,7 +167,7 @@ function certificateFailure(url: URL, code: string): DialError {
     CERT_NOT_YET_VALID: "Correct this machine's clock.",
   };
   return new DialError('tls', 'endpoint_unreachable', `The certificate of ${url.host} is not trusted (${code}).`, {
-    fix: fixes[code] ?? "For a private CA, set NODE_EXTRA_CA_CERTS to its PEM file in the daemon's environment.",
+    fix: fixes[code] ?? 'For a private CA, set NODE_EXTRA_CA_CERTS to its PEM file.',
     retryable: false,
   });
 }

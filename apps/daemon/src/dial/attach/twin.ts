@@ -12,7 +12,7 @@ import { refusal } from './failures.ts';
  */
 export function twinOf(
   address: Address,
-  { timeoutMs, compress, tunnel }: Omit<UpgradeOptions, 'signal'>,
+  { timeoutMs, compress, tunnel, environment }: Omit<UpgradeOptions, 'signal'>,
   toWire: (socket: OpenSocket) => Wire,
 ): Twin | undefined {
   const needsPerson = (): boolean => tunnel !== undefined && !tunnel.spare;
@@ -28,7 +28,7 @@ export function twinOf(
       url.pathname = url.pathname.replace(/browser\/[^/]+\/?$/, () => `page/${encodeURIComponent(targetId)}`);
     const outcome = await upgrade(
       { ...address, url: url.href },
-      { signal, timeoutMs, compress, tunnel: tunnel?.spare },
+      { signal, timeoutMs, compress, environment, tunnel: tunnel?.spare },
     );
     if ('status' in outcome) throw refusal('upgrade', url, outcome);
     return toWire({ ...outcome, guid, isPage: targetId !== undefined });

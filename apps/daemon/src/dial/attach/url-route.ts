@@ -31,11 +31,12 @@ export class UrlRoute implements Route {
   /** What the last discovery found. */
   discovery: Discovery | null = null;
 
-  constructor(endpoint: Address, context: Pick<RouteContext, 'settings' | 'memory'>, tunnel?: Tunnel) {
+  constructor(endpoint: Address, context: Pick<RouteContext, 'settings' | 'memory' | 'environment'>, tunnel?: Tunnel) {
     this.#endpoint = endpoint;
     this.#url = new URL(endpoint.url);
     this.#memory = context.memory;
-    this.#dialler = new Dialler(context.settings, { compress: true, tunnel, twins: !looksHosted(endpoint.url) });
+    const { settings, environment } = context;
+    this.#dialler = new Dialler(settings, { compress: true, tunnel, environment, twins: !looksHosted(endpoint.url) });
   }
 
   async identify(signal: AbortSignal): Promise<string | null> {

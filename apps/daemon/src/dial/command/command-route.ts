@@ -171,7 +171,7 @@ export class CommandRoute implements Route {
       stdin,
       // A browser must be released even if the folder that it was made from has gone.
       cwd: cwd !== undefined && existsSync(cwd) ? cwd : this.context.home.dir,
-      env,
+      env: this.context.environment(env),
     };
   }
 

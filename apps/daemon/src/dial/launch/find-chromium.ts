@@ -1,5 +1,6 @@
 import { accessSync, constants, readdirSync, statSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
+import { GROUPS, type Variables, variablesIn } from '@tabhold/protocol/caller';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { thisSystem } from '../../host/system.ts';
 import { snapCommandOf } from './snap.ts';
@@ -15,15 +16,19 @@ export const NAMES = [
 ];
 
 /** The browser to launch: the `chromium` setting, or else the first on PATH, in the usual places, or from Playwright. */
-export function findChromium(setting: string | null | undefined): string {
+export function findChromium(setting: string | null | undefined, env: Variables = process.env): string {
   if (setting) {
-    const found = programNamed(setting);
+    const found = programNamed(setting, env);
     if (found) return found;
     throw new TabholdError('no_chromium', `The chromium setting names ${setting}, which is not a program.`, {
       fix: 'Correct `chromium` in config.json or TABHOLD_CHROMIUM, or remove it to have one found.',
     });
   }
-  const places = [...NAMES.flatMap(onPath), ...thisSystem().browsers.programs, ...playwrightDownloads()];
+  const places = [
+    ...NAMES.flatMap((name) => onPath(name, env)),
+    ...thisSystem().browsers.programs,
+    ...playwrightDownloads(),
+  ];
   // Ubuntu's chromium-browser is there also when the snap that it runs is not.
   const found = places.find((place) => isProgram(place) && isProgram(snapCommandOf(place) ?? place));
   if (found) return found;
@@ -37,8 +42,8 @@ export function findChromium(setting: string | null | undefined): string {
 }
 
 /** The browser that a session asked for. */
-export function chosenChromium(name: string): string {
-  const found = programNamed(name);
+export function chosenChromium(name: string, env: Variables): string {
+  const found = programNamed(name, env);
   if (found) return found;
   throw new TabholdError('no_chromium', `--chromium names ${name}, which is not a program on the daemon's machine.`, {
     fix: name.endsWith('.app')
@@ -47,14 +52,15 @@ export function chosenChromium(name: string): string {
   });
 }
 
-function programNamed(name: string): string | undefined {
-  return (basename(name) === name ? onPath(name) : [name]).find(isProgram);
+function programNamed(name: string, env: Variables): string | undefined {
+  return (basename(name) === name ? onPath(name, env) : [name]).find(isProgram);
 }
 
-export function onPath(name: string): string[] {
+export function onPath(name: string, env: Variables = process.env): string[] {
   const { programSuffix } = thisSystem();
   const file = name.toLowerCase().endsWith(programSuffix) ? name : name + programSuffix;
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  const [path = ''] = Object.values(variablesIn(GROUPS.path, env));
+  const folders = path.split(delimiter).filter(Boolean);
   return folders.map((folder) => join(folder, file));
 }
 

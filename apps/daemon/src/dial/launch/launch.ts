@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Variables } from '@tabhold/protocol/caller';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { thisSystem } from '../../host/system.ts';
@@ -15,6 +16,7 @@ export interface LaunchPlan {
   headed: boolean;
   /** From `flagsFor`. */
   flags: string[];
+  env: Variables;
   marker: string;
   profile: string;
   /** Takes the browser's output. A pipe would break when the daemon exits. */
@@ -22,8 +24,9 @@ export interface LaunchPlan {
 }
 
 /** Starts a browser that outlives the daemon. Resolves once the process exists, before it listens. */
-export async function launch({ program, headed, flags, marker, profile, logFile }: LaunchPlan): Promise<MarkedProcess> {
-  if (headed) requireDisplay();
+export async function launch(plan: LaunchPlan): Promise<MarkedProcess> {
+  const { program, headed, flags, env, marker, profile, logFile } = plan;
+  if (headed) requireDisplay(env);
   if (snapFolderOf(program) && isHiddenFromSnap(profile)) throw closedProfile(profile);
   await prepareProfile(profile);
 
@@ -38,7 +41,7 @@ export async function launch({ program, headed, flags, marker, profile, logFile 
   await mkdir(dirname(logFile), { recursive: true, mode: 0o700 });
   const log = await open(logFile, 'w', 0o600);
   try {
-    const child = spawn(program, args, { detached: true, stdio: ['ignore', log.fd, log.fd] });
+    const child = spawn(program, args, { env, detached: true, stdio: ['ignore', log.fd, log.fd] });
     child.unref();
     await once(child, 'spawn');
     return markChild(child, marker);
@@ -85,8 +88,8 @@ export function lastWords(output: string): string {
   return said ? `, saying: ${said}` : '.';
 }
 
-function requireDisplay(): void {
-  if (thisSystem().needsDisplay && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) throw noDisplay();
+function requireDisplay(env: Variables): void {
+  if (thisSystem().needsDisplay && !env.DISPLAY && !env.WAYLAND_DISPLAY) throw noDisplay();
 }
 
 async function prepareProfile(profile: string): Promise<void> {
@@ -108,7 +111,7 @@ function closedProfile(profile: string): TabholdError {
 }
 
 function noDisplay(): TabholdError {
-  return new TabholdError('usage', '--headed needs a display, and the daemon has none that it can open.', {
-    fix: 'Leave out --headed, or run `tabhold daemon restart` from a desktop session, where DISPLAY is set.',
+  return new TabholdError('usage', '--headed needs a display, and there is none that the browser can open.', {
+    fix: 'Leave out --headed, or run this where DISPLAY is set. An MCP client must be told to pass it on.',
   });
 }

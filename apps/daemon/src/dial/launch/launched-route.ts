@@ -100,11 +100,19 @@ export class LaunchedRoute implements Route {
     let browser: MarkedProcess | null = stored;
     try {
       if (!browser) {
-        const program = options.chromium ? chosenChromium(options.chromium) : findChromium(settings.chromium);
+        const env = this.context.environment();
+        const program = options.chromium ? chosenChromium(options.chromium, env) : findChromium(settings.chromium, env);
         const marker = `--tabhold-launch=${randomUUID()}`;
         memory.write(SNAP_FOLDER, snapFolderOf(program) ?? '');
         memory.write(LAUNCHING, marker);
-        browser = await launch({ program, headed, flags: flagsFor({ headed, ...options }), marker, ...this.#files });
+        browser = await launch({
+          program,
+          headed,
+          flags: flagsFor({ headed, ...options }),
+          env,
+          marker,
+          ...this.#files,
+        });
         memory.write(LAUNCHED, { ...browser, websocket: null });
         memory.write(LAUNCHING, null);
         log.info({ browserPid: browser.pid, program }, 'launched a browser');

@@ -25,7 +25,7 @@ const PROFILE_FOLDER = /\/(tabhold-[\da-f-]{36})\/profile\b/;
 const SLACK_MS = 15_000;
 
 /** Without `browserId` it only looks, as the doctor does, and joins no browser. */
-export type RemoteContext = Pick<RouteContext, 'settings' | 'memory' | 'home'> & { browserId?: string };
+export type RemoteContext = Pick<RouteContext, 'settings' | 'memory' | 'home' | 'environment'> & { browserId?: string };
 
 export function usesLaunched(memory: LinkMemory): boolean {
   return Boolean(memory.read(STARTED) ?? memory.read(JOINED));
@@ -34,7 +34,7 @@ export function usesLaunched(memory: LinkMemory): boolean {
 /** For a route that is not ssh's, though the browser may once have been reached by that. */
 export async function leaveFormerHost(context: RemoteContext): Promise<void> {
   const endpoint = context.memory.read<SshEndpoint>(HOST);
-  if (endpoint) await new RemoteChromium(endpoint, new SshHost(endpoint, context.settings), context).leave();
+  if (endpoint) await new RemoteChromium(endpoint, new SshHost(endpoint, context), context).leave();
 }
 
 /** A headless Chromium that some daemon launched on an SSH host. It is known there by the random name of its folder. */
@@ -57,12 +57,13 @@ export class RemoteChromium {
     return this.#starting;
   }
 
-  /** If another daemon launched this browser, lists us among its users. Nobody waits for that, and a redial tries again. */
-  join(wire: Wire): void {
+  /** If another daemon launched this browser, lists us among its users. Never rejects: a redial tries again. */
+  async join(wire: Wire): Promise<void> {
     if (this.context.browserId === undefined) return;
     this.#joining ??= this.#join(wire).catch(() => {
       this.#joining = null;
     });
+    await this.#joining;
   }
 
   /** Ends it and removes its profile, if it was launched and nobody else uses it. */

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { NAMES } from '../launch/find-chromium.ts';
 import { flagsFor } from '../launch/flags.ts';
 import { joinScript, leaveScript, readOutcome, startScript } from './remote-scripts.ts';
 
@@ -39,6 +40,36 @@ test('the first browser on PATH that runs is started once however often it is as
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ]);
   expect(readdirSync(folder).sort()).toEqual(['arguments', 'chromium', 'chromium-browser', 'curl']);
+});
+
+test.each([
+  'Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge',
+  'Applications/Brave Browser.app/Contents/MacOS/Brave Browser',
+  'Library/Caches/ms-playwright/chromium-1200/chrome-mac-arm64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing',
+])('a Mac with no other browser than ~/%s has one', (path) => {
+  const { folder, run, first } = createHost();
+  for (const name of NAMES) writeFileSync(join(folder, name), '#!/bin/sh\nexit 1', { mode: 0o755 });
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), BROWSER, { mode: 0o755 });
+  // What this machine has in its own folders does not count.
+  const script = startScript(first).replace(/ '\/(opt|snap|Applications)\/[^']*'/g, '');
+  expect([script, leaveScript(first)].map(run)).toEqual(['listening', 'ended']);
+});
+
+test.each(['itself', 'by a wrapper'])('a snap that is run %s has its profile where it can be removed', (how) => {
+  const { folder, env, run, name, first } = createHost();
+  const command = join(folder, 'snap/bin/chromium');
+  mkdirSync(dirname(command), { recursive: true });
+  writeFileSync(join(folder, 'snap/snap'), BROWSER, { mode: 0o755 });
+  symlinkSync('../snap', command);
+  if (how === 'itself') env.PATH = `${dirname(command)}:${env.PATH}`;
+  else writeFileSync(join(folder, 'chromium'), `#!/bin/sh\nexec '${command}' "$@"`);
+  const common = join(folder, 'snap/chromium/common');
+
+  expect([startScript(first), startScript(first)].map(run)).toEqual(['listening', 'listening']);
+  expect(readFileSync(join(folder, 'arguments'), 'utf8')).toContain(`--user-data-dir=${common}/${name}/profile\n`);
+  expect(run(leaveScript(first))).toBe('ended');
+  expect([...readdirSync(common), ...readdirSync(folder)]).not.toContain(name);
 });
 
 test("the last user to leave ends it, and waits for another daemon's keeper but not for its own", () => {

@@ -19,9 +19,15 @@ export interface SshExit {
 
 /** What ssh says when its `ProxyJump` or `ProxyCommand` has ended, after that one's own reasons. */
 const PROXY_ENDED = /^Connection closed by UNKNOWN port 65535/m;
-const NO_NEWS = /^(Connection closed by UNKNOWN|kex_exchange_identification|Transferred:|Bytes per|Authenticated to)/;
+const NO_GREETING = /^Connection timed out during banner exchange/m;
+const NO_NEWS =
+  /^(Connection (closed by|to) UNKNOWN|kex_exchange_identification|Transferred:|Bytes per|Authenticated to)/;
 
-export function sshFailure(endpoint: SshEndpoint, { status, log, timedOutAfterMs }: SshExit): DialError {
+export function sshFailure(
+  endpoint: SshEndpoint,
+  { status, log, timedOutAfterMs }: SshExit,
+  { hasProxyCommand } = { hasProxyCommand: false },
+): DialError {
   const { host, target } = endpoint;
   const byHand = `\`${loginCommand(endpoint)}\``;
   const atProxy = PROXY_ENDED.test(log);
@@ -31,7 +37,7 @@ export function sshFailure(endpoint: SshEndpoint, { status, log, timedOutAfterMs
     new DialError(step, code, message, { fix });
 
   if (typeof status === 'string' && !status.startsWith('SIG')) {
-    const fix = "Install OpenSSH's client. If it is there, run `tabhold daemon restart` from a shell that finds it.";
+    const fix = "Install OpenSSH's client, or add its folder to PATH.";
     const code = status === 'ENOENT' || status === 'EACCES' ? 'bad_config' : 'endpoint_unreachable';
     return error('ssh', code, `The daemon cannot run ssh (${status}).`, fix);
   }
@@ -83,19 +89,25 @@ export function sshFailure(endpoint: SshEndpoint, { status, log, timedOutAfterMs
     const fix = `Start the browser there with ${flag} and a --user-data-dir, or pass --launch to \`session new\`.`;
     return error('port', 'endpoint_unreachable', message, fix);
   }
+  const reasons = log.split(/[\r\n]+/).filter((line) => line.trim() && !NO_NEWS.test(line));
+  const last = reasons.findLast((line) => line !== 'stdio forwarding failed');
+  if (hasProxyCommand && (timedOutAfterMs !== null || NO_GREETING.test(log))) {
+    const words = reasons.findLast((line) => !NO_GREETING.test(line));
+    const limit = timedOutAfterMs === null ? 'its ConnectTimeout' : formatDuration(timedOutAfterMs);
+    const message = `ssh had not reached ${host} through its ProxyCommand after ${limit}${words ? `, which said: ${quotable(words)}` : '.'}`;
+    const fix = `See what ${byHand} waits for. If it is only slow, set a longer ConnectTimeout for ${host} in ~/.ssh/config.`;
+    return error('tcp', 'endpoint_unreachable', message, fix);
+  }
   if (timedOutAfterMs !== null) {
     const message = `ssh had not logged in to ${host} after ${formatDuration(timedOutAfterMs)}.`;
     const fix = `See what ${byHand} waits for. If it is only slow, raise the deadAfter setting.`;
     return error('tcp', 'endpoint_unreachable', message, fix);
   }
-  const reasons = log.split(/[\r\n]+/).filter((line) => line.trim() && !NO_NEWS.test(line));
-  const last = reasons.findLast((line) => line !== 'stdio forwarding failed');
   const how = last && typeof status === 'number' ? `, saying: ${quotable(last)}` : ` with ${status}.`;
   return error('tcp', 'endpoint_unreachable', `ssh to ${host} ended${how}`, `Check that ${byHand} works.`);
 }
 
-const AGENT =
-  'A key with a passphrase must be in the agent that the daemon started with: ssh-add, then `tabhold daemon restart`.';
+const AGENT = 'A key with a passphrase must be in your agent: run ssh-add, and pass SSH_AUTH_SOCK on to tabhold.';
 
 export function loginCommand({ user, host, port }: SshEndpoint): string {
   return `ssh ${port === null ? '' : `-p ${port} `}${user === null ? '' : `${user}@`}${host}`;

@@ -7,7 +7,7 @@ import type { Discovery } from '../attach/discovery.ts';
 import { UrlRoute } from '../attach/url-route.ts';
 import type { DialAttempt, LinkMemory, Route, Traffic } from '../route.ts';
 import type { SocketWire } from '../wire/socket-wire.ts';
-import { RemoteChromium, type RemoteContext } from './remote-chromium.ts';
+import { RemoteChromium, type RemoteContext, usesLaunched } from './remote-chromium.ts';
 import { SshHost } from './ssh-host.ts';
 
 const REACHED = 'route.reached';
@@ -18,6 +18,7 @@ export class SshRoute implements Route {
   readonly #host: string;
   readonly #launches: boolean;
   readonly #memory: LinkMemory;
+  readonly #tunnel: SshHost;
   readonly #port: UrlRoute;
   readonly #chromium: RemoteChromium;
 
@@ -32,7 +33,8 @@ export class SshRoute implements Route {
         fix: 'Give only a port after the slash, or name the other machine as the SSH host, with a ProxyJump.',
       });
     }
-    const tunnel = new SshHost(endpoint, context.settings);
+    const tunnel = new SshHost(endpoint, context);
+    this.#tunnel = tunnel;
     this.#host = endpoint.host;
     this.#launches = launch;
     this.#memory = context.memory;
@@ -48,7 +50,22 @@ export class SshRoute implements Route {
     return this.#port.identify(signal);
   }
 
-  async dial(attempt: DialAttempt): Promise<SocketWire> {
+  dial(attempt: DialAttempt): Promise<SocketWire> {
+    return this.#tunnel.inOneLogin(
+      () => this.#dial(attempt),
+      (wire) => this.#chromium.join(wire).then(() => usesLaunched(this.#memory)),
+    );
+  }
+
+  traffic(): Traffic {
+    return this.#port.traffic();
+  }
+
+  release(): Promise<void> {
+    return this.#chromium.leave();
+  }
+
+  async #dial(attempt: DialAttempt): Promise<SocketWire> {
     try {
       return await this.#dialPort(attempt);
     } catch (error) {
@@ -65,19 +82,10 @@ export class SshRoute implements Route {
     return this.#dialPort(attempt);
   }
 
-  traffic(): Traffic {
-    return this.#port.traffic();
-  }
-
-  release(): Promise<void> {
-    return this.#chromium.leave();
-  }
-
   async #dialPort(attempt: DialAttempt): Promise<SocketWire> {
     try {
       const wire = await this.#port.dial(attempt);
       this.#memory.write(REACHED, true);
-      this.#chromium.join(wire);
       return wire;
     } catch (error) {
       // It speaks of localhost, which is not this machine.

@@ -1,25 +1,33 @@
-import { Duplex } from 'node:stream';
+import { Duplex, type Readable, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SshExit } from './ssh-failures.ts';
-import type { SshProcess } from './ssh-process.ts';
 
 /** The output of an ssh that is dying ends a moment before its exit is known. */
 const EXIT_FOLLOWS_MS = 100;
 
+/** One `ssh -W`, or one connection through a `Master`. */
+export interface Forward {
+  stdin: Writable;
+  stdout: Readable;
+  /** Never rejects. */
+  exited: Promise<SshExit>;
+  end(): void;
+}
+
 /**
- * The connection that one `ssh -W` carries, with as much of a socket as HTTP and websockets use. It emits `dialogue` for
+ * A connection that ssh carries, with as much of a socket as HTTP and websockets use. It emits `dialogue` for
  * each write that follows an answer, which a single HTTP request never makes.
  */
 export class SshStream extends Duplex {
   bytesRead = 0;
   bytesWritten = 0;
-  readonly #ssh: SshProcess;
+  readonly #ssh: Forward;
 
   /** `explain` is for an ssh that fails before a byte has come. */
-  constructor(ssh: SshProcess, explain: (exit: SshExit) => Error) {
+  constructor(ssh: Forward, explain: (exit: SshExit) => Error) {
     super();
     this.#ssh = ssh;
-    const { stdin, stdout } = ssh.child;
+    const { stdin, stdout } = ssh;
     stdout.on('data', (bytes: Buffer) => {
       this.bytesRead += bytes.length;
       if (!this.push(bytes)) stdout.pause();
@@ -36,7 +44,7 @@ export class SshStream extends Duplex {
   }
 
   override _read(): void {
-    this.#ssh.child.stdout.resume();
+    this.#ssh.stdout.resume();
   }
 
   /** A write that fails is not reported: the exit that follows says why. */
@@ -44,11 +52,11 @@ export class SshStream extends Duplex {
     const bytes = Buffer.concat(writes.map(({ chunk }) => chunk));
     this.bytesWritten += bytes.length;
     if (this.bytesRead > 0) this.emit('dialogue');
-    this.#ssh.child.stdin.write(bytes, () => done());
+    this.#ssh.stdin.write(bytes, () => done());
   }
 
   override _final(done: () => void): void {
-    this.#ssh.child.stdin.end();
+    this.#ssh.stdin.end();
     done();
   }
 
