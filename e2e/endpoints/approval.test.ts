@@ -9,7 +9,7 @@ import { chromiumPath, FLAGS, startDisplay } from '../support/chromium.ts';
 import { scratchFolder } from '../support/cleanup.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { freePort } from '../support/ports.ts';
-import { Program } from '../support/program.ts';
+import { isAlive, Program } from '../support/program.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { attach, browserOf, expectWorking, failureOf, startDaemon } from './attaching.ts';
@@ -38,8 +38,8 @@ const press = (...keys: string[]) =>
   execFileSync('xdotool', ['key', ...keys], { env: { ...process.env, DISPLAY: display } });
 const allow = () => press('Tab', 'Return');
 const decline = () => press('Escape');
-const prompted = () =>
-  until('the prompt', async () => (await tabhold.status()).browsers.some(({ detail }: any) => /allow/.test(detail)));
+const prompted = (daemon = tabhold) =>
+  until('the prompt', async () => (await daemon.status()).browsers.some(({ detail }: any) => /to allow/.test(detail)));
 
 test.runIf(hasXvfb)('one attempt waits for the person past every time limit, and says what it waits for', async () => {
   const link = await startLink({ port });
@@ -78,3 +78,32 @@ test.runIf(hasXvfb)('two sessions asked for at once, by the profile folder, need
   allow();
   for (const session of await sessions) await expectWorking(session);
 });
+
+test.runIf(hasXvfb)(
+  'an allowed link outlasts its sessions and the idle limit, until it is released or drops',
+  async () => {
+    const link = await startLink({ port });
+    const own = await startDaemon({ idleExit: '1s' });
+    const use = async () => {
+      const session = await own.api('POST', '/v1/sessions', { attach: `${link.port}` });
+      await expectWorking(session);
+      await own.api('DELETE', `/v1/sessions/${session.id}`);
+      return session;
+    };
+    const useAllowed = async () => (await Promise.all([use(), prompted(own).then(allow)]))[0];
+
+    const { browserId } = await useAllowed();
+    await sleep(1500); // Longer than idleExit.
+    await use();
+    expect(link.counts.websockets).toBe(1);
+    expect(await own.text('status')).toContain('`tabhold release` closes it');
+    expect(await own.json('release')).toEqual({ settled: [browserId], notices: [] });
+    expect((await own.status()).browsers).toEqual([]);
+
+    await useAllowed();
+    const pid = await own.pid();
+    link.reset();
+    await until('the daemon to leave for being idle', () => !isAlive(pid));
+    expect(link.counts.websockets).toBe(2);
+  },
+);

@@ -112,7 +112,7 @@ export function createDaemon(
 
   const add = operationsOf(api.app, sessions);
   const metrics = createMetrics(browsers, sessions, events);
-  addStatusRoutes(add, { status, sessions, events, metrics, debts: browsers.debts });
+  addStatusRoutes(add, { status, sessions, events, metrics, browsers });
   addSessionRoutes(add, sessions, executors.ended);
   addLoginRoutes(add, logins, restorer);
   addTabRoutes(add, new RawCdp(store));

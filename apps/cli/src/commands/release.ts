@@ -4,10 +4,7 @@ import { hint, print, warn } from '../terminal/output.ts';
 import { action, command, type Invocation } from './define.ts';
 
 export function addReleaseCommand(program: Command): void {
-  command(program, 'release', 'try now to end the browsers that could not be released', [
-    'release',
-    'release k3f9 --forget',
-  ])
+  command(program, 'release', 'let go of the browsers that have no session', ['release', 'release k3f9 --forget'])
     .argument('[browser]', 'only this one')
     .option('--forget', 'stop trying, and leave that browser as it is')
     .action(action(release));

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import type { BrowserView } from '@tabhold/protocol/api/status';
+import type { BrowserView, ReleaseRequest, ReleaseResult } from '@tabhold/protocol/api/status';
+import type { Variables } from '@tabhold/protocol/caller';
 import type { CloseReason } from '@tabhold/protocol/close-codes';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { commandsFolder, releaseMayHit } from '../dial/command/command-route.ts';
@@ -21,6 +22,8 @@ export interface ExtensionBackend {
   connected(): BrowserView[];
 }
 
+const KEPT = 'the connection that you allowed is kept for the next session; `tabhold release` closes it';
+
 interface Entry {
   browser: Browser;
   /** From discovery, before it has been reached. */
@@ -29,7 +32,7 @@ interface Entry {
   holds: number;
 }
 
-/** The browsers that have sessions: one of each, however it was spelled. */
+/** The browsers that have sessions, or a link that their user has allowed: one of each, however it was spelled. */
 export class Browsers {
   readonly #parts: BrowserParts;
   readonly #entriesById = new Map<string, Entry>();
@@ -56,7 +59,9 @@ export class Browsers {
     const live = this.all().filter(({ state }) => state !== 'gone');
     const hasSessions = ({ id }: BrowserView): boolean => live.some(({ record }) => keyOf(record.source) === id);
     const spare = this.extension.connected().filter((view) => !hasSessions(view));
-    return [...this.all().map((browser) => browser.view()), ...spare];
+    const kept = this.#kept().filter(({ state }) => state === 'ready');
+    const own = this.all().map((browser) => ({ ...browser.view(), ...(kept.includes(browser) && { detail: KEPT }) }));
+    return [...own, ...spare];
   }
 
   load(): void {
@@ -90,6 +95,7 @@ export class Browsers {
       const entry = await this.#entryFor(source, signal);
       if (this.#entriesById.get(entry.browser.id) !== entry) continue;
       const { browser } = entry;
+      if (source.kind !== 'extension') browser.calledBy(source.caller);
       entry.holds++;
       try {
         const broker = await browser.ready(signal).catch((error: unknown) => {
@@ -122,15 +128,31 @@ export class Browsers {
   prefer(browser: Browser, source: Source): void {
     const own = browser.record.source;
     if (own.kind === 'attached' && source.kind === 'attached' && isOtherAddress(own, source))
-      browser.reroute({ ...source, link: own.link });
+      browser.reroute({ ...source, link: own.link, caller: source.caller ?? own.caller });
   }
 
-  /** Closes the link of a browser that has no session left, and the browser too if we made it. Resolves to notices. */
+  /**
+   * Closes the link of a browser that has no session left, and the browser too if we made it. Resolves to notices. A
+   * link that a person had to allow is kept, so that the next session does not ask them again.
+   */
   async releaseIfUnused(browser: Browser): Promise<string[]> {
     const entry = this.#entriesById.get(browser.id);
     if (entry?.browser !== browser || (entry.holds > 0 && !this.#stopping) || browser.sessions.size > 0) return [];
-    this.#entriesById.delete(browser.id);
-    return this.debts.pay(browser);
+    if (browser.consented && !browser.needsRelease && !this.#stopping) return [];
+    return this.#letGo(browser);
+  }
+
+  /** For the user: closes the links that were kept, and settles the debts. With an id, it is about that browser alone. */
+  async release(request: ReleaseRequest, caller: Variables | undefined): Promise<ReleaseResult> {
+    const { id, forget } = request;
+    const isMeant = (browser: Browser): boolean => (id === undefined ? !forget : browser.id === id);
+    const kept = this.#kept().filter(isMeant);
+    await Promise.all(kept.map((browser) => this.#letGo(browser)));
+    const closed = kept.map((browser) => browser.id);
+    if (id !== undefined && closed.length > 0) return { settled: closed, notices: [] };
+    for (const browser of this.debts.browsers().filter(isMeant)) browser.calledBy(caller);
+    const { settled, notices } = await this.debts.settle(request);
+    return { settled: [...closed, ...settled], notices };
   }
 
   /** Closes every link, and leaves the browsers that have sessions running. Resolves to notices. */
@@ -140,6 +162,16 @@ export class Browsers {
     const connected = this.all().filter(({ state }) => state !== 'gone');
     const closing = Promise.allSettled(connected.map((browser) => browser.close({ release: false, closeReason })));
     return this.debts.stop().finally(() => closing);
+  }
+
+  #kept(): Browser[] {
+    const unused = [...this.#entriesById.values()].filter(({ browser, holds }) => holds + browser.sessions.size === 0);
+    return unused.map(({ browser }) => browser).filter(({ consented }) => consented);
+  }
+
+  #letGo(browser: Browser): Promise<string[]> {
+    this.#entriesById.delete(browser.id);
+    return this.debts.pay(browser);
   }
 
   async #entryFor(source: Source, signal: AbortSignal): Promise<Entry> {
@@ -213,6 +245,8 @@ export class Browsers {
   #add(browser: Browser, guid: string | null): Entry {
     const entry = { browser, guid, holds: 0 };
     this.#entriesById.set(browser.id, entry);
+    // To redial a kept link would show a prompt that nobody has asked for.
+    browser.on('state', (state) => /^(reconnecting|failed)$/.test(state) && void this.releaseIfUnused(browser));
     return entry;
   }
 

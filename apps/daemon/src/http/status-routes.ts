@@ -1,7 +1,7 @@
 import { EventQuery, StoredEvent } from '@tabhold/protocol/api/events';
 import { ReleaseRequest, ReleaseResult, Status } from '@tabhold/protocol/api/status';
 import type { Registry } from 'prom-client';
-import type { Debts } from '../browsers/debts.ts';
+import type { Browsers } from '../browsers/browsers.ts';
 import { streamJsonLines } from '../server/streaming.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Events } from '../store/events.ts';
@@ -12,16 +12,19 @@ interface StatusRouteParts {
   metrics(): Promise<Registry>;
   sessions: Sessions;
   events: Events;
-  debts: Debts;
+  browsers: Pick<Browsers, 'release'>;
 }
 
 export function addStatusRoutes(add: AddOperation, parts: StatusRouteParts): void {
-  const { status, metrics, sessions, events, debts } = parts;
+  const { status, metrics, sessions, events, browsers } = parts;
   add('getStatus', 'GET /v1/status', 'The daemon, its browsers and sessions', { answer: Status }, status);
 
-  const retry = 'Try now to release the browsers whose release has failed, or give one up';
+  const retry =
+    'Let go of the browsers that have no session: close a kept link, and try a failed release again or give it up';
   const release = { body: ReleaseRequest, answer: ReleaseResult };
-  add('releaseBrowsers', 'POST /v1/browsers/release', retry, release, ({ body }) => debts.settle(body));
+  add('releaseBrowsers', 'POST /v1/browsers/release', retry, release, ({ body, caller }) =>
+    browsers.release(body, caller),
+  );
 
   const raw = { 'text/plain': { schema: { type: 'string' } } };
   add('getMetrics', 'GET /metrics', "Metrics in Prometheus's text format", { raw }, async ({ reply }) => {
