@@ -8,10 +8,16 @@ export type ForwardProxy = Awaited<ReturnType<typeof startForwardProxy>>;
 export async function startForwardProxy(site: { port: number }, credentials: string) {
   const proxy = {
     port: 0,
-    passed: [] as string[] /** A path for which even the right password is refused. */,
+    passed: [] as string[],
+    /** A path for which even the right password is refused. */
     refuses: '',
+    /** What it answers for another place, if it does so before it asks for the password. */
+    turnsAway: '',
+    hosts: new Set<string>(),
   };
   const refusalOf = ({ headers }: IncomingMessage, url: URL): string | undefined => {
+    proxy.hosts.add(url.hostname);
+    if (proxy.turnsAway && url.hostname !== 'site.test') return proxy.turnsAway;
     if (
       headers['proxy-authorization'] !== `Basic ${Buffer.from(credentials).toString('base64')}` ||
       url.pathname === proxy.refuses

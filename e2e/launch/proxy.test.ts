@@ -6,7 +6,7 @@ import { startDaemon } from '../endpoints/attaching.ts';
 import { serve } from '../endpoints/servers.ts';
 import { connectToEngine, playwrightUrl } from '../engine/connect.ts';
 import { openSession } from '../executor/scripted-session.ts';
-import { startChromium, startDisplay } from '../support/chromium.ts';
+import { type Chromium, startChromium, startDisplay } from '../support/chromium.ts';
 import { connectPlaywright, connectPuppeteer } from '../support/clients.ts';
 import { freePort } from '../support/ports.ts';
 import { SOAK } from '../support/soak.ts';
@@ -18,6 +18,7 @@ const CREDENTIALS = 'MARKER-name:MARKER/p@ss#wörd';
 const NO_NAMES = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu'];
 
 let tabhold: Tabhold;
+let chromium: Chromium;
 let proxy: ForwardProxy;
 let proxyUrl: string;
 let site: string;
@@ -35,11 +36,12 @@ beforeAll(async () => {
   site = `http://site.test:${port}`;
   proxy = await startForwardProxy({ port }, CREDENTIALS);
   proxyUrl = `http://${CREDENTIALS}@127.0.0.1:${proxy.port}`;
-  tabhold = await startDaemon({ logLevel: 'debug' });
+  [tabhold, chromium] = await Promise.all([startDaemon({ logLevel: 'debug' }), startChromium()]);
 });
 
 beforeEach(() => {
   proxy.passed.length = 0;
+  proxy.turnsAway = '';
 });
 
 const visit = (path: string) => `await page.goto('${site}${path}'); return page.title()`;
@@ -92,7 +94,7 @@ test('a launched session signs in to its proxy for every client, and leaves thei
 });
 
 test('on an attached browser only the isolated session uses the proxy, also in engines and after a refusal', async () => {
-  const { url: attach } = await startChromium();
+  const { url: attach } = chromium;
   const refusal = async (options: object) =>
     (await (await tabhold.fetch('POST', '/v1/sessions', { attach, ...options })).json()).error;
   const neighbour = await openSession(tabhold, { attach, isolated: true });
@@ -123,6 +125,39 @@ test('on an attached browser only the isolated session uses the proxy, also in e
   await page.goto(`${site}/again`);
   expect(await page.title()).toBe('/again');
 });
+
+test.each(['403 Forbidden', '502 Bad Gateway'])(
+  'a proxy that answers %s for unknown hosts gets its password with the first real request',
+  async (status) => {
+    proxy.turnsAway = status;
+    const options = { attach: chromium.url, isolated: true, proxy: proxyUrl };
+    const session = await openSession(tabhold, { ...options, blockDomains: ['blocked.test'] });
+    await session.value(
+      `for (const host of ['blocked', 'unknown']) await (await context.newPage()).goto('http://' + host + '.test').catch(() => {})`,
+    );
+    expect(await session.value(visit('/first'))).toBe('/first');
+    expect(proxy.hosts).not.toContain('blocked.test');
+
+    const { browser } = await connectPlaywright(session.cdpUrl);
+    const page = await (
+      await browser.newContext({ httpCredentials: { username: 'site', password: 'secret' } })
+    ).newPage();
+    await page.route('**', (route) => route.continue());
+    await page.goto(`${site}/locked`);
+    expect(await page.title()).toBe('/locked');
+
+    const other = await openSession(tabhold, options);
+    await other.post('tabs', { url: `${site}/opened` });
+    await expect.poll(() => proxy.passed).toContain('/opened');
+
+    const wrong = await openSession(tabhold, { ...options, proxy: proxyUrl.replace('p@ss', 'x') });
+    await wrong.value(`await page.goto('${site}/wrong').catch(() => {})`);
+    expect((await tabhold.event('proxy.failed', { sessionId: wrong.id })).cause).toMatch(
+      /refused the name and password/,
+    );
+    expect(leaked).toEqual([]);
+  },
+);
 
 const browserPid = () =>
   tabhold.processes().find(({ command }) => command.includes('--tabhold-launch') && !command.includes('--type='))!.pid;

@@ -127,7 +127,7 @@ export function createDaemon(
   // this order.
   const features: (Partial<Lifecycle> & SessionFeature)[] = [
     // What must hold from a tab's first request comes before all that loads one. First the sign-in to a proxy.
-    new SessionProxies(sessions),
+    new SessionProxies(sessions, (session) => sessionSettings.valuesOf(session)),
     interception,
     sessionSettings,
     logins,

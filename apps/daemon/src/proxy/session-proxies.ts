@@ -1,24 +1,23 @@
 import { forward, LATER, type Rules, reply } from '@tabhold/broker/rule';
 import type { Command } from '@tabhold/broker/state';
-import { TabholdError } from '@tabhold/protocol/errors';
+import type { TabholdError } from '@tabhold/protocol/errors';
 import type { Protocol } from 'devtools-protocol';
-import type { BrokerHost } from '../browsers/broker-host.ts';
+import type { BrokerHost, TabGate } from '../browsers/broker-host.ts';
 import { credentialsOf } from '../dial/launch/proxy-url.ts';
 import { contextParams } from '../sessions/launch-options.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import { signIn } from './sign-in.ts';
+import { type DomainPolicy, forbiddenHost } from '../settings/domains.ts';
+import { ContextLogins } from './context-logins.ts';
 
 const WATCH_EVERY_MS = 1000;
 /** After a refusal, so that a lapsed account is not hammered. */
 const PAUSE_MS = 60_000;
 
 interface Entry {
-  broker: BrokerHost;
+  logins: ContextLogins;
   /** Of the session's own context. Resolves with why it failed, if it did. */
   signedIn: Promise<TabholdError | null>;
-  /** The contexts that clients made, and that got the session's proxy. */
-  clientContexts: Set<string | undefined>;
   /** When a tab that is challenged may next have it sign in again. */
   retryAt: number;
 }
@@ -29,7 +28,10 @@ export class SessionProxies {
   readonly #joinedBrokers = new WeakSet<BrokerHost>();
   #watch: NodeJS.Timeout | undefined;
 
-  constructor(sessions: Sessions) {
+  constructor(
+    sessions: Sessions,
+    private readonly policyOf: (session: Session) => DomainPolicy,
+  ) {
     sessions.on('ended', (session) => this.#entriesBySession.delete(session));
   }
 
@@ -43,6 +45,16 @@ export class SessionProxies {
     await this.#prepare(session);
   }
 
+  tabGate(session: Session): TabGate | undefined {
+    const logins = this.#entriesBySession.get(session)?.logins;
+    if (!logins?.holdsRequests || logins.broker !== session.browser.broker) return undefined;
+    return (targetId) =>
+      logins.covering(targetId).then(
+        () => true,
+        () => true,
+      );
+  }
+
   stop(): void {
     clearInterval(this.#watch);
   }
@@ -51,11 +63,12 @@ export class SessionProxies {
     if (session.options.proxy === undefined) return null;
     const broker = await session.ready();
     const known = this.#entriesBySession.get(session);
-    if (known?.broker === broker) return known.signedIn;
+    if (known?.logins.broker === broker) return known.signedIn;
     if (!this.#joinedBrokers.has(broker)) this.#join(broker);
     this.#watch ??= setInterval(() => this.#answerChallenges(), WATCH_EVERY_MS).unref();
-    const signedIn = trySignIn(session, broker, session.contextId ?? undefined);
-    this.#entriesBySession.set(session, { broker, signedIn, clientContexts: new Set(), retryAt: 0 });
+    const logins = new ContextLogins(session, broker, (origin) => !forbiddenHost(this.policyOf(session), origin));
+    const signedIn = logins.signIn(session.contextId ?? undefined);
+    this.#entriesBySession.set(session, { logins, signedIn, retryAt: 0 });
     return signedIn;
   }
 
@@ -63,7 +76,7 @@ export class SessionProxies {
     this.#joinedBrokers.add(broker);
     broker.core.rules.add({ rules: this.#rules(broker) });
     broker.on('contextDisposed', (contextId) => {
-      for (const { clientContexts } of this.#entriesBySession.values()) clientContexts.delete(contextId);
+      for (const { logins } of this.#entriesBySession.values()) logins.disposed(contextId);
     });
   }
 
@@ -74,11 +87,9 @@ export class SessionProxies {
         const params = { ...asked, disposeOnDetach: true };
         const session = [...this.#entriesBySession.keys()].find(({ id }) => id === command.client.session.id);
         if (!session || asked.proxyServer) return forward(params, command.client.home);
-        createContext(session, broker, params, command).then(
-          (result) => {
-            this.#entriesBySession.get(session)?.clientContexts.add(result.browserContextId);
-            broker.core.commands.decide(command, reply(result));
-          },
+        const { logins } = this.#entriesBySession.get(session) as Entry;
+        createContext(session, logins, params, command).then(
+          (result) => broker.core.commands.decide(command, reply(result)),
           (error) => broker.core.commands.fail(command, error),
         );
         return LATER;
@@ -89,17 +100,12 @@ export class SessionProxies {
   /** Chromium forgets credentials that were refused once, as a busy proxy may do. This reads only the broker's table. */
   #answerChallenges(): void {
     for (const [session, entry] of this.#entriesBySession) {
-      const { broker, clientContexts } = entry;
-      if (Date.now() < entry.retryAt || session.browser.broker !== broker) continue;
-      const tab = session
-        .targets()
-        .find(
-          ({ challenge, maker, info }) => challenge === 407 && (!maker || clientContexts.has(info.browserContextId)),
-        );
+      const { logins } = entry;
+      if (Date.now() < entry.retryAt || session.browser.broker !== logins.broker) continue;
+      const tab = session.targets().find((one) => one.challenge === 407 && logins.contextOf(one) !== null);
       if (!tab || !credentialsOf(session.options.proxy as string)) continue;
       entry.retryAt = Date.now() + PAUSE_MS;
-      const contextId = tab.maker ? tab.info.browserContextId : (session.contextId ?? undefined);
-      void trySignIn(session, broker, contextId).then((failure) => {
+      void logins.signIn(logins.contextOf(tab) ?? undefined).then((failure) => {
         if (failure) return;
         tab.challenge = null;
         entry.retryAt = 0;
@@ -111,31 +117,16 @@ export class SessionProxies {
 
 async function createContext(
   session: Session,
-  broker: BrokerHost,
+  logins: ContextLogins,
   asked: Protocol.Target.CreateBrowserContextRequest,
   { client }: Command,
 ): Promise<Protocol.Target.CreateBrowserContextResponse> {
+  const { broker } = logins;
   const params = { ...asked, ...contextParams(session.options, session.browser.record.source) };
   const result = await broker.call('Target.createBrowserContext', params, client.home);
   if (client.left) return result;
   broker.targets.addContext(result.browserContextId, client);
-  await trySignIn(session, broker, result.browserContextId);
+  logins.clientContexts.add(result.browserContextId);
+  await logins.signIn(result.browserContextId);
   return result;
-}
-
-async function trySignIn(
-  session: Session,
-  broker: BrokerHost,
-  contextId: string | undefined,
-): Promise<TabholdError | null> {
-  const proxy = session.options.proxy as string;
-  const credentials = credentialsOf(proxy);
-  try {
-    if (credentials) await session.browser.patiently(() => signIn(broker, contextId, { proxy, ...credentials }));
-    return null;
-  } catch (thrown) {
-    const error = TabholdError.from(thrown);
-    session.report('proxy.failed', { cause: error.message });
-    return error;
-  }
 }

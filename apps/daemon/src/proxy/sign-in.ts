@@ -23,14 +23,27 @@ export interface Login extends Credentials {
   proxy: string;
 }
 
+/** It is done when the proxy has the credentials, or lets a request through without asking for them. */
+export type Outcome = 'done' | 'unasked';
+
 interface Findings {
   challenges: number;
+  /** Of the last answer, from the proxy or from beyond it. */
+  status?: number;
   /** Chromium's word for how the last probe failed. */
   failure: string;
 }
 
-/** Rejects if the proxy cannot be reached, or refuses the credentials. One that never asks for them is fine. */
-export function signIn(broker: BrokerHost, contextId: string | undefined, login: Login): Promise<void> {
+/**
+ * Rejects if the proxy cannot be reached, or refuses the credentials. Some proxies refuse a name that they do not know
+ * before they ask. They need an `origin` that a tab is about to load, which then gets one HEAD for its icon.
+ */
+export function signIn(
+  broker: BrokerHost,
+  contextId: string | undefined,
+  login: Login,
+  origin?: string,
+): Promise<Outcome> {
   return OwnLane.during(broker, async (lane) => {
     const page = await lane.hiddenPage(contextId);
     const findings: Findings = { challenges: 0, failure: '' };
@@ -38,21 +51,23 @@ export function signIn(broker: BrokerHost, contextId: string | undefined, login:
       if (event.sessionId === page.sessionId) answer(broker, page, event, login, findings);
     };
     broker.on('event', listen);
-    const probing = probe(broker, page, findings);
+    const probing = probe(broker, page, origin ? [`${origin}/favicon.ico`] : PROBES, findings);
     const ended = await lane.answeredWithin(probing, PATIENCE_MS);
     broker.off('event', listen);
     if (ended) await probing;
     judge(serverOf(login.proxy), findings, ended);
+    const { challenges, status = 502 } = findings;
+    return challenges > 0 || (origin && status !== 403 && status < 500) ? 'done' : 'unasked';
   });
 }
 
-async function probe(broker: BrokerHost, page: Address, findings: Findings): Promise<void> {
+async function probe(broker: BrokerHost, page: Address, urls: string[], findings: Findings): Promise<void> {
   await Promise.all([
     broker.call('Network.enable', {}, page),
     broker.call('Fetch.enable', { handleAuthRequests: true }, page),
   ]);
-  for (const url of PROBES) {
-    const expression = `fetch('${url}', { mode: 'no-cors', credentials: 'include' }).then(() => {}, () => {})`;
+  for (const url of urls) {
+    const expression = `fetch(${JSON.stringify(url)}, { method: 'HEAD', mode: 'no-cors', credentials: 'include' }).then(() => {}, () => {})`;
     await broker.call('Runtime.evaluate', { expression, awaitPromise: true }, page);
     if (findings.challenges > 0) return;
   }
@@ -63,7 +78,15 @@ function answer(broker: BrokerHost, page: Address, event: BrowserMessage, login:
   const { exchange } = broker.core;
   if (method === 'Network.loadingFailed') findings.failure = eventParams<typeof method>(event).errorText;
   else if (method === 'Fetch.requestPaused') {
-    exchange.request(page, 'Fetch.continueRequest', { requestId: eventParams<typeof method>(event).requestId });
+    const { requestId, responseStatusCode: status, responseErrorReason } = eventParams<typeof method>(event);
+    findings.status = status;
+    // An answer ends the probe, so that it follows no redirect.
+    if (status) exchange.request(page, 'Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    else
+      exchange.request(page, 'Fetch.continueRequest', {
+        requestId,
+        ...(!responseErrorReason && { interceptResponse: true }),
+      });
   } else if (method === 'Fetch.authRequired') {
     const { requestId, authChallenge } = eventParams<typeof method>(event);
     const { username, password, proxy } = login;
