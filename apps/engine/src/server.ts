@@ -5,6 +5,7 @@ import { platformOf } from './internals.ts';
 import { FFMPEG } from './node/ffmpeg.ts';
 import { core } from './playwright.ts';
 import { explainRefusals } from './refusals.ts';
+import { readStreamedBodies } from './streamed-bodies.ts';
 import { carryUploads } from './uploads.ts';
 
 const NO_FFMPEG =
@@ -20,7 +21,7 @@ export async function connectServer(start: EngineStart, cdp: CdpTransport, optio
   const playwright = core.server.createPlaywright({ sdkLanguage: 'javascript', isServer: true });
   const browser = await playwright.chromium.connectOverCDP(core.server.nullProgress, {
     ...options,
-    transport: carryUploads(explainRefusals(cdp)),
+    transport: carryUploads(explainRefusals(readStreamedBodies(cdp))),
     artifactsDir: start.folder,
   });
   // Playwright takes its own system for the browser's, as when it says which key `ControlOrMeta` is.
