@@ -16,7 +16,7 @@ function examplesOf(command) {
     },
   });
   command.outputHelp();
-  return [...(help.split('Examples:')[1] ?? '').matchAll(/\btabhold ((?:'[^']*'|[^'\n|)<>])+)/g)].map(
+  return [...(help.split('Examples:')[1] ?? '').matchAll(/\btabhold ((?:'[^']*'|"[^"]*"|[^'"\n|)<>])+)/g)].map(
     ([, line]) => line,
   );
 }
@@ -25,7 +25,7 @@ function examplesOf(command) {
 function parse(line) {
   const program = createProgram();
   for (const [, command] of below(program)) if (command.commands.length === 0) command.action(() => {});
-  const words = line.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'|'$/g, ''));
+  const words = line.match(/'[^']*'|"[^"]*"|\S+/g).map((word) => word.replace(/^(['"])(.*)\1$/, '$2'));
   return program.parse(words, { from: 'user' });
 }
 
