@@ -16,7 +16,9 @@ export function createGate(
     if (call.method === '__waitInfo__') {
       const { waitId, phase } = call.params;
       if (phase === 'before' && run?.going) {
-        run.whenSilenced(() => waitsById.delete(waitId));
+        // Playwright never ends the wait of a silenced run, and `why` would go on naming it.
+        const ending = { ...call, params: { waitId, phase: 'after' } };
+        run.whenSilenced(() => waitsById.delete(waitId) && send(ending).catch(() => {}));
         waitsById.set(waitId, run.begin({ ...nameOf(call, run) }));
       } else if (phase === 'after') {
         waitsById.get(waitId)?.();
