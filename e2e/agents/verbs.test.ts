@@ -5,7 +5,8 @@ import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { connectMcp } from './mcp-client.ts';
 
 const SHOP = `<h1>Shop</h1><form action="/found"><input aria-label="Search" name="q"></form><ul></ul>
-<button onclick="fetch('/price').then((it) => it.text()).then((text) => document.querySelector('ul').append(text))">Price</button>`;
+<button onclick="fetch('/price').then((it) => it.text()).then((text) => document.querySelector('ul').append(text))">Price</button>
+<p hidden>Price</p>`;
 
 let tabhold: Tabhold;
 let site: Site;

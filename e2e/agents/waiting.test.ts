@@ -9,7 +9,8 @@ import { connectMcp } from './mcp-client.ts';
 
 const SHOP = `<button onclick="this.after('Paid')">Check out</button><button id=hidden hidden>Check in</button>
 <input id=off disabled><input type=password aria-label=Password placeholder=Yours><input aria-label=Name>
-<p style="position:relative"><button id=under>Under</button><span id=banner style="position:absolute;inset:0"></span></p>`;
+<p style="position:relative"><button id=under>Under</button><span id=banner style="position:absolute;inset:0"></span></p>
+${'<u></u>'.repeat(7)}<form><input name=id hidden><u></u></form>`;
 const SHOW_LATE = `document.body.insertAdjacentHTML('beforeend', '<h2>Late</h2>')`;
 const MISTYPED = `await page.getByRole('button', { name: 'Chekout' }).click()`;
 /** The rule, with less patience than the CLI and MCP have. */
@@ -58,10 +59,12 @@ describe.each(SOAK ? ['browser', 'local'] : ['browser'])('with the engine %s', (
   const session = () => sessions[engine];
 
   test.each([
-    [`page.click('#hidden')`, "locator('#hidden') is hidden."],
-    [`page.click('#under')`, `locator('#under') is covered by <span id="banner"></span>.`],
-    [`page.fill('#off', args.text)`, "locator('#off') is disabled."],
+    [`page.click('#hidden')`, 'the element is hidden.'],
+    [`page.locator('#hidden').filter({ visible: true }).click()`, 'the element is hidden.'],
+    [`page.click('#under')`, `the element is covered by <span id="banner"></span>.`],
+    [`page.fill('#off', args.text)`, 'the element is disabled.'],
     [`page.locator('h2').evaluate(() => 1)`, "No element matches locator('h2')"],
+    [`page.locator('u').click()`, "locator('u') resolved to several elements."],
   ])('%s gives up, and says what is in its way', async (code, why) => {
     const { error } = await session().run(code, { ...HASTY, args: { text: 'hunter2' } });
     expect(error.message).toContain(why);
@@ -96,6 +99,11 @@ describe.each(SOAK ? ['browser', 'local'] : ['browser'])('with the engine %s', (
   test('a run that was given a time waits it out, and its error still names what is near', async () => {
     const error = await tabhold.error('exec', '-s', session().id, '--timeout', '1s', '-e', MISTYPED);
     expect(error).toMatchObject({ exit: 5, message: expect.stringMatching(/which is missing.*"Check out"/s) });
+  });
+
+  test('why does not name the waits of a run that has failed', async () => {
+    await session().run(`await Promise.all([page.waitForEvent('download'), page.click('h3')])`, HASTY);
+    expect(await tabhold.text('why', '-s', session().id)).not.toContain('download');
   });
 
   test('a snapshot shows that a password has been typed, and not which', async () => {

@@ -54,7 +54,7 @@ export function scriptOf({ name, action }: Verb, given: Record<string, string>):
     if (input !== 'text' && value === '') throw new TabholdError('usage', `The ${input} is empty. Nothing was done.`);
   }
   if (given.url) args.url = completeUrl(given.url);
-  if (given.target) args.target = given.target.replace(/^\[?(?:ref=)?(e\d+)\]?$/, 'aria-ref=$1');
+  if (given.target) args.target = selectorOf(given.target);
   // An action that worked must not read as a failure, as when it closes its tab.
   const code = `const acted = ${action};
 const seen = snapshot({ settled: true, diff: ${name !== 'open'}, maxChars: ${SNAPSHOT_CHARS} })
@@ -62,6 +62,12 @@ const seen = snapshot({ settled: true, diff: ${name !== 'open'}, maxChars: ${SNA
 await acted;
 return (await seen) || ${JSON.stringify(name === 'open' ? 'The page is empty.' : 'Done. The snapshot has not changed.')};`;
   return { code, filename: name, args };
+}
+
+/** Pages often have a hidden twin of what a snapshot shows, as in a menu for phones. */
+function selectorOf(target: string): string {
+  const [, ref] = /^\[?(?:(?:aria-)?ref=)?(e\d+)\]?$/.exec(target) ?? [];
+  return ref ? `aria-ref=${ref}` : `${target} >> visible=true`;
 }
 
 /** The user wrote no script, so a place in it tells them nothing. */

@@ -7,13 +7,16 @@ import type { Presence } from '@tabhold/playwright/presence';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { core } from '../playwright.ts';
 import { nearestTo } from './nearest.ts';
-import { MISSING, mayHaveActed, obstacleIn, withoutTypedText } from './obstacles.ts';
+import { HIDDEN, MISSING, mayHaveActed, obstacleIn, withoutTypedText } from './obstacles.ts';
 import type { PageCall } from './refs.ts';
 import { requestsOf } from './under-way.ts';
 
 /** Calls that wait for one element in order to use it. */
 const ACTIONS =
   /^(click|dblclick|tap|hover|fill|type|press|focus|blur|check|uncheck|selectOption|setInputFiles|dispatchEvent|textContent|inner(Text|HTML)|getAttribute|inputValue|is(Checked|Disabled|Editable|Enabled))$/;
+const ONLY_VISIBLE = / >> visible=true$/;
+/** Playwright throws a TypeError as it lists the matches, if one is in a form that has a field named `id`. */
+const FAILS_TO_LIST = 'at InjectedScript.strictModeViolationError';
 const LOOK_EVERY_MS = 100;
 /** A page draws a moment after its last request. */
 const AT_REST_MS = 500;
@@ -44,6 +47,7 @@ export function awaitsElement({ type, message: { method = '', params } }: PageCa
 /** One call that `awaitsElement`. */
 export class ElementWait {
   #answered = false;
+  #queries = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #since = performance.now();
   #loadingAt = Number.NEGATIVE_INFINITY;
@@ -66,14 +70,17 @@ export class ElementWait {
     if (!reply.error) return reply;
     const log = withoutTypedText(reply.log ?? []);
     const { error } = reply.error as { error?: { name: string; message: string } };
-    const lines =
-      this.#verdict ?? (this.#told && error?.name === 'TimeoutError' && [error.message, ...this.#told.lines]);
-    if (!lines) return { ...reply, log };
-    return {
+    const failure = (name: string, lines: string[], kept: string[] = []): Message => ({
       id: reply.id,
-      error: { error: { name: 'TimeoutError', message: lines.join('\n') } },
-      log: this.#verdict ? [] : log,
-    };
+      error: { error: { name, message: lines.join('\n') } },
+      log: kept,
+    });
+    if (this.#verdict) return failure('TimeoutError', this.#verdict);
+    if (this.#told && error?.name === 'TimeoutError')
+      return failure(error.name, [error.message, ...this.#told.lines], log);
+    if (!(error?.message.includes('TypeError') && error.message.includes(FAILS_TO_LIST))) return { ...reply, log };
+    const several = `strict mode violation: ${this.#locator} resolved to several elements.`;
+    return failure('Error', [several, ...(await this.#nearest())]);
   }
 
   #lookIn(ms: number): void {
@@ -87,35 +94,45 @@ export class ElementWait {
     const earlier = run.earlierRequests.get(call.page);
     if (requestsOf(call.page).some((request) => !earlier?.has(request))) this.#loadingAt = now;
     if (host.presence.visit.over) this.#since = now;
-    const obstacle = this.#obstacle();
-    if (!obstacle || host.presence.visit.over) return;
+    const logged = this.#obstacle();
+    if (!logged || host.presence.visit.over) return;
     const limit = this.#limit();
     const givesUp = limit !== undefined && now - this.#since >= limit && now - this.#loadingAt >= AT_REST_MS;
     // What covers an element may differ at each attempt, which is no news.
-    const kind = obstacle.replace(/ by .*/s, '');
+    const kind = logged.replace(/ by .*/s, '');
     const known = kind === this.#told?.kind ? this.#told.lines.slice(1) : undefined;
     if (known && !givesUp) return;
 
-    if (obstacle === MISSING && (await this.#query('queryCount', { selector: this.#selector }))?.value !== 0) return;
-    const nearest = (obstacle !== MISSING && known) || (await this.#nearest(obstacle));
+    const obstacle = logged === MISSING ? await this.#whyNotFound() : logged;
+    if (!obstacle) return;
+    const isUnseen = obstacle === MISSING || obstacle === HIDDEN;
+    const nearest = (logged !== MISSING && known) || (isUnseen ? await this.#nearest() : []);
     if (this.#answered || !run.patience) return;
-    const locator = locatorText(core, this.#selector);
     if (!known) {
-      this.#told = { kind, lines: [`Waiting for ${locator}, which ${obstacle}.`, ...nearest] };
+      this.#told = { kind, lines: [`Waiting for ${this.#locator}, which ${obstacle}.`, ...nearest] };
       host.tell(this.#told.lines);
     }
-    if (!givesUp || this.#obstacle() !== obstacle) return;
+    if (!givesUp || this.#obstacle() !== logged) return;
     const waited = formatDuration(Math.max(limit, Math.floor((now - this.#since) / 1000) * 1000));
-    const outcome = obstacle === MISSING && mayHaveActed(host.log() ?? []) ? 'may have happened' : 'did not happen';
-    this.#verdict = [
+    const outcome = logged === MISSING && mayHaveActed(host.log() ?? []) ? 'may have happened' : 'did not happen';
+    const said =
       obstacle === MISSING
-        ? `No element matches ${locator} after ${waited}.`
-        : `After ${waited}, ${locator} ${obstacle}.`,
-      `The action ${outcome}.`,
-      ...nearest,
-      'If that will change by itself, give the action or the run a timeout.',
-    ];
+        ? [`No element matches ${this.#locator} after ${waited}.`, `The action ${outcome}.`]
+        : [`After ${waited}, the element ${obstacle}.`, `The action on ${this.#locator} ${outcome}.`];
+    this.#verdict = [...said, ...nearest, 'If that will change by itself, give the action or the run a timeout.'];
     host.abort();
+  }
+
+  /** Nothing if the page does have the element, or does not answer: the search is then only slow. */
+  async #whyNotFound(): Promise<string | undefined> {
+    const selectors = new Set([this.#selector, this.#selector.replace(ONLY_VISIBLE, '')]);
+    const answers = await Promise.all([...selectors].map((selector) => this.#query('queryCount', { selector })));
+    if (answers[0]?.value !== 0) return undefined;
+    return answers[1]?.value ? HIDDEN : MISSING;
+  }
+
+  get #locator(): string {
+    return locatorText(core, this.#selector.replace(ONLY_VISIBLE, ''));
   }
 
   get #selector(): string {
@@ -136,8 +153,8 @@ export class ElementWait {
     return waits ? undefined : this.run.patience?.failMs;
   }
 
-  async #nearest(obstacle: string): Promise<string[]> {
-    if (!/^is (missing|hidden)$/.test(obstacle) || this.#selector.includes('aria-ref=')) return [];
+  async #nearest(): Promise<string[]> {
+    if (this.#selector.includes('aria-ref=')) return [];
     const tree = (await this.#query('ariaSnapshot', { mode: 'ai' }))?.snapshot;
     const nearest = nearestTo(this.#selector, tree ?? '');
     return nearest.length > 0 ? ['The nearest are:', ...nearest] : [];
@@ -146,6 +163,6 @@ export class ElementWait {
   async #query(method: string, params: object): Promise<{ value?: number; snapshot?: string } | undefined> {
     const { id, guid } = this.call.message;
     const metadata = { internal: true, timeout: ASK_TIMEOUT_MS };
-    return (await this.host.ask({ id: `${id}:${method}`, guid, method, params, metadata })).result;
+    return (await this.host.ask({ id: `${id}:${++this.#queries}`, guid, method, params, metadata })).result;
   }
 }

@@ -1,9 +1,11 @@
 // Playwright's log of a call says, line by line, why each attempt at an action came to nothing.
 
+export const MISSING = 'is missing';
+export const HIDDEN = 'is hidden';
 /** Each completes a sentence about the element. */
 const OBSTACLES: [RegExp, string][] = [
-  [/^element is (not visible|inside a hidden frame.*)$/, 'is hidden'],
-  [/^locator resolved to hidden .*/s, 'is hidden'],
+  [/^element is (not visible|inside a hidden frame.*)$/, HIDDEN],
+  [/^locator resolved to hidden .*/s, HIDDEN],
   [/^(.*) intercepts pointer events$/s, 'is covered by $1'],
   [/^element is not enabled$/, 'is disabled'],
   [/^element is not editable$/, 'is read-only'],
@@ -13,7 +15,6 @@ const OBSTACLES: [RegExp, string][] = [
   [/^did not find some options$/, 'has no such option'],
   [/^option being selected is not enabled$/, 'has that option disabled'],
 ];
-export const MISSING = 'is missing';
 const BETWEEN_ATTEMPTS = /^(retrying .* action|waiting \d+ms)/;
 
 /**
