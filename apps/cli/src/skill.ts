@@ -36,8 +36,9 @@ tabhold click "text=Reports" -s ID
 ~~~
 
 ~open~ prints a snapshot: the page as a tree, in which each element has a ref such as ~[ref=e2]~. The other three print what
-changed, or the whole of a new page, so you need no snapshot after them. A target is a ref or a Playwright selector. Refs end
-with their page, so take them from the latest output. ~--env~ takes a secret from an environment variable.
+changed, or the whole of a new page, so you need no snapshot after them. A target is a ref, or a Playwright selector that
+matches one visible element. Refs end with their page, so take them from the latest output.
+~--env~ takes a secret from an environment variable.
 
 ~~~sh
 tabhold snapshot -i -s ID
@@ -60,10 +61,11 @@ one. ~page.locator('aria-ref=e5')~ is the ref ~e5~. To see what a script did, en
 a ~$~ from a file, with ~-f steps.js~. Pass text in with ~--arg name=value~, and read it as ~args.name~.
 
 **Files** cross to and from the browser's machine by themselves. Paths are relative to your folder. A plain ~click~ leaves a
-download on the browser's machine, and cannot choose a file.
+download on the browser's machine, and cannot choose a file. To upload, give the file to the page's file input, even if that is
+hidden. Only if the page has none, wait for ~filechooser~ beside the click, and call its ~setFiles~.
 
 ~~~sh
-tabhold exec -s ID -e "const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.click('text=Attach')]); await chooser.setFiles('page.png')"
+tabhold exec -s ID -e "await page.setInputFiles('input[type=file]', 'page.png'); return snapshot({ settled: true, diff: true })"
 tabhold exec -s ID -e "const [download] = await Promise.all([page.waitForEvent('download'), page.click('text=Export')]); await download.saveAs('report.csv')"
 ~~~
 
