@@ -21,8 +21,8 @@ import { type EngineCommand, OwnContexts, type OwnContextsParts, type Route } fr
 /** Their rules only take note of them. So they run here, and the broker gets a copy whose forwarding is not run again. */
 const NOTED =
   /^(Runtime\.runIfWaitingForDebugger|Emulation\.(set|clear)DeviceMetricsOverride|Fetch\.(en|dis)able|Network\.emulateNetworkConditions|Security\.setIgnoreCertificateErrors)$/;
-/** A client expects these replies after the broker's events about targets, so they come by the broker too. */
-const AFTER_EVENTS = /^Target\./;
+/** A client expects these replies after the broker's events about targets and downloads, so they come by the broker too. */
+const AFTER_EVENTS = /^(Target\.|Browser\.cancelDownload$)/;
 
 const BEYOND_LIMITS = `tabhold did not send the command: it is over 100 MiB, or ${MAX_PENDING_CALLS} calls are already unanswered.`;
 /** The broker's ids have ten digits. */
