@@ -28,7 +28,8 @@ export interface Audience {
 /** One download: tells the clients of its tab about it, and says "completed" only once the file is in their folder. */
 export class Download {
   #policies: DownloadPolicy[] = [];
-  #steps: Promise<unknown>;
+  #steps: Promise<unknown> = Promise.resolve();
+  #folders: Promise<unknown> | undefined;
   #isComplete = false;
 
   constructor(
@@ -38,7 +39,8 @@ export class Download {
     private readonly begin: Begin,
     audience: Audience | Promise<Audience>,
   ) {
-    this.#steps = audience instanceof Promise ? audience.then((found) => this.#start(found)) : this.#start(audience);
+    if (audience instanceof Promise) this.#steps = audience.then((found) => this.#start(found));
+    else this.#start(audience);
   }
 
   get claimed(): boolean {
@@ -54,15 +56,17 @@ export class Download {
     // Chromium can say so twice, and the staged file is emptied after the first time.
     if (this.#isComplete) return this.#steps;
     this.#isComplete = event.state === 'completed';
-    this.#steps = this.#steps.then(() => {
-      if (event.state === 'completed') return this.#finish(event);
+    const tell = (): void => {
       for (const policy of this.#policies) this.#tell(policy, 'Browser.downloadProgress', event);
-      return undefined;
-    });
+    };
+    if (this.#isComplete) this.#steps = this.#steps.then(() => this.#finish(event));
+    // At once, since Chromium tells of a cancelled download before it answers the command that cancelled it.
+    else if (this.claimed) tell();
+    else this.#steps = this.#steps.then(tell);
     return this.#steps;
   }
 
-  #start({ policies, contextId }: Audience): Promise<unknown> {
+  #start({ policies, contextId }: Audience): void {
     this.#policies = policies;
     for (const policy of policies) this.#tell(policy, 'Browser.downloadWillBegin', this.begin);
     if (policies.length > 0 && policies.every(({ behavior }) => behavior === 'deny')) {
@@ -71,10 +75,11 @@ export class Download {
         .catch(() => {});
     }
     // Now and not at the end, when a client that has left may have removed its folder.
-    return Promise.allSettled(policies.map(({ folder }) => folder && mkdir(folder, { recursive: true })));
+    this.#folders = Promise.allSettled(policies.map(({ folder }) => folder && mkdir(folder, { recursive: true })));
   }
 
   async #finish(event: Progress): Promise<void> {
+    await this.#folders;
     const { guid } = this.begin;
     // An older Chromium does not name the file, which can then be found only in our own folder.
     const source = String(event.filePath ?? `${this.staging.path}/${guid}`);
