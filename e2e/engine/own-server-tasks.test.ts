@@ -196,7 +196,8 @@ describe('a request', () => {
       [reset, {}, { maxRetries: 1 }],
     ];
     for (const [url, ofContext, ofCall] of cases) {
-      await onBoth(({ request }) => ending(request.get(url, { timeout: 3000, ...ofCall }).then(read)), ofContext);
+      const get = ({ request }: Page) => ending(request.get(url, { timeout: 3000, ...ofCall }).then(read));
+      expect.soft(String(await onBoth(get, ofContext))).not.toContain('Timeout');
     }
   });
 
@@ -241,7 +242,10 @@ describe('a request', () => {
   });
 
   test('in a batch, across the link, is timed and fails in the same words', async () => {
-    await rig.tabhold.api('PATCH', `/v1/sessions/${session.id}/settings`, { expose: [rig.site.port] });
+    const expose = (ports: number[] | null) =>
+      rig.tabhold.api('PATCH', `/v1/sessions/${session.id}/settings`, { expose: ports });
+    await expose([rig.site.port]);
+    defer(() => expose(null));
     const code = `batch(async ({ context }) => {
       const { domainLookupEnd, connectEnd } = (await context.request.get('${rig.site.twinUrl()}')).timing();
       const failure = await context.request.get('${encoded('r', 'gzip', 'not gzip')}').catch(({ message }) => message);
@@ -294,6 +298,31 @@ describe('a file', () => {
     });
   });
 
+  test('whose download is cancelled, broken off or overtaken by a close fails alike', async () => {
+    const head =
+      '200 OK\ncontent-type: application/octet-stream\ncontent-disposition: attachment\ncontent-length: 99999';
+    const [stalled, other] = ['stalled.bin', 'other.bin'].map((name) => raw(name, head, WORDS, 'stay'));
+    const broken = raw('broken.bin', head, WORDS);
+    await onBoth(async (page, folder) => {
+      const [cancelled, cut, overtaken] = [
+        await download(page, stalled),
+        await download(page, broken),
+        await download(page, other),
+      ];
+      const waiting = [cancelled, overtaken].map((each) => ending(saved(each, folder)()));
+      return inTurn({
+        cancel: () => cancelled.cancel(),
+        'its waiting save': () => waiting[0],
+        'its failure': () => cancelled.failure(),
+        'its stream': () => cancelled.createReadStream(),
+        'a broken one': () => cut.failure(),
+        'its save': saved(cut, folder),
+        close: () => page.context().close(),
+        'the save that waited': () => waiting[1],
+      });
+    });
+  });
+
   test('that is uploaded is refused alike', async () => {
     await onBoth(async (page, folder) => {
       const [one, two] = ['ü #1.txt', 'two'].map((name) => join(folder, name));
@@ -340,6 +369,25 @@ describe('a file', () => {
         await inTurn(stepsOf(tracing, async () => void (await page.request.get(url)))),
         await inTurn({ close: () => page.context().close(), 'a late stop': () => tracing.stop({ path }) }),
       ];
+    });
+  });
+
+  test("of a context's HAR has the requests that failed or never ended, and can be played back", async () => {
+    const urls = [raw('endless', '200 OK\ncontent-length: 9', 'half', 'stay'), encoded('w', 'gzip', 'not gzip')];
+    const url = rig.site.page('/recorded', '<title>Recorded</title>');
+    await onBoth(async (page, folder) => {
+      const [context, path] = [page.context(), join(folder, 'visit.har')];
+      await context.routeFromHAR(path, { update: true, updateMode: 'full', url: /recorded|endless|\/w$/ });
+      await page.goto(url);
+      await page.evaluate((each) => fetch(each).then(({ status }) => status), urls[0]);
+      await ending(context.request.get(urls[1]));
+      await context.close();
+      const { entries } = JSON.parse(readFileSync(path, 'utf8')).log;
+      const again = await context.browser()!.newPage();
+      await again.routeFromHAR(path);
+      await again.goto(url);
+      const title = await again.title().finally(() => again.close());
+      return [title, entries.map(({ request, response }) => [request.url, response.status, !!response.content._file])];
     });
   });
 
