@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { type Rig, startRig } from '../keeper/rig.ts';
 import { defer, scratchFolder } from '../support/cleanup.ts';
+import { freePort } from '../support/ports.ts';
 import { SOAK } from '../support/soak.ts';
 import { connectToEngine, playwrightUrl } from './connect.ts';
 
@@ -100,6 +101,6 @@ describe('whoever has only the URL', () => {
 
     const { chromium } = (page as any)._connection.getObjectWithKnownName('Playwright');
     await expect(chromium._channel.launch({ executablePath: outside }, {})).rejects.toThrow('not allowed');
-    await expect(browser.bind('shared', { port: 0 })).rejects.toThrow("tabhold's engine does not have");
+    await expect(browser.bind('shared', { port: await freePort() })).rejects.toThrow("on its daemon's own port");
   });
 });
