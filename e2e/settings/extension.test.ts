@@ -4,6 +4,7 @@ import { newSession, startUserBrowser } from '../extension/browser.ts';
 import { defer } from '../support/cleanup.ts';
 import { type Site, startSite } from '../support/site.ts';
 import { createTabhold, type Tabhold } from '../support/tabhold.ts';
+import { isByBrowser } from './guarded-page.ts';
 
 let tabhold: Tabhold;
 let site: Site;
@@ -48,7 +49,7 @@ test('through the extension, the daemon carries the requests and streams of an e
   const read = { method: 'Runtime.evaluate', params: { expression: 'window.seen' } };
   await expect.poll(async () => (await post('cdp', read)).result.result.value).toBe('carried');
   // The browser's own network stack would have added these.
-  expect(exposed.requests.map(({ headers }) => headers['sec-fetch-mode'])).toEqual([undefined, undefined]);
+  expect(exposed.requests.map(isByBrowser)).toEqual([false, false]);
 });
 
 test('through the extension, chrome-remote-interface works on --port', async () => {

@@ -1,7 +1,13 @@
+import type { IncomingMessage } from 'node:http';
 import type { Cdp } from '../support/cdp.ts';
 import { type Site, startSite } from '../support/site.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
+
+/** The daemon writes the names of headers in lower case. */
+export function isByBrowser({ rawHeaders }: IncomingMessage): boolean {
+  return rawHeaders.includes('Sec-Fetch-Mode');
+}
 
 /**
  * A session's tab on an exposed port, which keeps trying a blocked host. The browser shares the test's network, so
@@ -70,7 +76,7 @@ export class GuardedPage {
   received(path: string): string[] {
     return this.site.requests
       .filter(({ url }) => url === path)
-      .map(({ method, headers }) => `${method}${headers['sec-fetch-mode'] ? ' by the browser' : ''}`)
+      .map((request) => `${request.method}${isByBrowser(request) ? ' by the browser' : ''}`)
       .sort();
   }
 

@@ -10,8 +10,8 @@ export function checkBody(body: unknown): void {
   throw new TypeError('tabhold did not send the request: a body for an exposed port is limited to 32 MiB.');
 }
 
-/** `fetch` checks its own. */
-export function limitBodies(connections: Connections): void {
+/** `fetch` and `XMLHttpRequest` check their own. */
+export function limitForms(connections: Connections): void {
   // It runs after the form's own listeners, which may send the form another way.
   globalThis.addEventListener('submit', (event) => {
     const form = event.target;
@@ -23,22 +23,6 @@ export function limitBodies(connections: Connections): void {
       event.preventDefault();
       throw error;
     }
-  });
-
-  const prototype = globalThis.XMLHttpRequest?.prototype;
-  if (!prototype) return;
-  const carried = new WeakMap<XMLHttpRequest, unknown>();
-  prototype.open = new Proxy(prototype.open, {
-    apply(native, request, args): void {
-      Reflect.apply(native, request, args);
-      carried.set(request, connections.exposedUrl(args[1]));
-    },
-  });
-  prototype.send = new Proxy(prototype.send, {
-    apply(native, request, args): void {
-      if (carried.get(request)) checkBody(args[0]);
-      Reflect.apply(native, request, args);
-    },
   });
 }
 

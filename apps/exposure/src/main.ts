@@ -1,14 +1,17 @@
 // Runs first in the pages and workers of a session with exposed ports. CDP intercepts their requests, but cannot
-// intercept a websocket, answer with a stream, or read a form's files from the disk. This script makes up for that.
+// intercept a websocket or a service worker's update, answer with a stream, report an upload, or read a form's files
+// from the disk. This script makes up for that.
 
 import { PAGE_END, type PageConfig, type PageEnd } from '@tabhold/protocol/exposure';
 import { EventSource } from 'eventsource';
-import { limitBodies } from './body-limit.ts';
+import { limitForms } from './body-limit.ts';
 import { Connections } from './connections.ts';
 import { detachFormFiles } from './form-files.ts';
 import { CarriedSocket } from './socket.ts';
 import { standIn } from './stand-in.ts';
 import { streamingFetch } from './streaming-fetch.ts';
+import { watchUploads } from './uploads.ts';
+import { checkWorkerUpdates } from './worker-updates.ts';
 
 /** It may run again in the same document, with other ports. */
 export function install(config: PageConfig): void {
@@ -32,5 +35,7 @@ export function install(config: PageConfig): void {
     return source && Object.assign(source, { dispatchEvent: (event: Event) => face.dispatchEvent(event) });
   });
   detachFormFiles();
-  limitBodies(connections);
+  limitForms(connections);
+  watchUploads(connections);
+  checkWorkerUpdates(connections);
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
-import { BROKEN, type FromPage, PAGE_END, type ToPage } from '@tabhold/protocol/exposure';
+import { BROKEN, FINISHED, type FromPage, PAGE_END, type ToPage } from '@tabhold/protocol/exposure';
 import { z } from 'zod';
 import type { LocalClient } from '../sessions/local-client.ts';
 import { type Carried, carryBody, carrySocket, type ToItsPage } from './carried.ts';
@@ -16,6 +16,7 @@ const Call = z.object({
   message: z.discriminatedUnion('type', [
     z.object({ type: z.literal('open'), url: z.string(), protocols: z.array(z.string()), userAgent: z.string() }),
     z.object({ type: z.literal('read'), ticket: z.string() }),
+    z.object({ type: z.literal('checkWorker'), url: z.string() }),
     z.object({ type: z.literal('data'), data: z.string(), binary: z.boolean() }),
     z.object({ type: z.literal('close'), code: z.number().optional(), reason: z.string().optional() }),
   ]) satisfies z.ZodType<FromPage>,
@@ -27,6 +28,7 @@ export interface Realm {
   /** A context's number may be used again by the next document, and a command can wait for a navigation to end. */
   readonly uniqueContextId: string;
   readonly origin: string;
+  readonly frameId: string | undefined;
 }
 
 interface Connection extends Carried {
@@ -37,8 +39,10 @@ interface Uses {
   local: Pick<LocalClient, 'call'>;
   /** Whether a page or worker on this CDP session may reach the URL now. */
   mayReach(url: string, sessionId: string | undefined): boolean;
-  pageHeaders(): Record<string, string>;
+  /** Those of a handshake, apart from its cookies and origin. */
+  headersFor(url: string, sessionId: string | undefined, userAgent: string): Record<string, string>;
   tabBeside(sessionId: string | undefined): string | undefined;
+  isWorkerCurrent(url: string, sessionId: string | undefined, signal: AbortSignal): Promise<boolean>;
   failed(cause: string): void;
 }
 
@@ -82,6 +86,7 @@ export class Connections {
       if (known) known.receive(message);
       else if (message.type === 'open') byId.set(id, this.#open(realm, message, send));
       else if (message.type === 'read') byId.set(id, this.#claim(message.ticket, send));
+      else if (message.type === 'checkWorker') byId.set(id, this.#checkWorker(realm, message.url, send));
     } catch (error) {
       this.uses.failed(`a page's connection was cut: ${(error as Error).message}`);
       if (known) known.cut();
@@ -107,18 +112,32 @@ export class Connections {
   }
 
   #open(realm: Realm, { url, protocols, userAgent }: FromPage & { type: 'open' }, send: ToItsPage): Connection {
-    const { mayReach, pageHeaders, failed } = this.uses;
-    if (!mayReach(url, realm.sessionId)) throw new Error("the session's settings do not allow its address");
-    this.#checkRoom();
+    const { headersFor, failed } = this.uses;
+    this.#admit(url, realm);
     const headers = this.#cookiesFor(realm, url).then((cookie) => ({
-      'user-agent': userAgent,
       ...(cookie && { cookie }),
-      ...pageHeaders(),
+      ...headersFor(url, realm.sessionId, userAgent),
       origin: realm.origin,
     }));
     const report = (why: string): void =>
       failed(`a websocket to ${new URL(url).host} failed on the daemon's machine: ${why}`);
     return { url, ...carrySocket({ url, protocols, headers }, send, report) };
+  }
+
+  #checkWorker(realm: Realm, url: string, send: ToItsPage): Connection {
+    this.#admit(url, realm);
+    const controller = new AbortController();
+    void this.uses
+      .isWorkerCurrent(url, realm.sessionId, controller.signal)
+      .catch(() => false)
+      .then((isCurrent) => send([{ type: 'closed', code: isCurrent ? FINISHED : BROKEN, reason: '' }]));
+    const cut = (): void => controller.abort();
+    return { url, cut, receive: cut };
+  }
+
+  #admit(url: string, { sessionId }: Realm): void {
+    if (!this.uses.mayReach(url, sessionId)) throw new Error("the session's settings do not allow its address");
+    this.#checkRoom();
   }
 
   #claim(ticket: string, send: ToItsPage): Connection {

@@ -1,24 +1,33 @@
 import { randomUUID } from 'node:crypto';
+import { isSharedWorker, isTab } from '@tabhold/protocol/cdp/targets';
 import { ANY_PORT, BINDING, type PageConfig } from '@tabhold/protocol/exposure';
 import type { Protocol } from 'devtools-protocol';
-import type { CdpSender } from '../attached/target-tree.ts';
+import type { AttachedTarget } from '../attached/attached-target.ts';
+import type { CdpSender, TargetTree } from '../attached/target-tree.ts';
+import type { BrokerHost } from '../browsers/broker-host.ts';
 import type { CdpEvent, LocalClient } from '../sessions/local-client.ts';
+import { clientsOf } from './clients.ts';
 import { Connections, type Realm } from './connections.ts';
+import { KeptBodies } from './kept-bodies.ts';
+import { NetworkStack } from './network-stack.ts';
 import { CarriedRequests, isUnsent } from './requests.ts';
 
 /** The bundle of `apps/exposure`. */
 declare const EXPOSURE_SOURCE: string;
 
+/** A broker lasts as long as its keeper, and serves every session of the browser. */
+const keptBodiesByBroker = new WeakMap<BrokerHost, KeptBodies>();
+
 export interface ExposureRules {
+  sessionId: string;
+  broker: BrokerHost;
+  /** The client's targets. */
+  tree: TargetTree;
   settings(): { expose: number[]; pageHeaders: Record<string, string> };
   /** Whether its CDP sessions are a keeper's. */
   inKeeper: boolean;
-  /** Whether the URL is of an exposed port, and the page or worker on this CDP session may reach it. */
-  serves(url: string, sessionId: string | undefined): boolean;
-  /** Whether a client would intercept this CDP session's requests after us. */
-  hasRoutesAfter(sessionId: string | undefined): boolean;
-  /** Our CDP session with a tab that has the same cookies as this page or worker. */
-  tabBeside(sessionId: string | undefined): string | undefined;
+  /** Whether the URL is of an exposed port, and this page or worker may reach it. */
+  exposes(url: string, target: AttachedTarget | undefined): boolean;
   failed(cause: string): void;
 }
 
@@ -38,6 +47,7 @@ export class Exposure {
   readonly #requests: CarriedRequests;
   readonly #allRequests: CarriedRequests[] = [];
   readonly #connections: Connections;
+  readonly #network: NetworkStack;
   readonly #realmsBySessionId = new Map<string | undefined, Map<number, Realm>>();
   readonly #scriptsBySessionId = new Map<string | undefined, string>();
 
@@ -45,26 +55,56 @@ export class Exposure {
     private readonly local: LocalClient,
     private readonly rules: ExposureRules,
   ) {
-    const { failed, tabBeside, serves } = rules;
+    const { broker, tree, failed } = rules;
+    this.#network = new NetworkStack({
+      broker,
+      local,
+      tabBeside: (target) => this.#tabBeside(target),
+      originOf: (frameId) => this.#originOf(frameId),
+    });
     this.#connections = new Connections({
       local,
       failed,
-      tabBeside,
-      mayReach: serves,
-      pageHeaders: () => rules.settings().pageHeaders,
+      tabBeside: (sessionId) => this.#tabBeside(tree.get(sessionId)),
+      mayReach: (url, sessionId) => rules.exposes(url, tree.get(sessionId)),
+      isWorkerCurrent: (url, sessionId, signal) => {
+        const target = tree.get(sessionId);
+        return this.#network.isWorkerCurrent(url, target, (script) => rules.exposes(script, target), signal);
+      },
+      headersFor: (url, sessionId, userAgent) => ({
+        ...this.#network.socketHeaders(url, tree.get(sessionId)),
+        'user-agent': userAgent,
+        ...rules.settings().pageHeaders,
+      }),
     });
-    this.#requests = this.requestsOn(local, rules.inKeeper, serves);
+    if (rules.inKeeper && !keptBodiesByBroker.has(broker)) keptBodiesByBroker.set(broker, new KeptBodies());
+    this.#requests = this.requestsOn(local, tree, keptBodiesByBroker.get(broker));
     local.on('event', (event) => this.#event(event));
     local.once('close', () => {
       for (const requests of this.#allRequests) requests.close();
       this.#connections.close();
+      this.#network.close();
     });
   }
 
   /** Carries the requests that are paused on these CDP sessions. */
-  requestsOn(cdp: CdpSender, inKeeper: boolean, serves: ExposureRules['serves']): CarriedRequests {
-    const offer: Connections['offer'] = (...args) => this.#connections.offer(...args);
-    const requests = new CarriedRequests({ cdp, inKeeper, serves, offer, failed: this.rules.failed });
+  requestsOn(cdp: CdpSender, tree: TargetTree, keeper?: KeptBodies): CarriedRequests {
+    const { broker, exposes, failed } = this.rules;
+    const requests = new CarriedRequests({
+      cdp,
+      keeper,
+      failed,
+      serves: (url, sessionId) => exposes(url, tree.get(sessionId)),
+      send: async (request, paused, sessionId, signal) => {
+        const target = tree.get(sessionId);
+        if (!target) throw new Error('its page has gone');
+        return this.#network.send(request, paused, target, signal);
+      },
+      offer: (body, { request, networkId }, announce) => {
+        clientsOf(broker).keepStreamed(this.rules.sessionId, networkId, body);
+        return this.#connections.offer(body, request.url, announce);
+      },
+    });
     this.#allRequests.push(requests);
     return requests;
   }
@@ -73,9 +113,10 @@ export class Exposure {
   takes(paused: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): boolean {
     const { requestId, request, responseErrorReason } = paused;
     if (this.#requests.isParking(paused)) return true;
-    if (!this.rules.serves(request.url, sessionId)) return false;
+    const { broker, tree, exposes } = this.rules;
+    if (!exposes(request.url, tree.get(sessionId))) return false;
     const isNew = isUnsent(paused);
-    const isOurs = isNew ? !this.rules.hasRoutesAfter(sessionId) : responseErrorReason === 'ConnectionRefused';
+    const isOurs = isNew ? !clientsOf(broker).hasRoutesAfter(sessionId) : responseErrorReason === 'ConnectionRefused';
     const passOn = { requestId, ...(isNew && { interceptResponse: true }) };
     if (isOurs) void this.#requests.carry(paused, sessionId);
     else this.local.call('Fetch.continueRequest', passOn, sessionId).catch(() => {});
@@ -86,6 +127,11 @@ export class Exposure {
   get script(): string {
     const config: PageConfig = { ports: this.rules.settings().expose, epoch: this.#epoch };
     return `(() => {${EXPOSURE_SOURCE};tabhold.install(${JSON.stringify(config)})})()`;
+  }
+
+  /** Call before a target is let run. */
+  meet(target: AttachedTarget): void {
+    if (isTab(target.info)) this.#network.meet(target);
   }
 
   /** Brings a target's present documents up to date with the settings. A new target has none that is not. */
@@ -124,6 +170,7 @@ export class Exposure {
       realms.set(contextId, {
         sessionId,
         uniqueContextId,
+        frameId: auxData?.frameId,
         origin: URL.canParse(origin) ? new URL(origin).origin : 'null',
       });
       this.#realmsBySessionId.set(sessionId, realms);
@@ -135,6 +182,21 @@ export class Exposure {
       const realm = this.#realmsBySessionId.get(sessionId)?.get(params.executionContextId);
       if (realm) this.#connections.receive(realm, params.payload);
     }
+  }
+
+  #originOf(frameId: string): string | undefined {
+    const realms = [...this.#realmsBySessionId.values()].flatMap((byId) => [...byId.values()]);
+    return realms.findLast((realm) => realm.frameId === frameId)?.origin;
+  }
+
+  /** Our CDP session with a tab that has the same cookies as this page or worker. */
+  #tabBeside(target: AttachedTarget | undefined): string | undefined {
+    const own = target?.top.info;
+    const isBeside = ({ info }: AttachedTarget): boolean =>
+      own && isSharedWorker(own)
+        ? isTab(info) && info.browserContextId === own.browserContextId
+        : info.targetId === own?.targetId;
+    return this.rules.tree.all().find(isBeside)?.sessionId;
   }
 
   /** One of a target's realms, or all of them. */

@@ -1,13 +1,14 @@
 import { EventEmitter, once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
 import { finished, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TAKES_STREAM, TICKET_HEADER } from '@tabhold/protocol/exposure';
+import { type FetchOptions, MARK_HEADER, readMark, streamHeaders } from '@tabhold/protocol/carried-requests';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSender } from '../attached/target-tree.ts';
-import { sendRequest } from '../host/http-request.ts';
-import { asBytes, TO_LOOPBACK } from './loopback.ts';
+import type { KeptBodies } from './kept-bodies.ts';
+import { asBytes } from './loopback.ts';
+import { OFFLINE } from './network-stack.ts';
+import type { PageRequest } from './request-head.ts';
+import type { Answer } from './upstream.ts';
 
 type Paused = Protocol.Fetch.RequestPausedEvent;
 
@@ -17,13 +18,13 @@ const MAX_BODY_BYTES = 64 * 2 ** 20;
 const MAX_CROSSING_BYTES = 16 * 2 ** 20;
 /** A player asks for all the rest of a video, and is content with a part. */
 const MEDIA_PART_BYTES = 4 * 2 ** 20;
-/** A body of no stated length that takes longer than this is a stream. */
+/** A body that takes longer than this is a stream. */
 const STREAM_AFTER_MS = 500;
 const ABANDONED_CHECK_MS = 2000;
 /** The longest that a redirect takes to come back as a request, over a link that may be down. */
 const REDIRECT_MS = 600_000;
-/** A page asks for hundreds of modules at once, which would overflow a small server's backlog. */
-const CONNECTIONS = { maxSockets: 16 };
+/** Chromium would report a response with no body at all as cancelled. */
+const IN_PLACE_OF_STREAM = Buffer.from('tabhold streams this body to the page.');
 
 /** Chromium calls no such port, and fails the request before it opens a connection. */
 const UNSAFE_PORT = '1';
@@ -32,15 +33,17 @@ const SAFE_METHOD = /^(GET|HEAD|OPTIONS)$/;
 const REASONS_BY_CODE = new Map<unknown, Protocol.Network.ErrorReason>([
   ['ECONNREFUSED', 'ConnectionRefused'],
   ['ECONNRESET', 'ConnectionReset'],
+  [OFFLINE, 'InternetDisconnected'],
 ]);
 
 interface Uses {
   cdp: CdpSender;
-  /** A keeper fails the requests that it knows to be sent, before their CDP session ends. */
-  inKeeper: boolean;
+  /** If the CDP sessions are a keeper's, the bodies that it has. */
+  keeper: KeptBodies | undefined;
   serves(url: string, sessionId: string | undefined): boolean;
+  send(request: PageRequest, paused: Paused, sessionId: string | undefined, signal: AbortSignal): Promise<Answer>;
   /** Keeps a body for the page to read, once `announce` has brought it the ticket. */
-  offer(body: Readable, url: string, announce: (ticket: string) => Promise<unknown>): Promise<void>;
+  offer(body: Readable, paused: Paused, announce: (ticket: string) => Promise<unknown>): Promise<void>;
   failed(cause: string): void;
 }
 
@@ -57,7 +60,6 @@ export function isUnsent({ responseErrorReason, responseStatusCode }: Paused): b
 
 /** Answers intercepted requests from the daemon's machine. The browser itself sees to cookies, redirects and CORS. */
 export class CarriedRequests {
-  readonly #agents = { http: new http.Agent(CONNECTIONS), https: new https.Agent(CONNECTIONS) };
   readonly #underWay = new Set<UnderWay>();
   /** Emits the id of a request that has been parked. */
   readonly #parkings = new EventEmitter();
@@ -112,7 +114,7 @@ export class CarriedRequests {
     const cause = `a request to ${new URL(paused.request.url).host} failed on the daemon's machine: ${message}`;
     // If this is refused, the page had given the request up.
     this.uses.cdp.send('Fetch.failRequest', params, sessionId).then(
-      () => this.uses.failed(cause),
+      () => code === OFFLINE || this.uses.failed(cause),
       () => {},
     );
     controller.abort();
@@ -121,11 +123,12 @@ export class CarriedRequests {
   /**
    * When interception ends, Chromium sends each paused request itself. So before we send one it is *parked*: made to
    * fail in the browser, and paused again with that failure, which is all that it can then come to without us.
-   * That costs a round trip. For a request that only reads, it is enough that a keeper knows that it is sent.
+   * That costs a round trip. For a request that only reads, it is enough that a keeper knows that it is sent: the
+   * keeper fails it before its CDP session ends.
    */
   async #disarm({ requestId, request }: Paused, sessionId: string | undefined, signal: AbortSignal): Promise<void> {
-    const { cdp, inKeeper } = this.uses;
-    if (inKeeper && SAFE_METHOD.test(request.method)) {
+    const { cdp, keeper } = this.uses;
+    if (keeper && SAFE_METHOD.test(request.method)) {
       cdp.send('Fetch.getResponseBody', { requestId }, sessionId).catch(() => {});
       return;
     }
@@ -148,20 +151,15 @@ export class CarriedRequests {
   }
 
   async #answer(paused: Paused, sessionId: string | undefined, signal: AbortSignal, read: () => void): Promise<void> {
-    const { requestId, request } = paused;
-    const url = new URL(request.url);
-    const { headers, takesStream } = headersOf(paused);
+    const { requestId } = paused;
+    const request = requestOf(paused);
+    const { url, headers, options } = request;
     if (headers.origin === 'null') headers.origin = this.#originsByRedirected.get(paused.redirectedRequestId) ?? 'null';
-    const agent = this.#agents[url.protocol === 'https:' ? 'https' : 'http'];
-    const content = contentOf(request);
-    // Node would state no length for the body of a DELETE.
-    if (content.length > 0) headers['content-length'] = String(content.length);
-    const options = { ...TO_LOOPBACK, method: request.method, headers, agent, signal };
-    const { response, body } = await sendRequest(url, options, content);
-    const whole = await readWhole(body, takesStream ? patienceFor(response) : undefined);
-    if (!whole && !takesStream) throw new Error('its response is over 64 MiB, which only fetch() can take');
+    const answer = await this.uses.send(request, paused, sessionId, signal);
+    const whole = await readWhole(answer.body, options && patienceFor(answer, options));
+    if (!whole && !options) throw new Error('its response is over 64 MiB, which only fetch() can take');
     read();
-    const { location = '' } = response.headers;
+    const { location = '' } = answer.headers;
     if (
       headers.origin &&
       location &&
@@ -172,26 +170,18 @@ export class CarriedRequests {
       setTimeout(() => this.#originsByRedirected.delete(requestId), REDIRECT_MS).unref();
     }
 
-    const dropped = body === response ? /^transfer-encoding:/i : /^(transfer-encoding|content-(encoding|length)):/i;
-    const lines = linesOf(response, url).filter((line) => !dropped.test(line));
-    const fulfil = (bytes: Buffer, ...more: string[]): Promise<unknown> =>
-      this.#cross(bytes.length, () => {
-        const head = {
-          responseCode: response.statusCode ?? 0,
-          // Chromium refuses a code that it has no phrase for.
-          responsePhrase: response.statusMessage || 'Unknown',
-          binaryResponseHeaders: Buffer.from([...lines, ...more].join('\0'), 'latin1').toString('base64'),
-        };
-        const params = { requestId, ...head, body: bytes.toString('base64') };
-        return this.uses.cdp.send('Fetch.fulfillRequest', params, sessionId);
-      });
+    const fulfil = (bytes: Buffer, more: Answer['lines'] = []): Promise<unknown> => {
+      const head = headOf({ ...answer, lines: [...answer.lines, ...more] }, url);
+      const send = (body: { body?: string }): Promise<unknown> =>
+        this.#cross(body.body?.length ?? 0, () =>
+          this.uses.cdp.send('Fetch.fulfillRequest', { requestId, ...body, ...head }, sessionId),
+        );
+      const body = bytes.toString('base64');
+      return this.uses.keeper?.send(body, send) ?? send({ body });
+    };
     if (whole) return void (await fulfil(whole));
-
-    // A stream must not take up one of the few connections.
-    response.socket?.emit('agentRemove');
-    await this.uses.offer(body, request.url, (ticket) =>
-      fulfil(Buffer.alloc(0), `${TICKET_HEADER}: ${ticket}`, `access-control-expose-headers: ${TICKET_HEADER}`),
-    );
+    answer.setAside();
+    await this.uses.offer(answer.body, paused, (ticket) => fulfil(IN_PLACE_OF_STREAM, streamHeaders(ticket)));
   }
 
   async #cross(bytes: number, send: () => Promise<unknown>): Promise<void> {
@@ -204,15 +194,20 @@ export class CarriedRequests {
   }
 }
 
-function headersOf({ request, resourceType }: Paused): { headers: Record<string, string>; takesStream: boolean } {
-  const { [TAKES_STREAM.header]: marked = '', ...headers } = asBytes(request.headers);
-  const values = marked.split(', ');
-  const own = values.filter((value) => value !== TAKES_STREAM.value).join(', ');
-  if (own) headers[TAKES_STREAM.header] = own;
-  headers.host = new URL(request.url).host;
+function requestOf({ request, resourceType }: Paused): PageRequest {
+  const url = new URL(request.url);
+  const { [MARK_HEADER]: marked = '', ...headers } = asBytes(request.headers);
+  const languages = marked.split(', ');
+  const own = languages.filter((language) => !readMark(language)).join(', ');
+  if (own) headers[MARK_HEADER] = own;
+  headers.host = url.host;
   const from = resourceType === 'Media' ? /^bytes=(\d+)-$/.exec(headers.range ?? '')?.[1] : undefined;
   if (from) headers.range = `bytes=${from}-${Number(from) + MEDIA_PART_BYTES - 1}`;
-  return { headers, takesStream: values.includes(TAKES_STREAM.value) };
+  const content = contentOf(request);
+  // Node would state no length for the body of a DELETE.
+  if (content.length > 0) headers['content-length'] = String(content.length);
+  const options = languages.map(readMark).findLast(Boolean);
+  return { url, method: request.method, headers, content, resourceType, options };
 }
 
 function contentOf({ hasPostData, postDataEntries: entries = [] }: Protocol.Network.Request): Buffer {
@@ -222,19 +217,27 @@ function contentOf({ hasPostData, postDataEntries: entries = [] }: Protocol.Netw
   return Buffer.concat(entries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
 }
 
-function linesOf({ rawHeaders, statusCode = 0 }: IncomingMessage, url: URL): string[] {
+/** The headers of its encodings stay. Chromium does not decode a body that it is given. */
+function headOf({ status, phrase, lines }: Answer, url: URL): Omit<Protocol.Fetch.FulfillRequestRequest, 'requestId'> {
   // Chromium would resolve a redirect against the URL of the parked request.
-  const whole = (name: string, value = ''): string => {
+  const whole = (name: string, value: string): string => {
     const text = Buffer.from(value, 'latin1').toString();
-    const isRedirect = /^location$/i.test(name) && Math.floor(statusCode / 100) === 3;
+    const isRedirect = /^location$/i.test(name) && Math.floor(status / 100) === 3;
     return isRedirect && URL.canParse(text, url.href) ? new URL(text, url).href : value;
   };
-  return rawHeaders.flatMap((name, at) => (at % 2 === 0 ? `${name}: ${whole(name, rawHeaders[at + 1])}` : []));
+  const text = lines.map(([name, value]) => `${name}: ${whole(name, value)}`).join('\0');
+  return {
+    responseCode: status,
+    // Chromium refuses an empty phrase, and trims this one.
+    responsePhrase: phrase || ' ',
+    binaryResponseHeaders: Buffer.from(text, 'latin1').toString('base64'),
+  };
 }
 
 /** How long to wait for the whole of a body that the page could also take as a stream. */
-function patienceFor({ headers }: IncomingMessage): number | undefined {
-  if (headers['content-length'] !== undefined || headers.location !== undefined) return undefined;
+function patienceFor({ headers }: Answer, { mode }: FetchOptions): number | undefined {
+  // A page cannot read its ticket from an opaque response.
+  if (mode === 'no-cors' || headers.location !== undefined) return undefined;
   return headers['content-type']?.startsWith('text/event-stream') ? 0 : STREAM_AFTER_MS;
 }
 

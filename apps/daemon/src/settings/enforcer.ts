@@ -1,10 +1,8 @@
-import { isSharedWorker, isTab } from '@tabhold/protocol/cdp/targets';
 import { TabholdError } from '@tabhold/protocol/errors';
 import type { Protocol } from 'devtools-protocol';
 import type { AttachedTarget } from '../attached/attached-target.ts';
 import { PAUSE_NEW_TARGETS, TargetTree } from '../attached/target-tree.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
-import { hasRoutesAfter } from '../exposure/client-routes.ts';
 import { Exposure } from '../exposure/exposure.ts';
 import type { CdpEvent, LocalClient } from '../sessions/local-client.ts';
 import { decide, type Guard } from './guard.ts';
@@ -46,7 +44,7 @@ export class Enforcer {
   ) {
     const { session } = guard;
     this.#tree = new TargetTree(local, {
-      attached: (target, paused) => this.#apply(target, paused),
+      attached: (target, paused) => this.#attached(target, paused),
       detached: ({ sessionId }) => this.exposure.detached(sessionId),
       refused: ({ info }, method, { message }) => {
         // Only settings count: the empty script that wakes a popup may fail harmlessly.
@@ -55,11 +53,12 @@ export class Enforcer {
       },
     });
     this.exposure = new Exposure(local, {
+      sessionId: session.id,
+      broker,
+      tree: this.#tree,
       settings: () => guard.settings,
       inKeeper: session.browser.link.guards?.inKeeper ?? false,
-      serves: (url, sessionId) => guard.exposes(url, this.#tree.get(sessionId)),
-      hasRoutesAfter: (sessionId) => hasRoutesAfter(broker, sessionId),
-      tabBeside: (sessionId) => this.#tabBeside(sessionId),
+      exposes: (url, target) => guard.exposes(url, target),
       failed: (cause) => guard.reportOnce('expose.failed', { cause }),
     });
     const applyAll = (): void => this.#applyAll();
@@ -98,12 +97,39 @@ export class Enforcer {
     for (const target of this.#tree.all()) this.#apply(target, false);
   }
 
+  /**
+   * Chromium holds the fetch of a new service worker's script only for a CDP session that the worker's page has made.
+   * That one ends when the page navigates, so it serves only to hold the worker until our own has the settings.
+   */
+  #attached(target: AttachedTarget, paused: boolean): void {
+    this.#apply(target, paused);
+    if (this.#isHold(target) && !paused) return this.#endHold(target, Promise.resolve());
+    const same = this.#tree.all().filter(({ info }) => info.targetId === target.info.targetId);
+    const holds = same.filter((one) => this.#isHold(one));
+    if (holds.length === same.length) return;
+    for (const hold of holds)
+      this.#endHold(hold, this.local.call('Runtime.runIfWaitingForDebugger', undefined, hold.sessionId));
+  }
+
+  /** A worker stays paused for good unless its release is answered before the detach. */
+  #endHold({ sessionId, parent }: AttachedTarget, released: Promise<unknown>): void {
+    this.#tree.remove(sessionId);
+    released.then(() => this.local.call('Target.detachFromTarget', { sessionId }, parent?.sessionId)).catch(() => {});
+  }
+
+  #isHold({ info, parent }: AttachedTarget): boolean {
+    const { attachesServiceWorkers } = this.guard.session.browser.link.abilities;
+    return attachesServiceWorkers && info.type === 'service_worker' && parent !== undefined;
+  }
+
   #apply(target: AttachedTarget, paused: boolean): void {
+    if (this.#isHold(target)) return;
     const { settings } = this.guard;
     const exposing = settings.expose.length > 0 ? [this.exposure.script] : [];
     const inWorker = exposing.flatMap((expression) => stepIf(true, 'Runtime.evaluate', { expression }));
     const hasDocuments = /^(page|iframe)$/.test(target.info.type) && this.guard.covers(target);
     const scripts = hasDocuments ? [...exposing, ...settings.initScripts] : [];
+    if (hasDocuments && exposing.length > 0) this.exposure.meet(target);
     target.apply(this.guard.stepsOn(target, overridesOf(settings), inWorker), scripts, paused);
     target.afterwards(() => this.exposure.renew(target.sessionId, paused));
   }
@@ -111,12 +137,5 @@ export class Enforcer {
   #judge(paused: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): void {
     if (this.exposure.takes(paused, sessionId)) return;
     decide(this.local, paused, sessionId, this.guard.forbids(paused.request.url, this.#tree.get(sessionId)));
-  }
-
-  #tabBeside(sessionId: string | undefined): string | undefined {
-    const own = this.#tree.get(sessionId)?.top;
-    if (!own || !isSharedWorker(own.info)) return own?.sessionId;
-    return this.#tree.all().find(({ info }) => isTab(info) && info.browserContextId === own.info.browserContextId)
-      ?.sessionId;
   }
 }

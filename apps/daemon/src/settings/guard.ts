@@ -52,7 +52,8 @@ export class Guard {
       return [...intercept, ...(isOurs ? network(...blockRequests, ...blockSockets) : []), ...binding, ...inWorker];
     }
     if (!this.session.tabs.has(top.info.targetId)) return [];
-    const filter = [{ type: 'service_worker', exclude: attachesServiceWorkers }, {}];
+    // With exposed ports, the enforcer holds a new service worker through its page.
+    const filter = [{ type: 'service_worker', exclude: attachesServiceWorkers && binding.length === 0 }, {}];
     const children = { method: 'Target.setAutoAttach', params: { ...PAUSE_NEW_TARGETS, filter } };
     // A dedicated worker's requests are intercepted with its page's. Asked to do that itself, it never answers.
     if (info.type === 'worker') return [children, ...network(...headers, ...blockSockets), ...binding, ...inWorker];

@@ -57,10 +57,7 @@ export class HandOver {
   /** A streamed response reaches its page by the enforcer's CDP sessions. Each request is parked, as a drop here loses commands. */
   #requestsOf(enforcer: Enforcer): CarriedRequests {
     const requests =
-      this.#requestsByEnforcer.get(enforcer) ??
-      enforcer.exposure.requestsOn(this.keeper, false, (url, sessionId) =>
-        enforcer.guard.exposes(url, this.#backstop.tree.get(sessionId)),
-      );
+      this.#requestsByEnforcer.get(enforcer) ?? enforcer.exposure.requestsOn(this.keeper, this.#backstop.tree);
     this.#requestsByEnforcer.set(enforcer, requests);
     return requests;
   }
