@@ -3,7 +3,7 @@ import { beforeAll } from 'vitest';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { Chromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
-import { type FaultyLink, startLink } from '../support/faulty-link.ts';
+import { type FaultyLink, type Shape, startLink } from '../support/faulty-link.ts';
 import { startChromiumElsewhere } from '../support/own-network.ts';
 import { listen } from '../support/ports.ts';
 import { Site } from '../support/site.ts';
@@ -18,10 +18,13 @@ export class Stage {
   /** The site's websockets, which echo, oldest first. */
   readonly sockets: { socket: WebSocket; request: IncomingMessage }[] = [];
 
-  constructor(readonly mode: 'direct' | 'keeper') {
+  constructor(
+    readonly mode: 'direct' | 'keeper',
+    shape?: Shape,
+  ) {
     beforeAll(async () => {
       [this.chromium, this.tabhold] = await Promise.all([startChromiumElsewhere(), createTabhold()]);
-      [this.link, this.site] = await Promise.all([startLink(this.chromium), this.#startSite()]);
+      [this.link, this.site] = await Promise.all([startLink(this.chromium, shape), this.#startSite()]);
       // Keeps the link from one test to the next.
       await this.tabhold.newSession('--attach', this.link.url, '--link', mode);
     });

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from './cleanup.ts';
 import { freePort } from './ports.ts';
@@ -40,6 +40,18 @@ export class ViteApp {
   /** Edits a source file. A hot update keeps the count of clicks, and a reload does not. */
   setHeading(text: string): void {
     writeFileSync(join(this.#folder, 'heading.ts'), `export const heading: string = ${JSON.stringify(text)};`);
+  }
+
+  /** Has the page import this many more modules. Their text is that of this repository's sources, so it packs as code does. */
+  addModules(count: number): void {
+    const sources = repoPath('apps/daemon/src');
+    const paths = readdirSync(sources, { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.ts'));
+    const imports = paths.slice(0, count).map((path, at) => {
+      const text = readFileSync(join(sources, path), 'utf8').replaceAll('import', 'take');
+      writeFileSync(join(this.#folder, `part${at}.ts`), `export const text: string = ${JSON.stringify(text)};`);
+      return `import './part${at}.ts';`;
+    });
+    writeFileSync(join(this.#folder, 'main.ts'), [...imports, MAIN].join('\n'));
   }
 
   async start(): Promise<void> {
