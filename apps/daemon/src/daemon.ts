@@ -9,7 +9,7 @@ import { Feed } from './dashboard/feed.ts';
 import { RunPages } from './dashboard/run-pages.ts';
 import { Doctor } from './doctor/doctor.ts';
 import { Engines } from './engines/engines.ts';
-import { noteClientRoutes } from './exposure/client-routes.ts';
+import { followClients } from './exposure/clients.ts';
 import { explainRefusals } from './exposure/refusals.ts';
 import { PairedBrowsers } from './extension/paired-browsers.ts';
 import { followUsers } from './extension/sharing.ts';
@@ -79,7 +79,7 @@ export function createDaemon(
   const addRules = (broker: BrokerHost): void => {
     logins.addRules(broker);
     addFileRules(broker, (id) => ({ folders: sessionSettings.valuesById(id).uploadDirs, stateFolder: home.dir }));
-    noteClientRoutes(broker);
+    followClients(broker);
     answerVersion(broker);
     interception.addRules(broker);
     explainRefusals(broker, (id) => sessionSettings.valuesById(id).expose);

@@ -5,11 +5,6 @@ export const BINDING = '__tabholdExposure';
 /** The key, for `Symbol.for`, under which the script keeps its `PageEnd` on the global object. */
 export const PAGE_END = 'tabhold.exposure';
 
-/** A `fetch` that can take a stream says so with this language: CORS lets the header pass, and redirects keep it. */
-export const TAKES_STREAM = { header: 'content-language', value: 'x-tabhold' } as const;
-/** In a response whose body is left out, the ticket for reading it. A page that CORS keeps out never sees it. */
-export const TICKET_HEADER = 'x-tabhold-stream';
-
 /** Websocket close codes, which also say how a streamed body ended. */
 export const FINISHED = 1000;
 export const BROKEN = 1006;

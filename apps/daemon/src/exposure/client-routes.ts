@@ -1,1 +1,0 @@
-export { followClients as noteClientRoutes } from './clients.ts';
