@@ -116,20 +116,37 @@ test('a script is sent its files when the daemon is elsewhere, and is told to as
 });
 
 test.runIf(SOAK)(
-  'a suite that changes one import outlasts an outage, is annotated with it, and a failure has its timeline',
+  'a suite that changes one import outlasts an outage at any point of a test or a worker, is annotated with it, and a failure has its timeline',
   async () => {
-    const [count, timeout, outageMs] = [6, 30_000, 45_000];
+    const [workers, timeout, outageMs] = [7, 30_000, 45_000];
+    // The first seven wait for the cut. The last two of those do not need the link, so their workers go on to the rest.
     const suite = `import { expect, test } from 'tabhold/playwright-test';
     import { existsSync, writeFileSync } from 'node:fs';
     test.describe.configure({ mode: 'parallel' });
-    for (let index = 0; index < ${count}; index++) test('clicks ' + index, async ({ page, browser }) => {
-      expect(browser.contexts()).toHaveLength(1);
-      await page.goto(process.env.SITE!);
-      writeFileSync('began-' + index, '');
+    test.use({ trace: 'on', baseURL: process.env.SITE });
+    async function cut() {
+      writeFileSync('began-' + test.info().parallelIndex, '');
       while (!existsSync('cut')) await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    test('clicks', async ({ page, browser }) => {
+      expect(browser.contexts()).toHaveLength(1);
+      await page.goto('/').then(cut);
       await page.locator('button').click();
       await expect(page.locator('button')).toHaveText('1');
     });
+    test('requests', async ({ page }) => expect(await cut().then(() => page.request.get('/'))).toBeOK());
+    test('ends', async ({ page }) => page.goto('/').then(cut));
+    test.describe('each', () => {
+      test.beforeEach(({ browser }) => cut());
+      test('begins', async ({ page }) => void (await page.goto('/')));
+    });
+    test.describe.serial('all', () => {
+      test.beforeAll(({ browser }) => cut().then(() => browser.newPage()).then((page) => page.close()));
+      test('has a hook', () => {});
+    });
+    test('has no browser yet', () => cut());
+    test('ends its worker', () => cut().then(() => expect(1).toBe(2)));
+    for (const name of ['connects', 'starts']) test(name, async ({ page }) => void (await page.goto('/')));
     test('fails', async ({ page }) => {
       await page.goto(process.env.SITE!);
       await page.click('#absent', { timeout: 100 });
@@ -139,23 +156,24 @@ test.runIf(SOAK)(
       repoPath('node_modules/@playwright/test/cli.js'),
       'test',
       '--reporter=json',
-      '--workers=2',
+      `--workers=${workers}`,
       `--timeout=${timeout}`,
     ];
     const run = start(runner, { 'shop.spec.ts': suite }, { TABHOLD_ATTACH: link.url });
-    await until('both workers', () => [0, 1].every((index) => existsSync(join(project, `began-${index}`))), 90_000);
+    const began = Array.from({ length: workers }, (_, index) => join(project, `began-${index}`));
+    await until('all workers', () => began.every(existsSync), 90_000);
     link.blackhole();
     const cutAt = Date.now();
     writeFileSync(join(project, 'cut'), '');
     await until('the outage to have lasted', () => Date.now() - cutAt > outageMs, 2 * outageMs);
     await link.restore();
 
-    const { specs } = JSON.parse((await run.done).stdout).suites[0];
+    const [file] = JSON.parse((await run.done).stdout).suites;
+    const specs = [...(file.suites ?? []), file].flatMap((suite) => suite.specs);
     const results = specs.map(({ tests }) => tests[0].results[0]);
-    expect(
-      results.map(({ status }) => status),
-      JSON.stringify(results),
-    ).toEqual([...Array(count).fill('passed'), 'failed']);
+    const failed = specs.filter(({ ok }) => !ok).map(({ title }) => title);
+    expect(failed, JSON.stringify(results)).toEqual(['ends its worker', 'fails']);
+    expect(specs).toHaveLength(10);
     expect(results[0].annotations).toEqual([{ type: 'outage', description: expect.stringContaining('was down for') }]);
     const timeline = results.at(-1).attachments.find(({ name }) => name === 'timeline');
     expect(atob(timeline.body)).toMatch(/navigation .*action\.failed .*#absent/s);

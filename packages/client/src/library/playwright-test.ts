@@ -8,6 +8,7 @@ import { Outages } from './outages.ts';
 import { watchCalls } from './suite-calls.ts';
 import { connectForInspector, wantsInspector } from './suite-debugging.ts';
 import { portsOfSuite } from './suite-ports.ts';
+import { LastSession, throughOutage } from './suite-start.ts';
 import type { Session, SessionOptions, Tabhold } from './types.d.ts';
 
 const LOOK_EVERY_MS = 250;
@@ -47,8 +48,13 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
         exposed = exposes ? [...new Set([...(expose ?? []), ...portsOfSuite(workerInfo)])] : undefined;
         const headed = (launches && !headless) || undefined;
         const wanted = { attach, headed, ttlMs: TTL_MS, ...tabholdOptions, expose: exposed ?? expose };
-        const session = await daemon.sessions.create(wanted);
+        const create = (): Promise<Session> => daemon.sessions.create(wanted);
+        const last = new LastSession(workerInfo.project.outputDir);
+        // A provider may bill for each attempt.
+        const session = await (commands ? create() : last.next(create));
+        last.isNow();
         await use(session);
+        last.isNow();
         await session.end();
       },
       { scope: 'worker', ...patient },
@@ -57,9 +63,15 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
       async ({ tabhold, playwright, browserName, launchOptions: { slowMo } }, use) => {
         // As the runner's own fixture sends. It keeps the session's tabs out of the tests' traces.
         const headers = { 'x-playwright-launch-options': '{}' };
-        const browser = await (wantsInspector() && browserName === 'chromium'
-          ? connectForInspector(playwright.chromium, tabhold.cdpUrl, slowMo)
-          : playwright[browserName].connect(tabhold.playwrightUrl, { headers, slowMo }));
+        const began = Date.now();
+        const browser = await throughOutage(
+          () =>
+            wantsInspector() && browserName === 'chromium'
+              ? connectForInspector(playwright.chromium, tabhold.cdpUrl, slowMo)
+              : playwright[browserName].connect(tabhold.playwrightUrl, { headers, slowMo }),
+          async () => (await tabhold.show()).state === 'waiting',
+          () => began,
+        );
         watchCalls(browser, async () => watch?.soFar());
         await use(browser);
         await browser.close({ reason: 'Test ended.' });
@@ -81,7 +93,8 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
         watch = undefined;
         if (testInfo.status !== testInfo.expectedStatus) await attachTimeline(tabhold, since, testInfo);
       },
-      { auto: true, ...patient },
+      // As the runner's own fixtures do, so that `beforeAll` and `afterAll` get it too.
+      { auto: 'all-hooks-included' as never, ...patient },
     ],
   });
 }
@@ -93,10 +106,15 @@ function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo):
   /** The sleep that the runner's timers have counted. */
   const countedSleep = (): number => performance.now() - awake.now();
   let addedMs = countedSleep();
+  let extended: object | undefined;
   const extend = (): void => {
     const moreMs = Math.round(outages.downMs + countedSleep() - addedMs);
+    const budget = runningBudget(testInfo);
+    // What a silence was lent can only be taken back from the budget that got it.
+    const applies = budget.timeout > 0 && (moreMs > 0 || (moreMs < 0 && budget === extended));
     // By the difference, as the test may have set a timeout of its own meanwhile.
-    if (testInfo.timeout > 0 && moreMs !== 0) testInfo.setTimeout(Math.max(1, testInfo.timeout + moreMs));
+    if (applies) testInfo.setTimeout(Math.max(1, budget.timeout + moreMs));
+    if (applies) extended = budget;
     addedMs += moreMs;
   };
   const look = async (): Promise<void> => {
@@ -128,7 +146,14 @@ function extendByOutages(daemon: Tabhold, session: Session, testInfo: TestInfo):
   return { soFar, stop };
 }
 
+/** The teardown, a hook or a fixture may have a timeout of its own. `setTimeout` sets that one, but `timeout` gives the test's. */
+function runningBudget(testInfo: TestInfo): { timeout: number } {
+  return Reflect.get(testInfo, '_timeoutManager')?._running?.slot ?? testInfo;
+}
+
 async function attachTimeline(session: Session, since: string, testInfo: TestInfo): Promise<void> {
+  // The fixture also runs for an `afterAll` hook that follows the failure.
+  if (testInfo.attachments.some(({ name }) => name === 'timeline')) return;
   const entries = await session.timeline({ since });
   const lines = entries.map(({ at, type, text, count }) => `${at} ${type} ${text}${count ? ` (×${count})` : ''}`);
   await testInfo.attach('timeline', { body: lines.join('\n'), contentType: 'text/plain' });
