@@ -23,6 +23,8 @@ const OUTAGE_MS = SOAK ? 45_000 : 8000;
 
 let link: FaultyLink;
 let tabhold: Tabhold;
+/** It runs during the outage, when the machine has nothing else to do. */
+let local: ReturnType<typeof failLocally> | undefined;
 
 beforeAll(async () => {
   [link, tabhold] = await Promise.all([startChromiumElsewhere().then(startLink), createTabhold()]);
@@ -47,6 +49,20 @@ async function runSuite(cwd: string, args: string[], variables: Record<string, s
   return report.suites[0].specs.map(({ tests }) => tests[0].results[0]);
 }
 
+/** The failing tests, as they end with Playwright's own import and a browser that it launches. */
+async function failLocally() {
+  const project = copyShop();
+  const spec = join(project, 'tests/failing.spec.mjs');
+  writeFileSync(spec, readFileSync(spec, 'utf8').replace('tabhold/playwright-test', '@playwright/test'));
+  // Playwright looks for its own downloads of Chromium and ffmpeg.
+  const launchOptions = JSON.stringify({ executablePath: chromiumPath(), args: FLAGS });
+  const config = join(project, 'playwright.config.mjs');
+  writeFileSync(config, readFileSync(config, 'utf8').replace('use: {', `use: { launchOptions: ${launchOptions},`));
+  const PORT = `${await freePort()}`;
+  const results = await runSuite(project, ['failing.spec'], { PORT, PLAYWRIGHT_BROWSERS_PATH: withFfmpeg() });
+  return { expected: results.map((one) => outline(one, project)), PORT };
+}
+
 test('its suite passes through an outage that begins while an assertion waits for the server', async () => {
   const project = copyShop();
   const port = await freePort();
@@ -59,6 +75,7 @@ test('its suite passes through an outage that begins while an assertion waits fo
       await sleep(700);
       link.blackhole();
       outage = sleep(OUTAGE_MS).then(() => link.restore());
+      local = failLocally();
     }
     const onward = forward({ host: '127.0.0.1', port, method, path, headers }, (answer) =>
       answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
@@ -70,6 +87,7 @@ test('its suite passes through an outage that begins while an assertion waits fo
   defer(() => link.shape());
 
   const results = await runSuite(project, ['shop.spec'], { PORT: `${await listen(gate)}` });
+  await local;
 
   expect(results.map(({ status, errors }) => [status, errors])).toEqual(Array(3).fill(['passed', []]));
   expect(results[0].duration).toBeGreaterThan(OUTAGE_MS);
@@ -78,17 +96,10 @@ test('its suite passes through an outage that begins while an assertion waits fo
 }, 120_000);
 
 test('its failing tests give the messages and attachments that they give on a local browser', async () => {
-  const [local, far] = [copyShop(), copyShop()];
-  const spec = join(local, 'tests/failing.spec.mjs');
-  writeFileSync(spec, readFileSync(spec, 'utf8').replace('tabhold/playwright-test', '@playwright/test'));
-  // Playwright looks for its own downloads of Chromium and ffmpeg.
-  const launchOptions = JSON.stringify({ executablePath: chromiumPath(), args: FLAGS });
-  const config = join(local, 'playwright.config.mjs');
-  writeFileSync(config, readFileSync(config, 'utf8').replace('use: {', `use: { launchOptions: ${launchOptions},`));
-  const variables = { PORT: `${await freePort()}`, PLAYWRIGHT_BROWSERS_PATH: withFfmpeg() };
+  const { expected, PORT } = await (local ?? failLocally());
+  const far = copyShop();
 
-  const expected = (await runSuite(local, ['failing.spec'], variables)).map((one) => outline(one, local));
-  const found = (await runSuite(far, ['failing.spec'], { PORT: variables.PORT })).map((one) => outline(one, far));
+  const found = (await runSuite(far, ['failing.spec'], { PORT })).map((one) => outline(one, far));
 
   expect(expected.map(({ status }) => status)).toEqual(['failed', 'failed', 'timedOut']);
   const pictures = ['door-expected.png', 'door-actual.png', 'door-diff.png'];
