@@ -204,6 +204,29 @@ export const SCENARIOS: Scenario[] = [
     },
   },
   {
+    name: 'a password, a slow reply and a logout pass through a service worker',
+    options: { httpCredentials: ANN },
+    async run({ page, site }) {
+      serveWorker(site);
+      site.route('/basic', basic);
+      let open: ServerResponse;
+      site.route('/slow', (_, response) => {
+        open = response;
+        response.write('a');
+      });
+      site.route('/out', (_, response) => response.writeHead(200, { 'clear-site-data': '"*"' }).end('out'));
+      await page.evaluate(`document.cookie = 'user=ann'; ${REGISTER}`);
+      const signed = await page.evaluate(read('/basic'));
+      await page.evaluate(`fetch('/slow').then((it) => { reading = it.text() })`);
+      open.end('b');
+      const slow = await page.evaluate('reading');
+      const out = await page.evaluate(read('/out'));
+      await page.goto(site.twinUrl());
+      return [signed, slow, out, await page.evaluate('document.cookie')];
+    },
+    gives: [[200, 'ann'], 'ab', [200, 'out'], ''],
+  },
+  {
     name: 'httpCredentials answer a challenge, and are then sent unasked',
     byClient: true,
     options: { httpCredentials: ANN },

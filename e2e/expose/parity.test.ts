@@ -38,7 +38,8 @@ describe.each(SOAK ? (['keeper', 'direct'] as const) : (['keeper'] as const))(
       }
     }
 
-    test.each(SCENARIOS.map((one) => [one.name, one] as const))('%s', async (_, scenario) => {
+    const scenarios = SCENARIOS.filter(({ byClient }) => byClient || mode === 'keeper');
+    test.each(scenarios.map((one) => [one.name, one] as const))('%s', async (_, scenario) => {
       const real = await play(scenario, browsers.near, { expose: async () => {}, browserPort: near.port });
       expect(real, 'on a real localhost').toMatchObject(scenario.gives);
       const far = { expose, browserPort: stage.chromium.port };
