@@ -8,7 +8,8 @@ import { createTabhold, type Tabhold } from '../support/tabhold.ts';
 import { connectMcp } from './mcp-client.ts';
 
 const SHOP = `<button onclick="this.after('Paid')">Check out</button><button id=hidden hidden>Check in</button>
-<input id=off disabled><input type=password aria-label=Password placeholder=Yours><input aria-label=Name>
+<input id=off disabled><table><tr><th>Yours<td>Now <input type=password aria-label=Password placeholder=Yours></table>
+<label><input type=checkbox> Use <input type=password id=pin></label><input aria-label=Name>
 <p style="position:relative"><button id=under>Under</button><span id=banner style="position:absolute;inset:0"></span></p>
 ${'<u></u>'.repeat(7)}<form><input name=id hidden><u></u></form>`;
 const SHOW_LATE = `document.body.insertAdjacentHTML('beforeend', '<h2>Late</h2>')`;
@@ -108,7 +109,7 @@ describe.each(SOAK ? ['browser', 'local'] : ['browser'])('with the engine %s', (
 
   test('a snapshot shows that a password has been typed, and not which', async () => {
     const tree = await session().value(`await page.getByLabel('Password').fill('hunter2');
-      await page.getByLabel('Name').fill('Ada'); return snapshot()`);
+      await page.fill('#pin', 'hunter2'); await page.getByLabel('Name').fill('Ada'); return snapshot()`);
     expect(tree).toMatch(/"Password".*••••.*"Name".*Ada/s);
     expect(tree).not.toContain('hunter2');
   });
