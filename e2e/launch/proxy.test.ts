@@ -126,7 +126,7 @@ test('on an attached browser only the isolated session uses the proxy, also in e
   expect(await page.title()).toBe('/again');
 });
 
-test.each(['403 Forbidden', '502 Bad Gateway'])(
+test.each(['403 Forbidden', ...(SOAK ? ['502 Bad Gateway'] : [])])(
   'a proxy that answers %s for unknown hosts gets its password with the first real request',
   async (status) => {
     proxy.turnsAway = status;

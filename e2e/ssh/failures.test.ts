@@ -65,8 +65,12 @@ test.runIf(SOAK)('a host that stays silent is given up, and so is the ssh to its
 
 test.each([
   ['impatient', 2, /through its ProxyCommand after its ConnectTimeout, which said: Waking the machine$/],
-  ['slow', SOAK ? 12 : 3, /Nothing answers at localhost/],
-  ...(SOAK ? [['patient', 6, /Nothing answers at localhost/] as const] : []),
+  ...(SOAK
+    ? ([
+        ['slow', 12, /Nothing answers at localhost/],
+        ['patient', 6, /Nothing answers at localhost/],
+      ] as const)
+    : []),
 ])(
   'the host %s, whose ProxyCommand takes %d s, has the time that its configuration gives',
   async (host, seconds, cause) => {
