@@ -5,7 +5,7 @@ import { parseMessage } from '../client-calls.ts';
 const NO_WINDOW =
   "The test runner asks for a window, by `--debug`, `--headed` or `headless: false`. The session's browser is headless, and a remote browser has no Inspector.";
 const WAYS =
-  "To step, run with `--debug=cli`, or import `test` from 'tabhold/playwright-test', which makes `--debug` work. To watch, run headless and open `tabhold dashboard`.";
+  "To step, run with `--debug=cli`, or import `test` from 'tabhold/playwright-test', which makes `--debug` work. To watch, run headless and open `tabhold ui`.";
 
 /**
  * All that a server hears of a test runner's `--debug` is that it wants a window, just as with `--headed`. A headless
