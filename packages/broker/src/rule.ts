@@ -41,6 +41,11 @@ export const LATER = { type: 'later' } satisfies Verdict;
 /** It may yet be forwarded, so its CDP session's later commands wait, and it can be withdrawn. */
 export const HOLD: Verdict = { type: 'hold' };
 
+/** For a rule that answers by itself, so that the browser never gets to refuse a missing parameter. */
+export function requireType(param: unknown, type: 'boolean' | 'string'): void {
+  if (typeof param !== type) throw new TypeError(`not a ${type}`);
+}
+
 /** The browser-level CDP session that stands behind the one that a command came on. */
 export function browserOf({ cdp, client }: Command): Address {
   return cdp.kind === 'browser' ? cdp : client.home;

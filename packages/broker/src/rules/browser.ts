@@ -5,7 +5,17 @@ import type { Commands } from '../commands.ts';
 import type { Effects } from '../effects.ts';
 import type { Exchange } from '../exchange.ts';
 import { IN_CONTEXT } from '../own-contexts.ts';
-import { browserOf, type FollowUps, forward, HOLD, LATER, type Rules, reply, type Verdict } from '../rule.ts';
+import {
+  browserOf,
+  type FollowUps,
+  forward,
+  HOLD,
+  LATER,
+  type Rules,
+  reply,
+  requireType,
+  type Verdict,
+} from '../rule.ts';
 import type { Scope } from '../scope.ts';
 import { type Command, topOf } from '../state.ts';
 import { Part } from '../steps.ts';
@@ -44,6 +54,7 @@ export class BrowserRules extends Part<Uses> implements RuleSet {
     /** Puppeteer's `acceptInsecureCerts`. At browser level it would cover everybody's tabs, so it goes to the client's. */
     'Security.setIgnoreCertificateErrors': (params, { client, cdp, method }) => {
       if (cdp.kind === 'target') return forward();
+      requireType(params.ignore, 'boolean');
       client.ignoresCertificateErrors = params.ignore;
       for (const one of client.cdpSessions.values())
         if (one.kind === 'target') this.uses.exchange.request(one, method, params);

@@ -7,7 +7,17 @@ import type { Commands } from '../commands.ts';
 import type { Discovery } from '../discovery.ts';
 import type { Effects } from '../effects.ts';
 import { contextParams } from '../own-contexts.ts';
-import { answer, browserOf, type FollowUps, forward, LATER, type Rules, reply, type Verdict } from '../rule.ts';
+import {
+  answer,
+  browserOf,
+  type FollowUps,
+  forward,
+  LATER,
+  type Rules,
+  reply,
+  requireType,
+  type Verdict,
+} from '../rule.ts';
 import type { Scope } from '../scope.ts';
 import type { CdpSession, Command, Next, View } from '../state.ts';
 import { Part } from '../steps.ts';
@@ -30,12 +40,14 @@ interface Uses {
 export class TargetRules extends Part<Uses> implements RuleSet {
   readonly rules: Rules = {
     'Target.setDiscoverTargets': (params, { cdp }) => {
+      requireType(params.discover, 'boolean');
       this.uses.discovery.set(viewOf(cdp), checkFilter(params));
       return reply();
     },
 
     'Target.setAutoAttach': (params, command) => {
       const { cdp } = command;
+      requireType(params.autoAttach, 'boolean');
       if (params.autoAttach) requireFlat(params);
       if (cdp.kind === 'target') return forward();
       if (cdp.kind === 'browser') {
@@ -114,6 +126,7 @@ export class TargetRules extends Part<Uses> implements RuleSet {
     'Target.createBrowserContext': (params, { client }) => forward(contextParams(params), client.home),
 
     'Target.disposeBrowserContext': ({ browserContextId }, { client }) => {
+      requireType(browserContextId, 'string');
       if (this.uses.targets.contextsOf(client).includes(browserContextId)) return forward(undefined, client.home);
       throw CdpError.saying(`Failed to find context with id ${browserContextId}`);
     },
