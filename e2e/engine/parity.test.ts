@@ -1,13 +1,14 @@
-import { afterAll, beforeAll, describe } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Rig, startRig } from '../keeper/rig.ts';
 import { connectToOwnServer, startOwnServer } from '../parity/own-server.ts';
 import { playwrightScenarios, testPlaywrightParity } from '../parity/parity.ts';
 import { assertionScenarios } from '../parity/playwright/assertions.ts';
+import { failureScenarios } from '../parity/playwright/failures.ts';
 import { SOAK } from '../support/soak.ts';
 import { connectToEngine, playwrightUrl } from './connect.ts';
 
 /** These try what an engine has in place of Node, which a client of CDP does not meet. */
-const serverScenarios = [...assertionScenarios];
+const serverScenarios = [...assertionScenarios, ...failureScenarios];
 const all = [...playwrightScenarios, ...serverScenarios];
 
 // This runs none of tabhold: it shows that the expected values are Playwright's own.
@@ -27,7 +28,7 @@ describe('by connect', () => {
 
   describe.each([
     { name: 'in the browser', options: {}, seed: null, only: all },
-    { name: 'beside the daemon', options: { link: 'direct' }, seed: null, only: SOAK ? all : assertionScenarios },
+    { name: 'beside the daemon', options: { link: 'direct' }, seed: null, only: SOAK ? all : serverScenarios },
     ...(SOAK
       ? [{ name: 'on a keeper link that is cut at random', options: { isolated: true }, seed: 1, only: all }]
       : []),
@@ -47,5 +48,13 @@ describe('by connect', () => {
     });
 
     testPlaywrightParity(() => url, { connect: connectToEngine, only });
+
+    // Playwright's own server waits for ever here.
+    test('a command that is nested too deep for Chromium fails', async () => {
+      const { context, page } = await connectToEngine(url);
+      const cdp = await context.newCDPSession(page);
+      const deep = JSON.parse(`${'['.repeat(400)}${']'.repeat(400)}`);
+      await expect(cdp.send('Page.enable', { deep } as any)).rejects.toThrow('nested more than 280 levels');
+    });
   });
 });

@@ -1,6 +1,7 @@
 import type { CdpTransport, Server } from '@tabhold/playwright/internals';
 import type { EngineStart } from '@tabhold/protocol/engine/messages';
 import { lendCertificates } from './certificates.ts';
+import { leaveDetachedFrames } from './detached-frames.ts';
 import { platformOf } from './internals.ts';
 import { FFMPEG } from './node/ffmpeg.ts';
 import { core } from './playwright.ts';
@@ -21,7 +22,7 @@ export async function connectServer(start: EngineStart, cdp: CdpTransport, optio
   const playwright = core.server.createPlaywright({ sdkLanguage: 'javascript', isServer: true });
   const browser = await playwright.chromium.connectOverCDP(core.server.nullProgress, {
     ...options,
-    transport: carryUploads(explainRefusals(readStreamedBodies(cdp))),
+    transport: leaveDetachedFrames(carryUploads(explainRefusals(readStreamedBodies(cdp)))),
     artifactsDir: start.folder,
   });
   // Playwright takes its own system for the browser's, as when it says which key `ControlOrMeta` is.

@@ -8,8 +8,10 @@ import { notInEngine, partly } from './absent.ts';
 // The keys are those of virtual passkeys. In DER, a P-256 key is its bytes behind a fixed head.
 const ALGORITHM = '301306072a8648ce3d020106082a8648ce3d030107';
 const SPKI_HEAD = `3059${ALGORITHM}034200`;
-const PKCS8_HEAD = `3041020100${ALGORITHM}042730250201010420`;
-/** With any lengths, since a key may also hold its public part. */
+const PKCS8_HEAD = `308187020100${ALGORITHM}046d306b0201010420`;
+/** Between the secret and the public point. */
+const PKCS8_MIDDLE = 'a144034200';
+/** With any lengths, since a key may lack its public part. */
 const PKCS8 = new RegExp(`^30(?:81)?..020100${ALGORITHM}04(?:81)?..30(?:81)?..0201010420(.{64})`);
 
 function createHash(algorithm: string): object {
@@ -35,7 +37,7 @@ function generateKeyPairSync(): object {
     Buffer.concat([Buffer.from(head, 'hex'), Buffer.from(bytes)]);
   const jwk = { x: point.toString('base64', 1, 33), y: point.toString('base64', 33) };
   return {
-    privateKey: { export: () => der(PKCS8_HEAD, secret) },
+    privateKey: { export: () => Buffer.concat([der(PKCS8_HEAD, secret), der(PKCS8_MIDDLE, point)]) },
     publicKey: { export: ({ format }: { format: string }) => (format === 'jwk' ? jwk : der(SPKI_HEAD, point)) },
   };
 }

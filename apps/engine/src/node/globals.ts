@@ -30,6 +30,18 @@ Object.assign(Buffer, {
 // A library that was bundled for browsers, such as the one that writes PNGs, brings its own copy of the class.
 Object.defineProperty(Buffer, Symbol.hasInstance, { value: Buffer.isBuffer });
 
+// Chromium words the failure in its own way, and takes a host with spaces in it, which Node refuses.
+const strictUrl = new Proxy(URL, {
+  construct(Native, args, made): URL {
+    let url: URL | undefined;
+    try {
+      url = Reflect.construct(Native, args, made);
+    } catch {}
+    if (url && !(url.host.includes('%') && /^(http|ws)s?:/.test(url.protocol))) return url;
+    throw Object.assign(new TypeError('Invalid URL'), { code: 'ERR_INVALID_URL' });
+  },
+});
+
 Object.assign(process, {
   platform: 'linux',
   arch: 'x64',
@@ -39,7 +51,7 @@ Object.assign(process, {
   stderr: {},
   nextTick: (work: Work, ...args: unknown[]) => queueMicrotask(() => work(...args)),
 });
-Object.assign(globalThis, { Buffer, process, setImmediate, global: globalThis });
+Object.assign(globalThis, { Buffer, process, setImmediate, URL: strictUrl, global: globalThis });
 
 // These would get round the session's domain policy.
 for (const name of ['fetch', 'XMLHttpRequest', 'WebSocket', 'EventSource', 'WebTransport', 'importScripts', 'Worker']) {
