@@ -1,11 +1,11 @@
 import timers from 'node:timers/promises';
+import { thisSystem } from '@tabhold/client/system';
 import { type ErrorBody, TabholdError } from '@tabhold/protocol/errors';
 import { DETACHED_FLAG, type StartReport } from '@tabhold/protocol/handshake';
 import { homePaths } from '@tabhold/protocol/home';
 import { awake } from '@tabhold/protocol/time/awake';
 import { leaveOutSleep } from '@tabhold/protocol/time/node-time';
 import { createStateFolder } from './host/home.ts';
-import { thisSystem } from './host/system.ts';
 import { acquireOrFindHolder, Lock } from './process/lock.ts';
 
 export function runInForeground({ quiet }: { quiet: boolean }): Promise<StartReport> {

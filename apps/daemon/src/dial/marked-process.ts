@@ -5,8 +5,8 @@ import { type ChildProcess, execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { thisSystem } from '@tabhold/client/system';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { thisSystem } from '../host/system.ts';
 
 const POLL_MS = 25;
 const ASK_TIMEOUT_MS = 15_000;

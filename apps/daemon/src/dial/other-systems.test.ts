@@ -16,7 +16,7 @@ import { exitsWithin, findMarked, isRunning, kill, markChild } from './marked-pr
 
 const machine = vi.hoisted(() => ({ platform: '', homeDir: '', env: {}, codesByPath: new Map() }));
 
-vi.mock('../host/system.ts', () => ({ thisSystem: () => systemOf({ ...machine, path }) }));
+vi.mock('@tabhold/client/system', () => ({ thisSystem: () => systemOf({ ...machine, path }) }));
 vi.mock('node:fs/promises', async (original) => {
   const fs: any = await original();
   const refusing =

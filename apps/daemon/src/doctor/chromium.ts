@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { thisSystem } from '@tabhold/client/system';
 import type { Check } from '@tabhold/protocol/api/doctor';
 import { fail, ok, warn } from '@tabhold/protocol/checks';
 import { TabholdError } from '@tabhold/protocol/errors';
 import { findChromium } from '../dial/launch/find-chromium.ts';
-import { thisSystem } from '../host/system.ts';
 import { unlessTooOld } from './version.ts';
 
 const VERSION_TIMEOUT_MS = 15_000;

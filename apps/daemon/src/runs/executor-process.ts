@@ -6,6 +6,7 @@ import { connect, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { thisSystem } from '@tabhold/client/system';
 import { TabholdError } from '@tabhold/protocol/errors';
 import {
   CONTROL_VERSION,
@@ -21,7 +22,6 @@ import {
 import { HEAP_MEBIBYTES } from '@tabhold/protocol/executor/limits';
 import pTimeout from 'p-timeout';
 import { onDisk } from '../host/storage-error.ts';
-import { thisSystem } from '../host/system.ts';
 
 /** macOS allows 104 bytes and Linux 108. Node cuts a longer path short without a word. */
 const MAX_SOCKET_PATH_BYTES = 100;

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { thisSystem } from '../../host/system.ts';
+import { thisSystem } from '@tabhold/client/system';
 import { DialError } from './dial-error.ts';
 
 export const ACTIVE_PORT_FILE = 'DevToolsActivePort';

@@ -1,9 +1,9 @@
 // What each way of failing means, in words. Nothing that a server sent is repeated: it may echo a secret.
 
 import { STATUS_CODES } from 'node:http';
+import { thisSystem } from '@tabhold/client/system';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { isLoopback } from '@tabhold/protocol/endpoint';
-import { thisSystem } from '../../host/system.ts';
 import { DialError, type DialStep } from './dial-error.ts';
 
 export type HttpStep = Extract<DialStep, 'discovery' | 'upgrade'>;

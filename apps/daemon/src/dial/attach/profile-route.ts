@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
+import { thisSystem } from '@tabhold/client/system';
 import { browserGuid } from '@tabhold/protocol/endpoint';
-import { thisSystem } from '../../host/system.ts';
 import type { DialAttempt, Route, RouteContext, Traffic } from '../route.ts';
 import type { SocketWire } from '../wire/socket-wire.ts';
 import { noActivePort, readActivePort, staleActivePort, TURN_ON_DEBUGGING } from './active-port.ts';

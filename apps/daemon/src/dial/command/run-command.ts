@@ -7,11 +7,11 @@ import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { thisSystem } from '@tabhold/client/system';
 import { formatBytes } from '@tabhold/protocol/amounts';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { awake } from '@tabhold/protocol/time/awake';
 import pTimeout from 'p-timeout';
-import { thisSystem } from '../../host/system.ts';
 import { exitsWithin, findMarked, kill, markChild } from '../marked-process.ts';
 import { CommandError } from './command-error.ts';
 

@@ -1,8 +1,8 @@
 import { accessSync, constants, readdirSync, statSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
+import { thisSystem } from '@tabhold/client/system';
 import { GROUPS, type Variables, variablesIn } from '@tabhold/protocol/caller';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { thisSystem } from '../../host/system.ts';
 import { snapCommandOf } from './snap.ts';
 
 export const NAMES = [

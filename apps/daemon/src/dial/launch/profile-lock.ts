@@ -4,8 +4,8 @@
 import { open, readlink } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { thisSystem } from '@tabhold/client/system';
 import { TabholdError } from '@tabhold/protocol/errors';
-import { thisSystem } from '../../host/system.ts';
 import { commandLineOf } from '../marked-process.ts';
 
 /** Points at `<host>-<pid>`. */

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { thisSystem } from '@tabhold/client/system';
 import type { Variables } from '@tabhold/protocol/caller';
-import { thisSystem } from '../../host/system.ts';
 import { LoginWatch } from './login-watch.ts';
 import type { SshExit } from './ssh-failures.ts';
 

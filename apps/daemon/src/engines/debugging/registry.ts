@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { thisSystem } from '../../host/system.ts';
+import { thisSystem } from '@tabhold/client/system';
 
 export interface Listing {
   title: string;
