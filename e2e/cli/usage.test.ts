@@ -23,7 +23,7 @@ test.each([
   ['exec -e 1 --session=', /empty string/, /session list/],
   ['exec -f missing.js', /missing\.js: no such file/, /path/],
   ['exec -f legacy.js', /legacy\.js is not valid UTF-8 on line 2/, /UTF-8/],
-  ['exec', /The script is empty/, /-e 'code'/],
+  ['exec', /The script is empty/, /-e "code"/],
   ['cdp Page.navigate {url:marker}', /not a JSON object/, /single quotes/],
   ['session set --viewport big', /not a viewport/, /1280x720/],
   ['screenshot page.gif', /cannot be a \.gif/, /\.png/],
