@@ -23,6 +23,18 @@ export function timeRatio(work: string, ms: number, baselineMs: number, atMost?:
   return { work, measured: duration(ms), baseline: duration(baselineMs), score: ms / baselineMs, unit: '×', atMost };
 }
 
+export function byteRatio(work: string, bytes: number, baselineBytes: number, atMost?: number): Figure {
+  const amount = (count: number) => (count < 10_000 ? `${count} B` : `${Math.round(count / 1000)} KB`);
+  return {
+    work,
+    measured: amount(bytes),
+    baseline: amount(baselineBytes),
+    score: bytes / baselineBytes,
+    unit: '×',
+    atMost,
+  };
+}
+
 export function extraRoundTrips(work: string, ms: number, baselineMs: number, rttMs: number, atMost?: number): Figure {
   return { ...timeRatio(work, ms, baselineMs, atMost), score: (ms - baselineMs) / rttMs, unit: ' round trips' };
 }

@@ -2,6 +2,7 @@ import { checkpoint } from './rows/checkpoint.ts';
 import { exec, remote } from './rows/commands.ts';
 import { contexts, suite } from './rows/contexts.ts';
 import { engine, engineMemory, engineNear, fiveSteps, payloads } from './rows/engine.ts';
+import { exposed } from './rows/exposed.ts';
 import { files, largeFiles } from './rows/files.ts';
 import { firstClick } from './rows/first-click.ts';
 import { hugeReply } from './rows/huge-reply.ts';
@@ -15,6 +16,7 @@ import { blackhole, jitter, realNetwork, silentDrop } from './rows/roaming.ts';
 import { foreignTabs, sessions } from './rows/scale.ts';
 import { fairness, resume, snapshot } from './rows/slow-link.ts';
 import { coldStart, sessionCommands, sshAttach } from './rows/start.ts';
+import { steps } from './rows/steps.ts';
 import { timeline, timelineBytes, timelineFlood } from './rows/timeline.ts';
 
 export const ROWS = [
@@ -27,6 +29,7 @@ export const ROWS = [
   sshAttach,
   sessionCommands,
   firstClick,
+  steps,
   fiveSteps,
   checkpoint,
   logins,
@@ -43,6 +46,7 @@ export const ROWS = [
   remote,
   snapshot,
   repeats,
+  exposed,
   fairness,
   resume,
   silentDrop,

@@ -3,11 +3,9 @@ import { CHANGE_WORD, cataloguePage, INSERT_ITEM } from '../../support/catalogue
 import { startSite } from '../../support/site.ts';
 import { options, times } from '../options.ts';
 import { tabholdRig, withPage } from '../rig.ts';
-import type { Figure, Row } from '../row.ts';
+import { byteRatio, type Figure, type Row } from '../row.ts';
 
 const DOM_SNAPSHOT = { computedStyles: ['display', 'cursor'], includeDOMRects: true, includePaintOrder: true };
-
-const amount = (bytes: number) => (bytes < 10_000 ? `${bytes} B` : `${Math.round(bytes / 1000)} KB`);
 
 export const repeats: Row = {
   name: 'repeats',
@@ -28,8 +26,7 @@ export const repeats: Row = {
       return link.counts.down - before;
     };
     const figures: Figure[] = [];
-    const add = (work: string, bytes: number, first: number, atMost?: number) =>
-      figures.push({ work, measured: amount(bytes), baseline: amount(first), score: bytes / first, unit: '×', atMost });
+    const add = (...figure: Parameters<typeof byteRatio>) => figures.push(byteRatio(...figure));
 
     const findBytes = await bytesOf(() => scripted.post('snapshot', { find: 'Item 777:' }));
     const works: Record<string, () => Promise<unknown>> = {
