@@ -8,7 +8,7 @@ import { ROWS } from './rows.ts';
 
 const USAGE = `Usage: scripts/bench [row…] [--quick] [--rtt <ms>] [--only <text>] [--profile] [--peers <folder>]
 
-${ROWS.map(({ name, about }) => `  ${name.padEnd(15)}${about}`).join('\n')}
+${ROWS.map(({ name, about }) => `  ${name.padEnd(19)}${about}`).join('\n')}
 
   --quick       a fifth of the repetitions
   --rtt         the slow link's round trip where round trips are counted, in place of 300 ms

@@ -126,10 +126,11 @@ export const suite: Row = {
       '`playwright run-server`': { atMost: 1.1, start: startRunServer },
       '`connectOverCDP`': {
         atMost: undefined,
+        // On one browser, each worker would dismiss the other's dialogs.
         async start() {
-          const { link, cdpUrl } = await straightRig({ linked: true });
-          link.shape({ delayMs: RTT_MS / 2 });
-          return { CDP_URL: cdpUrl };
+          const rigs = [await straightRig({ linked: true }), await straightRig({ linked: true })];
+          for (const { link } of rigs) link.shape({ delayMs: RTT_MS / 2 });
+          return { CDP_URLS: rigs.map(({ cdpUrl }) => cdpUrl).join(' ') };
         },
       },
     };

@@ -1,11 +1,11 @@
 import { test as base, expect } from '@playwright/test';
 
-const overCdp = async ({ playwright }, use) => {
-  const browser = await playwright.chromium.connectOverCDP(process.env.CDP_URL);
+const overCdp = async ({ playwright }, use, { parallelIndex }) => {
+  const browser = await playwright.chromium.connectOverCDP(process.env.CDP_URLS.split(' ')[parallelIndex]);
   await use(browser);
   await browser.close();
 };
-const test = process.env.CDP_URL ? base.extend({ browser: [overCdp, { scope: 'worker' }] }) : base;
+const test = process.env.CDP_URLS ? base.extend({ browser: [overCdp, { scope: 'worker' }] }) : base;
 
 async function add(page, text) {
   await page.getByLabel('New note').fill(text);
