@@ -1,5 +1,5 @@
 import { TabholdError } from '@tabhold/protocol/errors';
-import { Ended } from '../dial/attach/failures.ts';
+import { Ended, Throttled } from '../dial/attach/failures.ts';
 import type { Settings } from '../host/settings.ts';
 import type { Connected, Link } from '../link/link.ts';
 import type { Identity } from '../store/records.ts';
@@ -13,6 +13,11 @@ export interface Meeting {
   boundTabs(): string[];
   /** Why the CDP sessions of the last connection are lost, if the link finds out. */
   lost(cause: string): void;
+}
+
+/** Whether a failure is the endpoint's own word on its browser, which no other way to it would change. */
+export function wasHeard(thrown: unknown): boolean {
+  return thrown instanceof Ended || thrown instanceof Throttled || TabholdError.from(thrown).code === 'browser_gone';
 }
 
 /** Makes the attempts to reach one browser, and says how they are spaced and when they stop. */

@@ -24,7 +24,7 @@ import type { Link, LinkContext } from '../link/link.ts';
 import type { EventFields, Events } from '../store/events.ts';
 import type { BrowserRecord, Identity, Records } from '../store/records.ts';
 import type { AttachedSource, Source } from '../store/source.ts';
-import { Attempts } from './attempts.ts';
+import { Attempts, wasHeard } from './attempts.ts';
 import { BrokerHost, type HostedSession } from './broker-host.ts';
 import { Callers } from './callers.ts';
 import { LinkHistory } from './link-history.ts';
@@ -244,8 +244,13 @@ export class Browser extends EventEmitter<{ state: [BrowserState]; stall: [Stall
   #recover(name: 'connecting' | 'reconnecting', cause: string): void {
     const isKnown = this.record.identity !== null;
     const series = { isKnown, afterDrop: name === 'reconnecting' };
+    const attempt = (own: Recovery): Promise<void> =>
+      this.#callers.during(
+        () => this.#attempt(own, cause),
+        (thrown) => !own.signal.aborted && !wasHeard(thrown),
+      );
     const recovery = new Recovery({
-      ...this.#attempts.plan(series, (own) => this.#callers.during(() => this.#attempt(own, cause))),
+      ...this.#attempts.plan(series, attempt),
       failed: (error) => (error.code === 'browser_gone' && isKnown ? this.#gone(error) : this.#fail(error)),
     });
     this.#enter({ name, recovery, cause });

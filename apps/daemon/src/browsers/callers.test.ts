@@ -18,12 +18,31 @@ test('variables that work are not changed by another caller', () => {
 test("during an outage another caller's get one attempt, and are stored only if it works", async () => {
   const { record, callers } = create();
   callers.offer(OTHER, 'reconnecting');
-  await expect(callers.during(() => Promise.reject(callers.variables))).rejects.toEqual(OTHER);
+  await expect(
+    callers.during(
+      () => Promise.reject(callers.variables),
+      () => false,
+    ),
+  ).rejects.toEqual(OTHER);
   expect([callers.variables, record.source.caller]).toEqual([LIVE, LIVE]);
 
   callers.offer(OTHER, 'failed');
-  await callers.during(async () => {});
+  await callers.during(
+    async () => {},
+    () => true,
+  );
   expect([callers.variables, record.source.caller]).toEqual([OTHER, OTHER]);
+});
+
+test("the failure that counts is that of the stored variables, not of another caller's", async () => {
+  const { callers } = create();
+  const tried = [];
+  const fail = () => Promise.reject(tried.push(callers.variables) && callers.variables);
+  for (const offered of [OTHER, LIVE]) {
+    callers.offer(offered, 'reconnecting');
+    await expect(callers.during(fail, () => true)).rejects.toEqual(LIVE);
+  }
+  expect(tried).toEqual([OTHER, LIVE, LIVE]);
 });
 
 test('a later caller does not take away the PATH', () => {

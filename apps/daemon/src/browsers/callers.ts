@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { BrowserState } from '@tabhold/protocol/api/status';
 import { GROUPS, type Variables, variablesIn } from '@tabhold/protocol/caller';
 import { hasLostAgent, overlay, without } from '../host/environment.ts';
@@ -34,15 +35,18 @@ export class Callers {
     }
   }
 
-  async during<T>(attempt: () => Promise<T>): Promise<T> {
+  /** A failure may end the attempts for every session, so one with offered variables is checked with the stored ones. */
+  async during<T>(attempt: () => Promise<T>, isWorthChecking: (thrown: unknown) => boolean): Promise<T> {
     const tried = this.#offered;
     try {
       const result = await attempt();
       if (tried) this.#store(tried);
       this.#offered = undefined;
       return result;
-    } finally {
+    } catch (thrown) {
       if (this.#offered === tried) this.#offered = undefined;
+      if (!tried || isDeepStrictEqual(tried, this.#stored) || !isWorthChecking(thrown)) throw thrown;
+      return this.during(attempt, isWorthChecking);
     }
   }
 
