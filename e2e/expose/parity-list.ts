@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { createSecureServer } from 'node:http2';
+import { constants, createSecureServer } from 'node:http2';
 import { buffer, text } from 'node:stream/consumers';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import type { BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
@@ -272,14 +272,19 @@ export const SCENARIOS: Scenario[] = [
     name: 'a server that speaks only HTTP/2',
     options: { ignoreHTTPSErrors: true },
     async run({ page, expose }) {
+      const sockets = [];
       const server = createSecureServer(createCertificate('localhost'), async (request, response) => {
         const { httpVersion, authority, headers, url } = request;
         response.setHeader('set-cookie', ['a=1', 'b=2']);
         const seen = [httpVersion, authority === `localhost:${port}`, headers.cookie, await text(request)];
         if (url === '/endless') response.write('piece');
+        else if (url === '/cancelled') response.write('piece', () => response.stream.close(constants.NGHTTP2_CANCEL));
+        else if (url === '/cut')
+          response.write('piece', () => setTimeout(() => sockets.map((one) => one.destroy()), 20));
         else response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(JSON.stringify(seen)));
       });
       server.on('session', (session) => defer(() => session.destroy()));
+      server.on('connection', (socket) => sockets.push(socket));
       const port = await listen(server);
       defer(() => void server.close());
       await expose(port);
@@ -288,9 +293,17 @@ export const SCENARIOS: Scenario[] = [
         await page.evaluate(read('/', { method: 'POST', body: 'é' })),
         await page.evaluate(`fetch('/').then((it) => it.statusText)`),
         await page.evaluate(`fetch('/endless').then((it) => it.body.getReader().read()).then((it) => it.value.length)`),
+        await page.evaluate(`${read('/cancelled')}.catch(String)`),
+        await page.evaluate(`${read('/cut')}.catch(String)`),
       ];
     },
-    gives: ['["2.0",true,null,""]', [200, '["2.0",true,"a=1; b=2","é"]'], '', 5],
+    gives: [
+      '["2.0",true,null,""]',
+      [200, '["2.0",true,"a=1; b=2","é"]'],
+      '',
+      5,
+      ...Array(2).fill('TypeError: Failed to fetch'),
+    ],
   },
   {
     name: 'the events of an XMLHttpRequest and its upload',

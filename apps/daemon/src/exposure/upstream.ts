@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import http2, { type ClientHttp2Session } from 'node:http2';
 import https from 'node:https';
-import { pipeline, type Readable, type Transform } from 'node:stream';
+import { PassThrough, pipeline, type Readable, type Transform } from 'node:stream';
 import tls from 'node:tls';
 import zlib from 'node:zlib';
 import { TO_LOOPBACK } from './loopback.ts';
@@ -116,7 +116,12 @@ async function overHttp2(session: ClientHttp2Session, request: Outgoing, signal:
   const lines = Object.entries(headers)
     .filter(([name]) => !name.startsWith(':'))
     .flatMap(([name, values = []]) => [values].flat().map((value): [string, string] => [name, value]));
-  return { status: Number(headers[':status']), phrase: '', headers, lines, body: stream, setAside: () => {} };
+  // Node ends a stream that was cancelled, or whose connection was lost, as it ends a whole one.
+  const whole = new PassThrough({
+    flush: (done) => done(stream.rstCode ? Object.assign(new Error('aborted'), { code: 'ECONNRESET' }) : null),
+  });
+  const body = pipeline(stream, whole, () => {});
+  return { status: Number(headers[':status']), phrase: '', headers, lines, body, setAside: () => {} };
 }
 
 function pairsOf(flat: string[]): Answer['lines'] {
