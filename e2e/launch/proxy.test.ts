@@ -159,6 +159,16 @@ test.each(['403 Forbidden', ...(SOAK ? ['502 Bad Gateway'] : [])])(
   },
 );
 
+test('a port that is exposed before such a proxy has asked is served by the daemon, not by the browser', async () => {
+  proxy.turnsAway = '403 Forbidden';
+  const server = createServer(({ headers }, response) => response.end(headers['accept-encoding']));
+  const port = await serve(server);
+  const session = await openSession(tabhold, { attach: chromium.url, isolated: true, proxy: proxyUrl });
+  await tabhold.text('session', 'set', session.id, '--expose', `${port}`);
+  // Both reach this server. Only the browser offers zstd.
+  expect(await session.value(`(await page.goto('http://localhost:${port}')).text()`)).toBe('gzip, deflate, br');
+});
+
 const browserPid = () =>
   tabhold.processes().find(({ command }) => command.includes('--tabhold-launch') && !command.includes('--type='))!.pid;
 

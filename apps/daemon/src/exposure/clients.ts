@@ -12,6 +12,9 @@ import type { Identity } from './passwords.ts';
 const STREAMED_BYTES = { each: 16 * 2 ** 20, all: 64 * 2 ** 20, least: 1024 };
 const LEFT_CHECK_MS = 1000;
 
+/** A `Fetch` pattern that no request matches. Its CDP session only delays requests, and need not see those that we answer. */
+export const ONLY_DELAYS = 'tabhold:only-delays';
+
 type AskPassword = (event: Omit<EventParams<'Fetch.authRequired'>, 'requestId'>) => Promise<Identity | undefined>;
 
 const clientsByBroker = new WeakMap<BrokerHost, Clients>();
@@ -36,7 +39,7 @@ class Clients {
   /** They take note as a command is sent. Its answer may come after the first request that it applies to. */
   readonly #rules: Rules = {
     'Fetch.enable': (params, { cdp }) => {
-      this.#interceptions.set(cdp, params);
+      if (params.patterns?.[0]?.urlPattern !== ONLY_DELAYS) this.#interceptions.set(cdp, params);
       return forward();
     },
     'Fetch.disable': (_, { cdp }) => {

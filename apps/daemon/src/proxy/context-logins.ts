@@ -33,14 +33,14 @@ export class ContextLogins {
     return this.clientContexts.has(info.browserContextId) ? info.browserContextId : null;
   }
 
-  /** Resolves with why it failed, if it did. If the proxy does not ask now, it is tried again before the next request. */
-  async signIn(contextId: ContextId): Promise<TabholdError | null> {
+  /** Resolves with how it went, or why it failed. If the proxy does not ask now, it is tried again before the next request. */
+  async signIn(contextId: ContextId): Promise<Outcome | TabholdError> {
     const outcome = await this.#try(contextId);
-    if (outcome !== 'unasked') return outcome === 'done' ? null : outcome;
+    if (outcome !== 'unasked') return outcome;
     if (!this.#unasked.has(contextId)) this.#unasked.set(contextId, new Map());
     this.#firstRequests ??= this.#holdRequests();
     await this.#firstRequests;
-    return null;
+    return outcome;
   }
 
   async covering(targetId: string): Promise<void> {

@@ -3,11 +3,12 @@ import type { Protocol } from 'devtools-protocol';
 import type { AttachedTarget } from '../attached/attached-target.ts';
 import { PAUSE_NEW_TARGETS, TargetTree } from '../attached/target-tree.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
+import { ONLY_DELAYS } from '../exposure/clients.ts';
 import type { LocalClient } from '../sessions/local-client.ts';
 
 const STEPS = [
   { method: 'Target.setAutoAttach', params: PAUSE_NEW_TARGETS },
-  { method: 'Fetch.enable', params: {} },
+  { method: 'Fetch.enable', params: { patterns: [{ urlPattern: ONLY_DELAYS }, { urlPattern: '*' }] } },
 ];
 
 /** Resolves when a tab's request to this origin may go on. It never rejects. */

@@ -67,7 +67,9 @@ export class SessionProxies {
     if (!this.#joinedBrokers.has(broker)) this.#join(broker);
     this.#watch ??= setInterval(() => this.#answerChallenges(), WATCH_EVERY_MS).unref();
     const logins = new ContextLogins(session, broker, (origin) => !forbiddenHost(this.policyOf(session), origin));
-    const signedIn = logins.signIn(session.contextId ?? undefined);
+    const signedIn = logins
+      .signIn(session.contextId ?? undefined)
+      .then((outcome) => (typeof outcome === 'string' ? null : outcome));
     this.#entriesBySession.set(session, { logins, signedIn, retryAt: 0 });
     return signedIn;
   }
@@ -105,9 +107,11 @@ export class SessionProxies {
       const tab = session.targets().find((one) => one.challenge === 407 && logins.contextOf(one) !== null);
       if (!tab || !credentialsOf(session.options.proxy as string)) continue;
       entry.retryAt = Date.now() + PAUSE_MS;
-      void logins.signIn(logins.contextOf(tab) ?? undefined).then((failure) => {
-        if (failure) return;
+      void logins.signIn(logins.contextOf(tab) ?? undefined).then((outcome) => {
+        if (typeof outcome !== 'string') return;
         tab.challenge = null;
+        // The tab's next request signs in, and the pause holds in case that is refused too.
+        if (outcome === 'unasked') return;
         entry.retryAt = 0;
         session.report('proxy.renewed', { cause: 'the proxy asked a tab for the credentials again' });
       });
