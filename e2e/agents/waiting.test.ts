@@ -12,6 +12,9 @@ const SHOP = `<button onclick="this.after('Paid')">Check out</button><button id=
 <label><input type=checkbox> Use <input type=password id=pin></label><input aria-label=Name>
 <p style="position:relative"><button id=under>Under</button><span id=banner style="position:absolute;inset:0"></span></p>
 ${'<u></u>'.repeat(7)}<form><input name=id hidden><u></u></form>`;
+const FILLED = '<input type=password value=hunter2>';
+const PASSWORDS = `<h1>Pin ${FILLED}</h1><p style="pointer-events:none">${FILLED}</p>
+<p><input type=password placeholder=Empty> Beside</p><input id=late value=shown><iframe srcdoc="${FILLED}"></iframe>`;
 const SHOW_LATE = `document.body.insertAdjacentHTML('beforeend', '<h2>Late</h2>')`;
 const MISTYPED = `await page.getByRole('button', { name: 'Chekout' }).click()`;
 /** The rule, with less patience than the CLI and MCP have. */
@@ -27,6 +30,7 @@ const open = (session: ScriptedSession) => session.value(`await page.goto('${sit
 beforeAll(async () => {
   [tabhold, site, link] = await Promise.all([createTabhold(), startSite(), startChromium().then(startLink)]);
   site.page('/', SHOP);
+  site.page('/passwords', PASSWORDS);
   site.route('/slow', (_, response) => void setTimeout(() => response.end(), 700));
   site.route('/poll', () => {});
   await tabhold.text('daemon', 'start');
@@ -112,6 +116,18 @@ describe.each(SOAK ? ['browser', 'local'] : ['browser'])('with the engine %s', (
       await page.fill('#pin', 'hunter2'); await page.getByLabel('Name').fill('Ada'); return snapshot()`);
     expect(tree).toMatch(/"Password".*••••.*"Name".*Ada/s);
     expect(tree).not.toContain('hunter2');
+  });
+
+  test('nor does it show a password in a name, a frame or a field that has no ref, and it hides nothing else', async () => {
+    const [trees, typed] = await session().value(`await page.goto('${site.url('/passwords')}');
+      const trees = [await snapshot(), await snapshot({ depth: 1 }), await snapshot({ root: 'h1' })];
+      await page.evaluate(() => { late.type = 'password' });
+      return [[...trees, await snapshot()], await page.inputValue('h1 input')]`);
+    expect(trees.join()).not.toContain('hunter2');
+    expect(trees[0]).toMatch(/Beside.*shown.*iframe.*••••/s);
+    expect(trees[1]).toContain('heading "Pin ••••"');
+    expect(trees[3]).not.toContain('shown');
+    expect(typed).toBe('hunter2');
   });
 });
 

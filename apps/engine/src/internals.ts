@@ -5,7 +5,7 @@ import type { CdpMessage, Core, DispatcherConnection, Message, Server } from '@t
 export interface ServerPage {
   isClosed(): boolean;
   delegate: { _targetId: string; setInputFilePaths(...args: unknown[]): Promise<void> };
-  frames(): { seq: number; _currentDocument: object }[];
+  frames(): { seq: number; _currentDocument: object; selectors: object }[];
   performActionPreChecks(progress: { race(work: Promise<void>): Promise<void> }): Promise<void>;
 }
 
@@ -16,6 +16,23 @@ export function holdAttempts(page: ServerPage, wait: () => Promise<void> | undef
   page.performActionPreChecks = async (progress): Promise<void> => {
     await check(progress);
     for (let over = wait(); over; over = wait()) await progress.race(over);
+  };
+}
+
+const wrappedSelectors = new WeakSet<object>();
+
+/**
+ * Has each frame take its snapshots with refs inside `around`, the source of a function that is given the taking. This
+ * changes the frames of all pages, and later calls change nothing.
+ */
+export function aroundAiSnapshots(page: ServerPage, around: string): void {
+  const selectors = Object.getPrototypeOf(page.frames()[0]?.selectors);
+  if (wrappedSelectors.has(selectors)) return;
+  wrappedSelectors.add(selectors);
+  const { callOnSelector } = selectors;
+  selectors.callOnSelector = function (target: unknown, inPage: unknown, options?: { mode?: string }): unknown {
+    const wrapped = options?.mode === 'ai' ? `(...args) => (${around})(() => (${inPage})(...args))` : inPage;
+    return callOnSelector.call(this, target, wrapped, options);
   };
 }
 

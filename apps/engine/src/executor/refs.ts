@@ -1,8 +1,8 @@
 import { renameRefs } from '@tabhold/playwright/aria-tree';
 import type { Message } from '@tabhold/playwright/internals';
 import { type Look, see } from '@tabhold/playwright/looks';
-import { documentsOf, type ServerPage } from '../internals.ts';
-import { maskPasswords } from './passwords.ts';
+import { aroundAiSnapshots, documentsOf, type ServerPage } from '../internals.ts';
+import { WITH_PASSWORDS_MASKED } from './passwords.ts';
 
 const REF_IN_SELECTOR = /(?<=aria-ref=)\w+/g;
 const SELECTOR_PARAMS = ['selector', 'source', 'target'];
@@ -30,8 +30,6 @@ interface Snapshotted {
  */
 export class Refs {
   readonly #byDocument = new Map<object, Snapshotted>();
-  /** Asked once for each field of a document, as an engine beside the daemon pays round trips for it. */
-  readonly #passwordsByDocument = new WeakMap<object, Map<string, boolean>>();
 
   constructor(
     private count: number,
@@ -44,30 +42,15 @@ export class Refs {
 
   /** `warnings` are for the asker of a look. */
   async answer(call: PageCall, dispatch: Dispatch, warnings: string[] = []): Promise<Message> {
+    if (isSnapshot(call.message)) aroundAiSnapshots(call.page, WITH_PASSWORDS_MASKED);
     const reply = await this.#translate(call, dispatch);
     if (!isSnapshot(call.message) || !reply.result) return reply;
-    const { snapshot } = reply.result;
-    const isPassword = (ref: string): Promise<boolean> => this.#isPassword(call, ref, dispatch);
-    const masked = typeof snapshot === 'string' ? await maskPasswords(snapshot, isPassword) : snapshot;
-    const result = this.#rename(call.page, { ...reply.result, snapshot: masked });
+    const result = this.#rename(call.page, reply.result);
     const look: Look | undefined = call.message.params.look;
     if (!look) return { ...reply, result };
     const seen = see(call.page, String(result.snapshot), look);
     // Playwright's client half takes nothing but a text.
     return { ...reply, result: { snapshot: JSON.stringify({ ...seen, warnings: [...warnings, ...seen.warnings] }) } };
-  }
-
-  /** A field that cannot be asked counts as one. */
-  async #isPassword({ message, page }: PageCall, theirs: string, dispatch: Dispatch): Promise<boolean> {
-    const document = documentOf(theirs, documentsOf(page));
-    const known = this.#passwordsByDocument.get(document) ?? new Map<string, boolean>();
-    this.#passwordsByDocument.set(document, known);
-    if (!known.has(theirs)) {
-      const params = { selector: `aria-ref=${theirs} >> :scope:not([type="password" i])` };
-      const { result } = await dispatch({ ...message, id: `${message.id}:${theirs}`, method: 'queryCount', params });
-      if (result) known.set(theirs, result.value === 0);
-    }
-    return known.get(theirs) ?? true;
   }
 
   async #translate(call: PageCall, dispatch: Dispatch): Promise<Message> {
