@@ -155,6 +155,7 @@ test('a bound browser pauses until a guest resumes it, and is as it was when the
   await browser.unbind();
   await until('the guest to be closed', () => !late.browser.isConnected());
   await expect(connectToEngine(endpoint)).rejects.toThrow('No session has this URL');
+  await expect(page.pause()).rejects.toThrow('did not pause');
 });
 
 test('a client on another machine cannot bind', async () => {

@@ -15,15 +15,17 @@ const FOR_SCRIPT =
 export function pauseOrRefuse(connections: DispatcherConnection, role: EngineStart['role']): void {
   const { dispatch } = connections;
   let isBound = false;
+  const enabledForGuests = new WeakSet<object>();
   connections.dispatch = async function (message: Message): Promise<void> {
     if (message.method === BOUND) {
       isBound = message.params.isBound;
       return;
     }
     const pauses = message.method === 'pause' ? debuggerOf(this, message.guid) : undefined;
+    if (pauses && !isBound && (!pauses._enabled || enabledForGuests.has(pauses)))
+      return this.onmessage({ id: message.id, ...failureOf(role === 'client' ? FOR_CLIENT : FOR_SCRIPT) });
     if (pauses && !pauses._enabled) {
-      if (!isBound)
-        return this.onmessage({ id: message.id, ...failureOf(role === 'client' ? FOR_CLIENT : FOR_SCRIPT) });
+      enabledForGuests.add(pauses);
       pauses.setPauseAt();
     }
     return dispatch.call(this, message);
