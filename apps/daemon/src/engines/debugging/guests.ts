@@ -5,13 +5,13 @@ import type { ClientHandle } from '../../browsers/broker-host.ts';
 import { parseMessage } from '../client-calls.ts';
 
 /** The head of a guest's reply, or of its event. */
-const FOR_GUEST = /^\{(?:"id":"(guest(\d+):[^"\\]*)"|"guest":(\d+))/;
+const FOR_GUEST = /^\{(?:"id":"guest|"guest":)(\d+)/;
 const PLAIN_ID = /^[\w@-]{1,64}$/;
 
 interface Guest {
   receiver: Receiver;
   /** Of its unanswered calls, by the ids that the engine knows. */
-  ownIds: Map<string, unknown>;
+  ownIds: Map<unknown, unknown>;
 }
 
 /** Carries guests' messages on another client's way to its engine, so that the same limits and guard hold for them. */
@@ -48,14 +48,15 @@ export class Guests {
 
   /** Takes any message of the engine. Says whether it was a guest's. */
   hear(text: string): boolean {
-    const [head, id, caller, listener] = FOR_GUEST.exec(text) ?? [];
-    if (!head) return false;
-    const guest = this.#byNumber.get(Number(caller ?? listener));
-    if (!id) guest?.receiver.send(`{${text.slice(head.length + 1)}`);
-    else if (guest?.ownIds.has(id)) {
-      guest.receiver.send(`{"id":${JSON.stringify(guest.ownIds.get(id))}${text.slice(head.length)}`);
-      guest.ownIds.delete(id);
-    }
+    const number = FOR_GUEST.exec(text)?.[1];
+    if (!number) return false;
+    const guest = this.#byNumber.get(Number(number));
+    // It is read whole, as the guard has read it, so that a reply reaches only the call for which it was checked.
+    const message = guest && parseMessage(text);
+    if (!message) return true;
+    const id = guest.ownIds.get(message.id);
+    if (message.id === undefined || guest.ownIds.delete(message.id))
+      guest.receiver.send(JSON.stringify({ ...message, id, guest: undefined }));
     return true;
   }
 
