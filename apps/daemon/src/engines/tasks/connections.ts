@@ -64,9 +64,14 @@ function lookUpBothFamilies(ownMachineError: Error | undefined): LookupFunction 
     if (ownMachineError && found.some(({ address }) => isOwnMachine(address))) throw ownMachineError;
     return found.length > 0 ? found : Promise.race(lookups);
   }
-  return (hostname, _, done) =>
+  return (hostname, { all }, done) =>
     void find(hostname).then(
-      (found) => done(null, found),
+      (found) => {
+        // A SOCKS 4 proxy is given one address, and knows only IPv4.
+        const one = found.find(({ family }) => family === 4) ?? (found[0] as LookupAddress);
+        if (all) done(null, found);
+        else done(null, one.address, one.family);
+      },
       (error) => done(error, []),
     );
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, createServer as createTcpServer } from 'node:net';
 import { BODY_PIECE_BYTES } from '@tabhold/protocol/engine/limits';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { Requests } from './requests.ts';
@@ -43,4 +43,16 @@ test('bodies under way share one limit, and each that ends makes room', async ()
 
   const [first, second] = [await make(4, LIMIT - 1), await requests.read(4)];
   expect([atob(first.body).length + atob(second.body).length, second.more]).toEqual([LIMIT - 1, false]);
+});
+
+test('a SOCKS 4 proxy is given the IPv4 address of a name', async () => {
+  const asked = [];
+  const proxy = createTcpServer((socket) => socket.once('data', (bytes) => socket.end(asked.push(bytes) && '')));
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const request = { key: 1, url: 'http://localhost:80/', method: 'GET', headers: {}, body: '', certificates: [] };
+  await requests
+    .make({ ...request, proxy: `socks4://127.0.0.1:${(proxy.address() as AddressInfo).port}` })
+    .catch(() => {});
+  proxy.close();
+  expect(asked.map((bytes) => [...bytes.subarray(0, 8)])).toEqual([[4, 1, 0, 80, 127, 0, 0, 1]]);
 });
