@@ -37,10 +37,17 @@ export class LoggedObjects {
     const { args, timestamp, stackTrace } = params() as Call;
     const { url = '', lineNumber = -1 } = stackTrace?.callFrames[0] ?? {};
     const isSamePlace = url === (this.#unread.url ?? '') && lineNumber + 1 === (this.#unread.line ?? 0);
-    // The past, which V8 tells a client that connects, has no previews.
-    if (!isSamePlace || timestamp === this.#lastStamp || !args.some(({ preview }) => preview)) return undefined;
+    // The past, which V8 tells a client that connects, has no previews. One place may log an array, and then an object.
+    const shown = args.flatMap((arg) =>
+      arg.preview ? [arg, ...(arg.subtype === 'array' ? arg.preview.properties : [])] : [],
+    );
+    if (!isSamePlace || timestamp === this.#lastStamp || !shown.some(isUnread)) return undefined;
     this.#unread = undefined;
     this.#lastStamp = timestamp;
     return args.map(previewOf).join(' ');
   }
+}
+
+function isUnread({ type, subtype = '' }: { type: string; subtype?: string }): boolean {
+  return type === 'object' && !/^(array|error|date|regexp|null)$/.test(subtype);
 }

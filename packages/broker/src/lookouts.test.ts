@@ -63,6 +63,24 @@ test.each([
   expect(rig.sightings.filter(({ unread }) => !unread).map(({ text }) => text)).toEqual(['{count: 1}', '{count: 2}']);
 });
 
+test('a line does not get the preview of an array that the same place has logged before it', () => {
+  const { rig, consoleId } = watched();
+  const sessionId = rig.connect('a').attach('A');
+  const stackTrace = { callFrames: [{ url: 'https://a.test/a.js', lineNumber: 0 }] };
+  const preview = { properties: [{ name: 'count', type: 'number', value: '1' }] };
+  for (const [timestamp, text, subtype] of [
+    [1, '1', 'array'],
+    [2, '[object Object]'],
+  ]) {
+    const args = [{ type: 'object', subtype, description: 'Object', preview }];
+    rig.emit(consoleId(), 'Console.messageAdded', {
+      message: { level: 'log', text, url: 'https://a.test/a.js', line: 1 },
+    });
+    rig.emit(sessionId, 'Runtime.consoleAPICalled', { timestamp, stackTrace, args });
+  }
+  expect(rig.sightings.filter(({ unread }) => !unread).map(({ text }) => text)).toEqual(['1', '{count: 1}']);
+});
+
 test('Runtime is enabled for a reader only while no client is on the tab', () => {
   const { rig, switches } = watched();
   const client = rig.connect('a');
