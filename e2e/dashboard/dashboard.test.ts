@@ -1,6 +1,7 @@
 import type { WebSocket } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { connectCdp } from '../support/cdp.ts';
+import { startChromium } from '../support/chromium.ts';
 import { defer } from '../support/cleanup.ts';
 import { Program } from '../support/program.ts';
 import { repoPath } from '../support/repo.ts';
@@ -19,6 +20,7 @@ import {
   session,
   setHidden,
   setStage,
+  site,
   tabhold,
   textOf,
   watch,
@@ -288,3 +290,19 @@ test.each(['light', 'dark'] as const)(
     expect(Math.min(...contrasts)).toBeGreaterThan(4.5);
   },
 );
+
+test('the view goes on with a tab of a session that was restored', async () => {
+  const chromium = await startChromium();
+  const lost = await tabhold.newSession('--attach', chromium.url, '--isolated');
+  await tabhold.text('open', site.page('/restored', LOGIN.replace('Login', 'Restored')), '-s', lost.id);
+  const page = await watch('Restored');
+  await colourOf(page).toBe('f00');
+
+  site.page('/restored', LOGIN.replace('Login', 'Again').replace('#f00', '#00f'));
+  await chromium.kill();
+  await startChromium({ port: chromium.port });
+  await textOf(page, 'Live view').toContain("The session's browser is gone");
+  await tabhold.text('session', 'restore', lost.id);
+  await page.getByRole('button', { name: 'Again' }).first().click();
+  await colourOf(page).toBe('00f');
+});

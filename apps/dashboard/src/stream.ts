@@ -28,6 +28,8 @@ export function useStream(key: string, { sessionId, targetId }: Watched, { draw,
   const [dialog, setDialog] = useState<Dialog | null>(null);
   const socket = useRef<WebSocket>();
   const chosen = useRef(targetId);
+  /** Counts the tabs that were chosen after the socket had closed, as those of a restored session are. */
+  const [fresh, setFresh] = useState(0);
   const visible = useVisible() || stays;
   const send = useCallback((message: FromViewer): void => {
     if (socket.current?.readyState === WebSocket.OPEN) socket.current.send(JSON.stringify(message));
@@ -37,7 +39,8 @@ export function useStream(key: string, { sessionId, targetId }: Watched, { draw,
     if (chosen.current === targetId) return;
     chosen.current = targetId;
     send({ type: 'watch', targetId });
-    setState((state) => (socket.current?.readyState === WebSocket.CLOSED ? state : { name: 'connecting' }));
+    if (socket.current?.readyState === WebSocket.CLOSED) setFresh((count) => count + 1);
+    setState({ name: 'connecting' });
     setDialog(null);
   }, [targetId, send]);
 
@@ -90,7 +93,7 @@ export function useStream(key: string, { sessionId, targetId }: Watched, { draw,
       setState({ name: 'connecting' });
       setDialog(null);
     };
-  }, [key, sessionId, visible, draw, warn, send]);
+  }, [key, sessionId, fresh, visible, draw, warn, send]);
 
   return { state, dialog, send };
 }
