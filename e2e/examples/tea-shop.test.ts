@@ -137,6 +137,20 @@ test("a suite gets the ports of each webServer and of a file's baseURL, and is t
   expect(lastHeaders).toEqual(['yes', 'yes', 'yes', undefined]);
 });
 
+test("a suite's clone of a session has the original's ports and its own", async () => {
+  const project = copyShop();
+  const [ofOriginal, ofSuite] = await Promise.all([startSite(), startSite()]);
+  const original = await tabhold.newSession('--attach', link.url, '--isolated', '--expose', `${ofOriginal.port}`);
+  const use = { baseURL: ofSuite.url(), tabholdOptions: { from: original.id } };
+  writeFileSync(join(project, 'playwright.config.mjs'), `export default ${JSON.stringify({ use })}`);
+  const suite = `import { test } from 'tabhold/playwright-test';
+    test('ports', async ({ page }) => { for (const url of ['/', '${ofOriginal.url()}']) await page.goto(url); });`;
+  writeFileSync(join(project, 'ports.spec.mjs'), suite);
+
+  expect(await runSuite(project, ['ports.spec'], {})).toMatchObject([{ status: 'passed' }]);
+  await tabhold.text('session', 'end', original.id);
+});
+
 /** A folder of Playwright's downloads that holds this machine's ffmpeg. */
 function withFfmpeg(): string {
   const folder = scratchFolder();

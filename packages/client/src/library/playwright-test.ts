@@ -1,4 +1,5 @@
 import type { test as baseTest, TestInfo } from '@playwright/test';
+import type { SettingsView } from '@tabhold/protocol/api/settings';
 import type { Status } from '@tabhold/protocol/api/status';
 import { formatDuration } from '@tabhold/protocol/duration';
 import { loopbackPort } from '@tabhold/protocol/exposure';
@@ -40,19 +41,31 @@ export function withTabhold(base: typeof baseTest, connect: () => Promise<Tabhol
     tabhold: [
       async ({ tabholdOptions, headless }, use, workerInfo) => {
         const attach = process.env.TABHOLD_ATTACH || undefined;
-        const { commands, backend, expose } = tabholdOptions;
+        const { commands, backend, expose, from, reuse } = tabholdOptions;
         const launches = !(attach || tabholdOptions.attach || commands || backend === 'extension');
         daemon = await connect();
         // A launched browser has the daemon's localhost already, and a daemon elsewhere does not have the suite's.
         const exposes = !launches && locate({}, 'fail').local && expose?.length !== 0;
         exposed = exposes ? [...new Set([...(expose ?? []), ...portsOfSuite(workerInfo)])] : undefined;
         const headed = (launches && !headless) || undefined;
-        const wanted = { attach, headed, ttlMs: TTL_MS, ...tabholdOptions, expose: exposed ?? expose };
+        const keepsPorts = expose === undefined && (from !== undefined || reuse);
+        const wanted = {
+          attach,
+          headed,
+          ttlMs: TTL_MS,
+          ...tabholdOptions,
+          expose: keepsPorts ? expose : (exposed ?? expose),
+        };
         const create = (): Promise<Session> => daemon.sessions.create(wanted);
         const last = new LastSession(workerInfo.project.outputDir);
         // A provider may bill for each attempt.
         const session = await (commands ? create() : last.next(create));
         last.isNow();
+        if (keepsPorts && exposed) {
+          const own = await daemon.request<SettingsView>('GET', `/v1/sessions/${session.id}/settings`);
+          exposed = [...new Set([...(own.expose ?? []), ...exposed])];
+          await session.set({ expose: exposed });
+        }
         await use(session);
         last.isNow();
         await session.end();
