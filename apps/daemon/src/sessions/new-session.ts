@@ -82,7 +82,7 @@ export function checkLink({ link: asked = 'auto', pipelineInput }: NewSession, {
   const why = notice ? ` ${notice}` : '';
   if (asked !== 'auto' && asked !== mode) {
     throw new TabholdError('conflict', `This browser already has a ${mode} link, and a browser has only one.${why}`, {
-      fix: `Leave out --link, or end its other sessions first.`,
+      fix: 'Leave out --link, or end its other sessions first and run `tabhold release`.',
     });
   }
   if (pipelineInput && mode !== 'keeper') {
