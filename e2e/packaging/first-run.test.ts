@@ -16,6 +16,14 @@ test('the package ships no build that could be stale, no tests, and no script th
   expect(manifest).not.toHaveProperty('workspaces');
 });
 
+// esbuild escapes such a character everywhere but in a regular expression.
+test.each(['daemon', 'executor', 'cli', 'mcp', 'library'])(
+  '%s.js has no character that would double its size in memory',
+  (name) => {
+    expect(readFileSync(repoPath(`dist/${name}.js`), 'utf8').match(/.{0,40}[^\0-\xff]/)?.[0]).toBeUndefined();
+  },
+);
+
 test('several first runs at once all succeed, and leave a build that every user can read', async () => {
   const root = installCopy();
   const tabhold = await createTabhold();

@@ -38,7 +38,7 @@ export function previewOf({ type, subtype, value, description, preview }: Remote
 function wordsOf({ name, type, value = '' }: Protocol.Runtime.PropertyPreview): string {
   const words = name.replace(/([a-z])(?=[A-Z])|[^a-zA-Z]+/g, '$1 ').toLowerCase();
   // V8 cuts a long value in the middle, which may take away the `@` by which a URL's credentials are known.
-  const text = withoutStack(value).replace(/\S*…\S*/, HIDDEN);
+  const text = withoutStack(value).replace(/\S*\u2026\S*/, HIDDEN);
   if (type === 'boolean' || type === 'undefined' || (type === 'object' && value === 'null')) return value;
   if (SECRET.test(words) || (/\bcodes?$/.test(words) && !PLAIN_CODE.test(value))) return HIDDEN;
   if (type !== 'string' && LONG_NUMBER.test(value) && !/\bid$/.test(words)) return HIDDEN;

@@ -20,7 +20,7 @@ export class Wait {
   }
 
   update(reason: string): void {
-    this.reason = reason.replace(/[.…]$/, '');
+    this.reason = reason.replace(/[.\u2026]$/, '');
   }
 
   measure(figures: string): void {
