@@ -224,4 +224,21 @@ describe('connecting', () => {
     await tabhold.api('DELETE', `/v1/sessions/${session.id}`);
     await expect.poll(async () => (await person.pages()).map(({ url }) => url)).toEqual(['about:blank']);
   });
+
+  test.each(['keeper', 'direct'])(
+    'on a %s link, an end that crosses the news of their last tab leaves their browser open',
+    async (mode) => {
+      const headed = await startChromium({ headed: true });
+      const [person, link] = await Promise.all([headed.cdp(), startLink(headed)]);
+      const [{ targetId: front }] = await person.pages();
+      const session = await tabhold.api('POST', '/v1/sessions', { attach: link.url, link: mode });
+
+      link.shape({ delayMs: 200 });
+      await person.send('Target.closeTarget', { targetId: front });
+      await tabhold.api('DELETE', `/v1/sessions/${session.id}`);
+
+      const isSpare = ({ targetId, url }) => url === 'about:blank' && targetId !== session.tabs[0].targetId;
+      await expect.poll(async () => (await person.pages()).map(isSpare)).toEqual([true]);
+    },
+  );
 });

@@ -1,6 +1,6 @@
 /** What the `tab` commands do to a session's tabs. */
 
-import { ROOT, type Target } from '@tabhold/broker/state';
+import type { Target } from '@tabhold/broker/state';
 import type { Trouble } from '@tabhold/broker/troubles';
 import type { CheckedTab, ListedTab, Tab, TabTrouble } from '@tabhold/protocol/api/sessions';
 import { isTab, isWebTab } from '@tabhold/protocol/cdp/targets';
@@ -11,6 +11,7 @@ import { safeUrl, withoutPasswords } from '@tabhold/protocol/redact';
 import { pEvent } from 'p-event';
 import { loadNewTab } from '../browsers/blank-tab.ts';
 import type { BrokerHost } from '../browsers/broker-host.ts';
+import { keepBrowserOpen } from './last-tab.ts';
 import { explainFailure } from './refusal.ts';
 import type { Session } from './session.ts';
 import { describeTrouble } from './trouble.ts';
@@ -168,10 +169,7 @@ export async function closeTabs(
 ): Promise<void> {
   const { targets, facts } = broker;
   const chain = broker.chain();
-  const lastOnes = targets.all().every(({ info }) => !isTab(info) || targetIds.includes(info.targetId));
-  // A browser with windows exits with its last tab, so one is opened to keep it.
-  const needsTab = targetIds.length > 0 && lastOnes && facts.personal;
-  const kept = needsTab ? [chain.call('Target.createTarget', { url: BLANK, background: true }, ROOT)] : [];
+  const kept = targetIds.length > 0 && facts.personal ? keepBrowserOpen(broker, chain, targetIds) : undefined;
   const silencings = (silently && facts.attachesQuietly ? targetIds : []).map((targetId) => {
     const attached = chain.call('Target.attachToTarget', { targetId, flatten: true }, undefined, { optional: true });
     // It reaches the page ahead of the closing, which must not wait for the answer of a page that hangs.
@@ -189,7 +187,7 @@ export async function closeTabs(
     always: true,
     quiet: true,
   });
-  const after = [...kept, barrier];
+  const after = kept ? [kept.step, barrier] : [barrier];
   const closings = targetIds.map((targetId) =>
     chain
       .call('Target.closeTarget', { targetId }, undefined, { after, optional: true })
@@ -205,7 +203,7 @@ export async function closeTabs(
         // An earlier attempt may have got that far.
         if (!/Failed to find context/i.test(error.message)) throw error;
       });
-  await Promise.all([chain.run(), ...closings, disposal]);
+  await Promise.all([chain.run(), ...closings, disposal, kept?.done]);
   const allGone = (): boolean => !targetIds.some((targetId) => session.tabs.has(targetId));
   if (!allGone()) await pEvent(session, 'tabs', { filter: allGone, timeout: TAB_PATIENCE_MS }).catch(() => {});
 }
