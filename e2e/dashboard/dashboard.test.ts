@@ -291,7 +291,7 @@ test.each(['light', 'dark'] as const)(
   },
 );
 
-test('the view goes on with a tab of a session that was restored', async () => {
+test.runIf(SOAK)('the view goes on with a tab of a session that was restored', async () => {
   const chromium = await startChromium();
   const lost = await tabhold.newSession('--attach', chromium.url, '--isolated');
   await tabhold.text('open', site.page('/restored', LOGIN.replace('Login', 'Restored')), '-s', lost.id);

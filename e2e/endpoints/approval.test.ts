@@ -10,6 +10,7 @@ import { scratchFolder } from '../support/cleanup.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { freePort } from '../support/ports.ts';
 import { isAlive, Program } from '../support/program.ts';
+import { SOAK } from '../support/soak.ts';
 import type { Tabhold } from '../support/tabhold.ts';
 import { until } from '../support/until.ts';
 import { attach, browserOf, expectWorking, failureOf, startDaemon } from './attaching.ts';
@@ -41,27 +42,30 @@ const decline = () => press('Escape');
 const prompted = (daemon = tabhold) =>
   until('the prompt', async () => (await daemon.status()).browsers.some(({ detail }: any) => /to allow/.test(detail)));
 
-test.runIf(hasXvfb)('one attempt waits for the person past every time limit, and says what it waits for', async () => {
-  const link = await startLink({ port });
-  const command = tabhold.spawn('session', 'new', '--attach', link.port, '--json');
-  await command.printed(/allow remote debugging/);
-  await sleep(2500); // Longer than deadAfter and waitForBrowser.
-  allow();
-  const session = JSON.parse((await command.done).stdout);
-  await expectWorking(session);
-  expect(link.counts.websockets).toBe(1);
+test.runIf(SOAK && hasXvfb)(
+  'one attempt waits for the person past every time limit, and says what it waits for',
+  async () => {
+    const link = await startLink({ port });
+    const command = tabhold.spawn('session', 'new', '--attach', link.port, '--json');
+    await command.printed(/allow remote debugging/);
+    await sleep(2500); // Longer than deadAfter and waitForBrowser.
+    allow();
+    const session = JSON.parse((await command.done).stdout);
+    await expectWorking(session);
+    expect(link.counts.websockets).toBe(1);
 
-  link.reset();
-  await prompted();
-  decline();
-  await expect
-    .poll(() => browserOf(tabhold, session))
-    .toMatchObject({ state: 'failed', detail: expect.stringContaining('declined') });
-  await sleep(500); // A retry would have come by now.
-  expect(link.counts.websockets).toBe(2);
-  link.close();
-  await tabhold.api('DELETE', `/v1/sessions/${session.id}`);
-});
+    link.reset();
+    await prompted();
+    decline();
+    await expect
+      .poll(() => browserOf(tabhold, session))
+      .toMatchObject({ state: 'failed', detail: expect.stringContaining('declined') });
+    await sleep(500); // A retry would have come by now.
+    expect(link.counts.websockets).toBe(2);
+    link.close();
+    await tabhold.api('DELETE', `/v1/sessions/${session.id}`);
+  },
+);
 
 test.runIf(hasXvfb)('a refusal is reported and not retried', async () => {
   const link = await startLink({ port });

@@ -56,26 +56,29 @@ async function expectNothingOwed(on = tabhold): Promise<void> {
   expect(left.flatMap((folder) => readdirSync(folder))).toEqual([]);
 }
 
-test('a --ttl that ends offline leaves a debt that is shown, outlasts idleExit and a stop, and is paid', async () => {
-  const own = await startDaemon({ idleExit: '1s' });
-  const provider = createProvider(own);
-  provider.set('offline');
-  const { browserId } = await provider.open({ ttlMs: 1000 });
-  await expect.poll(async () => (await unreleased(own))[0]?.overdueMs).toBeGreaterThan(1500);
-  const [status, doctor] = await Promise.all([own.text('status'), own.api('POST', '/v1/doctor', {})]);
-  expect(status).toMatch(new RegExp(`${browserId} \\(command\\) may still be running.*exited with 7`));
-  expect(doctor.checks).toContainEqual(expect.objectContaining({ name: `release ${browserId}`, status: 'fail' }));
-  expect(await own.events('browser.release_failed')).toHaveLength(1);
+test.runIf(SOAK)(
+  'a --ttl that ends offline leaves a debt that is shown, outlasts idleExit and a stop, and is paid',
+  async () => {
+    const own = await startDaemon({ idleExit: '1s' });
+    const provider = createProvider(own);
+    provider.set('offline');
+    const { browserId } = await provider.open({ ttlMs: 1000 });
+    await expect.poll(async () => (await unreleased(own))[0]?.overdueMs).toBeGreaterThan(1500);
+    const [status, doctor] = await Promise.all([own.text('status'), own.api('POST', '/v1/doctor', {})]);
+    expect(status).toMatch(new RegExp(`${browserId} \\(command\\) may still be running.*exited with 7`));
+    expect(doctor.checks).toContainEqual(expect.objectContaining({ name: `release ${browserId}`, status: 'fail' }));
+    expect(await own.events('browser.release_failed')).toHaveLength(1);
 
-  expect((await own.json('daemon', 'stop')).notices).toEqual([expect.stringContaining(`${browserId} (command)`)]);
-  const { pid } = await own.json('daemon', 'start');
-  await expect.poll(() => unreleased(own)).toMatchObject([{ nextTryMs: expect.any(Number) }]);
-  expect(provider.billed()).toBe(1);
-  provider.clear('offline');
-  await expect.poll(() => isAlive(pid)).toBe(false);
-  expect(provider.billed()).toBe(0);
-  await expectNothingOwed(own);
-});
+    expect((await own.json('daemon', 'stop')).notices).toEqual([expect.stringContaining(`${browserId} (command)`)]);
+    const { pid } = await own.json('daemon', 'start');
+    await expect.poll(() => unreleased(own)).toMatchObject([{ nextTryMs: expect.any(Number) }]);
+    expect(provider.billed()).toBe(1);
+    provider.clear('offline');
+    await expect.poll(() => isAlive(pid)).toBe(false);
+    expect(provider.billed()).toBe(0);
+    await expectNothingOwed(own);
+  },
+);
 
 test.each(SOAK ? ['start', 'made', 'printed', 'release', 'released'] : ['made', 'released'])(
   'a daemon that is killed at the step %s of a command leaves the next one to release the browser, once',
@@ -135,21 +138,24 @@ test('`release` tries at once and shows stderr, and with --forget gives one brow
   expect(forgotten.billed()).toBe(1);
 });
 
-test('a late release waits for a newer browser of the same commands, unless it reads which one to end', async () => {
-  const [exact, blind] = [createProvider(), createProvider()];
-  const byName = { release: '[ ! -e offline ] && rm -f browser-*' };
-  for (const provider of [exact, blind]) provider.set('offline');
-  await end(await exact.open());
-  await end(await blind.open({}, byName));
-  const newer = [await exact.open(), await blind.open({}, byName)];
-  for (const provider of [exact, blind]) provider.clear('offline');
+test.runIf(SOAK)(
+  'a late release waits for a newer browser of the same commands, unless it reads which one to end',
+  async () => {
+    const [exact, blind] = [createProvider(), createProvider()];
+    const byName = { release: '[ ! -e offline ] && rm -f browser-*' };
+    for (const provider of [exact, blind]) provider.set('offline');
+    await end(await exact.open());
+    await end(await blind.open({}, byName));
+    const newer = [await exact.open(), await blind.open({}, byName)];
+    for (const provider of [exact, blind]) provider.clear('offline');
 
-  const waiting = { cause: expect.stringContaining(`waits for browser ${newer[1].browserId}`) };
-  await expect.poll(unreleased).toMatchObject([waiting]);
-  expect([exact.billed(), blind.billed()]).toEqual([1, 2]);
-  for (const session of newer) await end(session);
-  await expectNothingOwed();
-});
+    const waiting = { cause: expect.stringContaining(`waits for browser ${newer[1].browserId}`) };
+    await expect.poll(unreleased).toMatchObject([waiting]);
+    expect([exact.billed(), blind.billed()]).toEqual([1, 2]);
+    for (const session of newer) await end(session);
+    await expectNothingOwed();
+  },
+);
 
 const launched = (on: Tabhold) => on.processes().filter(({ command }) => /--tabhold-launch|--type=/.test(command));
 

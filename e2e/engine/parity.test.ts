@@ -12,12 +12,12 @@ const serverScenarios = [...assertionScenarios, ...failureScenarios];
 const all = [...playwrightScenarios, ...serverScenarios];
 
 // This runs none of tabhold: it shows that the expected values are Playwright's own.
-describe("on Playwright's own server", () => {
+describe.runIf(SOAK)("on Playwright's own server", () => {
   let url: string;
   beforeAll(async () => {
     url = await startOwnServer();
   });
-  testPlaywrightParity(() => url, { connect: connectToOwnServer, only: SOAK ? all : serverScenarios });
+  testPlaywrightParity(() => url, { connect: connectToOwnServer, only: all });
 });
 
 describe('by connect', () => {

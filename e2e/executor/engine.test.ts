@@ -133,16 +133,19 @@ test('mcp makes its session with the engine that --engine names', async () => {
   expect(await (await connectMcp(tabhold, command)).text('execute', { code: PLACE })).toMatch(/^local/);
 });
 
-test('a script that exhausts its local engine loses the connection, and neither state nor the daemon', async () => {
-  const session = await openSession(tabhold, {});
-  const daemon = async () => (await tabhold.status()).daemon.pid;
-  const before = await daemon();
-  const run = await session.run(
-    'state.kept = 1; await batch(() => { for (const all = []; ; ) all.push(new Array(3e7).fill(0)) })',
-  );
-  expect(run.error).toMatchObject({ code: 'outcome_unknown', message: expect.stringContaining('ran out of memory') });
-  expect([await session.value(`[state.kept, ${PLACE}]`), await daemon()]).toEqual([[1, 'local'], before]);
-});
+test.runIf(SOAK)(
+  'a script that exhausts its local engine loses the connection, and neither state nor the daemon',
+  async () => {
+    const session = await openSession(tabhold, {});
+    const daemon = async () => (await tabhold.status()).daemon.pid;
+    const before = await daemon();
+    const run = await session.run(
+      'state.kept = 1; await batch(() => { for (const all = []; ; ) all.push(new Array(3e7).fill(0)) })',
+    );
+    expect(run.error).toMatchObject({ code: 'outcome_unknown', message: expect.stringContaining('ran out of memory') });
+    expect([await session.value(`[state.kept, ${PLACE}]`), await daemon()]).toEqual([[1, 'local'], before]);
+  },
+);
 
 test('after a restart the code is sent unasked, and a session with a route has its engine in the browser', async () => {
   const session = await open();

@@ -6,6 +6,7 @@ import { startChromium } from '../support/chromium.ts';
 import { connectPlaywright, connectPuppeteer } from '../support/clients.ts';
 import { startLink } from '../support/faulty-link.ts';
 import { startSite } from '../support/site.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 
 let chromium;
@@ -56,7 +57,7 @@ test('clients that leave leave the tabs open', async () => {
     .toEqual(sessions.map(() => [0, 2]));
 });
 
-test('a blackhole is noticed, and every bridge is told to connect again', async () => {
+test.runIf(SOAK)('a blackhole is noticed, and every bridge is told to connect again', async () => {
   const bridges = await Promise.all(sessions.map(({ cdpUrl }) => connectCdp(cdpUrl)));
   await Promise.all(bridges.map((bridge) => bridge.pages()));
 

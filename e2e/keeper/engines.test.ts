@@ -67,7 +67,7 @@ test(`${CLICKS} clicks, cut in mid-message, each land once and log once, in orde
   expect(rig.link.counts.cuts - cutsBefore).toBe(CLICKS / clicksPerCut);
 });
 
-test('a click with a short timeout lands during a longer outage, and succeeds once', async () => {
+test.runIf(SOAK)('a click with a short timeout lands during a longer outage, and succeeds once', async () => {
   const { session, page } = await connect();
   const url = rig.site.page('/late', COUNTER.replace('<button', '<button disabled'));
   await page.goto(url);

@@ -32,32 +32,36 @@ async function beside<T>(flood: () => Promise<T>): Promise<T> {
   return outcome;
 }
 
-test('a page is slowed to what the keeper can read of its websocket feed, and its client misses nothing', async () => {
-  const frames = SOAK ? 2500 : 1200;
-  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
-  defer(() => server.close());
-  server.on('connection', async (socket) => {
-    for (let sent = 1; sent <= frames; sent++) {
-      socket.send('x'.repeat(16 * 1024));
-      if (sent % 10 === 0) await sleep(10);
-    }
-    socket.close();
-  });
-  await once(server, 'listening');
-  const session = await rig.session({ isolated: true });
-  const { page } = await connectPlaywright(session.cdpUrl);
-  await page.goto(rig.site.url('/feed'));
-  let heard = 0;
-  page.on('websocket', (socket) => socket.on('framereceived', () => heard++));
+test.runIf(SOAK)(
+  'a page is slowed to what the keeper can read of its websocket feed, and its client misses nothing',
+  async () => {
+    const frames = SOAK ? 2500 : 1200;
+    const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+    defer(() => server.close());
+    server.on('connection', async (socket) => {
+      for (let sent = 1; sent <= frames; sent++) {
+        socket.send('x'.repeat(16 * 1024));
+        if (sent % 10 === 0) await sleep(10);
+      }
+      socket.close();
+    });
+    await once(server, 'listening');
+    const session = await rig.session({ isolated: true });
+    const { page } = await connectPlaywright(session.cdpUrl);
+    await page.goto(rig.site.url('/feed'));
+    let heard = 0;
+    page.on('websocket', (socket) => socket.on('framereceived', () => heard++));
 
-  const read = `new Promise((done) => {
+    const read = `new Promise((done) => {
     let count = 0;
     const socket = new WebSocket('ws://127.0.0.1:${(server.address() as any).port}');
     Object.assign(socket, { onmessage: () => count++, onclose: () => done(count) });
   })`;
 
-  expect([await beside(() => page.evaluate(read)), heard]).toEqual([frames, frames]);
-}, 60_000);
+    expect([await beside(() => page.evaluate(read)), heard]).toEqual([frames, frames]);
+  },
+  60_000,
+);
 
 test('a burst of lines arrives whole', async () => {
   const { client, send, evaluate } = await connectToTab(await rig.session({ isolated: true }));

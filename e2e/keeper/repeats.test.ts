@@ -32,35 +32,39 @@ async function counted<T>(work: () => Promise<T>, direction: 'up' | 'down' = 'do
   return { value, bytes: rig.link.counts[direction] - before };
 }
 
-test('a snapshot of a page that has changed a little moves a twentieth of the bytes, whoever takes it', async () => {
-  const { session, scripted, change } = await open();
-  const { page } = await connectPlaywright(session.cdpUrl);
-  const { send } = await connectToTab(session);
-  const takers: Record<string, () => Promise<unknown>> = {
-    'engine, refs': async () => (await scripted.post('snapshot', {})).snapshot,
-    engine: () => scripted.value('(await page.locator("body").ariaSnapshot()).match(/changed|brass/g)'),
-    'AX tree': () => send('Accessibility.getFullAXTree'),
-    DOM: () => send('DOMSnapshot.captureSnapshot', DOM_SNAPSHOT),
-  };
-  const wholeBytes: Record<string, number> = {};
-  for (const [name, take] of Object.entries(takers)) wholeBytes[name] = (await counted(take)).bytes;
-  // Its tree is the engine's, which has crossed already.
-  takers.connectOverCDP = () => page.locator('body').ariaSnapshot();
-  wholeBytes.connectOverCDP = wholeBytes.engine;
-  await takers.connectOverCDP();
+test.runIf(SOAK)(
+  'a snapshot of a page that has changed a little moves a twentieth of the bytes, whoever takes it',
+  async () => {
+    const { session, scripted, change } = await open();
+    const { page } = await connectPlaywright(session.cdpUrl);
+    const { send } = await connectToTab(session);
+    const takers: Record<string, () => Promise<unknown>> = {
+      'engine, refs': async () => (await scripted.post('snapshot', {})).snapshot,
+      engine: () => scripted.value('(await page.locator("body").ariaSnapshot()).match(/changed|brass/g)'),
+      'AX tree': () => send('Accessibility.getFullAXTree'),
+      DOM: () => send('DOMSnapshot.captureSnapshot', DOM_SNAPSHOT),
+    };
+    const wholeBytes: Record<string, number> = {};
+    for (const [name, take] of Object.entries(takers)) wholeBytes[name] = (await counted(take)).bytes;
+    // Its tree is the engine's, which has crossed already.
+    takers.connectOverCDP = () => page.locator('body').ariaSnapshot();
+    wholeBytes.connectOverCDP = wholeBytes.engine;
+    await takers.connectOverCDP();
 
-  for (const [script, word] of [
-    [CHANGE_WORD, 'changed'],
-    [INSERT_ITEM, 'brass'],
-  ]) {
-    await change(script);
-    for (const [name, take] of Object.entries(takers)) {
-      const { value, bytes } = await counted(take);
-      expect(JSON.stringify(value).includes(word), name).toBe(true);
-      expect.soft(bytes, `${name}, ${word}`).toBeLessThan(wholeBytes[name] / 20);
+    for (const [script, word] of [
+      [CHANGE_WORD, 'changed'],
+      [INSERT_ITEM, 'brass'],
+    ]) {
+      await change(script);
+      for (const [name, take] of Object.entries(takers)) {
+        const { value, bytes } = await counted(take);
+        expect(JSON.stringify(value).includes(word), name).toBe(true);
+        expect.soft(bytes, `${name}, ${word}`).toBeLessThan(wholeBytes[name] / 20);
+      }
     }
-  }
-}, 60_000);
+  },
+  60_000,
+);
 
 test('what is restored is what the browser said, also for a new client and after a cut in the middle', async () => {
   const { session, change } = await open(500);

@@ -29,7 +29,7 @@ async function openWith(client: string, cdpUrl: string): Promise<any> {
   return (await (await connectPuppeteer(cdpUrl)).pages())[0];
 }
 
-test.each(['Playwright', 'Puppeteer'])(
+test.each(SOAK ? ['Playwright', 'Puppeteer'] : ['Playwright'])(
   `${CLICKS} clicks by %s, cut in mid-message and blackholed, each land once and log once, in order`,
   { timeout: CLICKS * 600 },
   async (client) => {
@@ -193,25 +193,28 @@ test('a client that leaves during an outage leaves its unsent commands unrun', a
   expect(await stayer.evaluate('ran')).toEqual(['kept']);
 });
 
-test('a client that overflows its buffer in an outage is closed with 4003, and the other loses nothing', async () => {
-  const [loud, quiet] = [await rig.session(), await rig.session()];
-  const [chatty, calm] = [await connectToTab(loud), await connectToTab(quiet)];
-  await chatty.send('Runtime.addBinding', { name: 'say' });
-  await calm.send('Runtime.enable');
+test.runIf(SOAK)(
+  'a client that overflows its buffer in an outage is closed with 4003, and the other loses nothing',
+  async () => {
+    const [loud, quiet] = [await rig.session(), await rig.session()];
+    const [chatty, calm] = [await connectToTab(loud), await connectToTab(quiet)];
+    await chatty.send('Runtime.addBinding', { name: 'say' });
+    await calm.send('Runtime.enable');
 
-  await rig.outage(loud, async () => {
-    await rig.cdp.evaluate(quiet.tabs[0].targetId, 'console.log("1")');
-    await rig.cdp.evaluate(loud.tabs[0].targetId, 'for (let i = 0; i < 68; i++) say("x".repeat(2 ** 20))');
-    await rig.cdp.evaluate(quiet.tabs[0].targetId, 'console.log("2")');
-    await rig.cdp.evaluate((await rig.keeper()).hidden, '"has taken all that came before"');
-  });
+    await rig.outage(loud, async () => {
+      await rig.cdp.evaluate(quiet.tabs[0].targetId, 'console.log("1")');
+      await rig.cdp.evaluate(loud.tabs[0].targetId, 'for (let i = 0; i < 68; i++) say("x".repeat(2 ** 20))');
+      await rig.cdp.evaluate(quiet.tabs[0].targetId, 'console.log("2")');
+      await rig.cdp.evaluate((await rig.keeper()).hidden, '"has taken all that came before"');
+    });
 
-  expect((await chatty.client.closed).code).toBe(4003);
-  await calm.evaluate('console.log("3")');
-  const logged = calm.client.events.filter(({ method }) => method === 'Runtime.consoleAPICalled');
-  expect(logged.map(({ params }) => params.args[0].value)).toEqual(upTo(3));
-  expect(await (await connectToTab(loud)).evaluate('1 + 1')).toBe(2);
-});
+    expect((await chatty.client.closed).code).toBe(4003);
+    await calm.evaluate('console.log("3")');
+    const logged = calm.client.events.filter(({ method }) => method === 'Runtime.consoleAPICalled');
+    expect(logged.map(({ params }) => params.args[0].value)).toEqual(upTo(3));
+    expect(await (await connectToTab(loud)).evaluate('1 + 1')).toBe(2);
+  },
+);
 
 test.each([false, true])("strangers' tabs, popups and workers run during an outage (all tabs: %s)", async (allTabs) => {
   const { site, cdp } = rig;

@@ -222,51 +222,54 @@ test.runIf(SOAK)('a large state crosses whole, but for a database past the limit
   expect(notices).toEqual([expect.stringContaining('Left out 1 database')]);
 });
 
-test('a checkpoint follows each kind of change, rests when the session does, and ends with it', async () => {
-  const plain = await newSession({ isolated: true, state: [{ name: 'a', value: 'unkept', domain: 'shop.test' }] });
-  const { id, cdpUrl } = await newSession({ isolated: true, restore: 'auto' });
-  const folder = join(tabhold.home, 'logins', id);
-  const files = () => (existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : []);
-  const text = () =>
-    files()
-      .map((name) => readFileSync(join(folder, name), 'utf8'))
-      .join();
-  const kept = (...marks: string[]) => until(marks.join(), () => marks.every((mark) => text().includes(mark)));
-  const sent = async () => (await tabhold.status()).browsers[0].link.bytesOut;
-  /** So that a change is not picked up by a round that an earlier one has caused. */
-  const atRest = () =>
-    until('no round for longer than one takes to come', async () => {
-      const before = text();
-      await sleep(1300);
-      return text() === before;
-    });
+test.runIf(SOAK)(
+  'a checkpoint follows each kind of change, rests when the session does, and ends with it',
+  async () => {
+    const plain = await newSession({ isolated: true, state: [{ name: 'a', value: 'unkept', domain: 'shop.test' }] });
+    const { id, cdpUrl } = await newSession({ isolated: true, restore: 'auto' });
+    const folder = join(tabhold.home, 'logins', id);
+    const files = () => (existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : []);
+    const text = () =>
+      files()
+        .map((name) => readFileSync(join(folder, name), 'utf8'))
+        .join();
+    const kept = (...marks: string[]) => until(marks.join(), () => marks.every((mark) => text().includes(mark)));
+    const sent = async () => (await tabhold.status()).browsers[0].link.bytesOut;
+    /** So that a change is not picked up by a round that an earlier one has caused. */
+    const atRest = () =>
+      until('no round for longer than one takes to come', async () => {
+        const before = text();
+        await sleep(1300);
+        return text() === before;
+      });
 
-  const { page, context, browser } = await connectPlaywright(cdpUrl);
-  await page.goto(site.url('/login'));
-  await putRecords(page, "{ a: 'first-record' }");
-  await kept('s3cret', 'first-record', '/login');
-  const refresh = site.page('/refresh', '', { 'set-cookie': 'sid=by-header; HttpOnly' });
-  await atRest();
-  await page.evaluate(`fetch('${refresh}'); localStorage.a = 'local-item'; sessionStorage.a = 'session-item'`);
-  await kept('by-header', 'local-item', 'session-item');
-  await atRest();
-  await page.evaluate("document.cookie = 'a=by-script'");
-  await putRecords(page, "{ b: 'second-record' }");
-  await kept('by-script', 'second-record');
-  await atRest();
-  await context.addCookies([{ name: 'b', value: 'by-client', url: 'https://shop.test' }]);
-  await kept('by-client');
-  await page.evaluate(writeFile('note', 'in-a-file'));
-  await kept(btoa('in-a-file'));
-  await browser.close();
+    const { page, context, browser } = await connectPlaywright(cdpUrl);
+    await page.goto(site.url('/login'));
+    await putRecords(page, "{ a: 'first-record' }");
+    await kept('s3cret', 'first-record', '/login');
+    const refresh = site.page('/refresh', '', { 'set-cookie': 'sid=by-header; HttpOnly' });
+    await atRest();
+    await page.evaluate(`fetch('${refresh}'); localStorage.a = 'local-item'; sessionStorage.a = 'session-item'`);
+    await kept('by-header', 'local-item', 'session-item');
+    await atRest();
+    await page.evaluate("document.cookie = 'a=by-script'");
+    await putRecords(page, "{ b: 'second-record' }");
+    await kept('by-script', 'second-record');
+    await atRest();
+    await context.addCookies([{ name: 'b', value: 'by-client', url: 'https://shop.test' }]);
+    await kept('by-client');
+    await page.evaluate(writeFile('note', 'in-a-file'));
+    await kept(btoa('in-a-file'));
+    await browser.close();
 
-  await atRest();
-  const before = await sent();
-  await sleep(2200);
-  expect(TRAILING_PINGS).toContain((await sent()) - before);
-  expect(files().map((name) => statSync(join(folder, name)).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
-  expect(await tabhold.events('checkpoint.incomplete')).toEqual([]);
-  expect(existsSync(join(tabhold.home, 'logins', plain.id, 'cookies.json'))).toBe(false);
-  await tabhold.api('DELETE', `/v1/sessions/${id}`);
-  expect(existsSync(folder)).toBe(false);
-});
+    await atRest();
+    const before = await sent();
+    await sleep(2200);
+    expect(TRAILING_PINGS).toContain((await sent()) - before);
+    expect(files().map((name) => statSync(join(folder, name)).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
+    expect(await tabhold.events('checkpoint.incomplete')).toEqual([]);
+    expect(existsSync(join(tabhold.home, 'logins', plain.id, 'cookies.json'))).toBe(false);
+    await tabhold.api('DELETE', `/v1/sessions/${id}`);
+    expect(existsSync(folder)).toBe(false);
+  },
+);

@@ -39,7 +39,7 @@ const loginOf = (who: string) => ({
   tabs: [{ url: site.url('/app'), sessionStorage: [{ name: 'step', value: who }] }],
 });
 
-test('thousands of items reach each of many origins', async () => {
+test.runIf(SOAK)('thousands of items reach each of many origins', async () => {
   const localStorage = Array.from({ length: 5000 }, (_, n) => ({ name: `item-${n}`, value: 'v'.repeat(50) }));
   const hosts = Array.from({ length: SOAK ? 24 : 7 }, (_, n) => (n % 2 ? `http://s${n}.test` : `https://s${n}.test`));
   const { id } = await newSession({ state: { origins: hosts.map((origin) => ({ origin, localStorage })) } });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defer } from '../support/cleanup.ts';
 import { repoPath } from '../support/repo.ts';
+import { SOAK } from '../support/soak.ts';
 import { createTabhold } from '../support/tabhold.ts';
 import { installCopy, packedFiles } from './installed-copy.ts';
 
@@ -37,18 +38,22 @@ test('several first runs at once all succeed, and leave a build that every user 
   expect(built.filter((path) => (statSync(join(root, 'dist', path)).mode & 0o004) === 0)).toEqual([]);
 }, 60_000);
 
-test("a read-only install builds in the user's cache, and again after an upgrade", async () => {
-  const root = installCopy();
-  chmodSync(root, 0o555);
-  defer(() => chmodSync(root, 0o755));
-  const tabhold = await createTabhold();
-  tabhold.env.XDG_CACHE_HOME = join(tabhold.folder, 'cache');
-  tabhold.command = [...BOUND_BY_MODES, join(root, 'bin/tabhold.js')];
+test.runIf(SOAK)(
+  "a read-only install builds in the user's cache, and again after an upgrade",
+  async () => {
+    const root = installCopy();
+    chmodSync(root, 0o555);
+    defer(() => chmodSync(root, 0o755));
+    const tabhold = await createTabhold();
+    tabhold.env.XDG_CACHE_HOME = join(tabhold.folder, 'cache');
+    tabhold.command = [...BOUND_BY_MODES, join(root, 'bin/tabhold.js')];
 
-  await tabhold.text('daemon', 'start');
-  expect((await tabhold.status()).daemon.version).toBe(manifest.version);
-  expect(existsSync(join(root, 'dist'))).toBe(false);
+    await tabhold.text('daemon', 'start');
+    expect((await tabhold.status()).daemon.version).toBe(manifest.version);
+    expect(existsSync(join(root, 'dist'))).toBe(false);
 
-  writeFileSync(join(root, 'package.json'), JSON.stringify({ ...manifest, version: '9.9.9' }));
-  expect(await tabhold.text('--version')).toBe('9.9.9');
-}, 60_000);
+    writeFileSync(join(root, 'package.json'), JSON.stringify({ ...manifest, version: '9.9.9' }));
+    expect(await tabhold.text('--version')).toBe('9.9.9');
+  },
+  60_000,
+);

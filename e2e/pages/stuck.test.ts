@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import type { ScriptedSession } from '../executor/scripted-session.ts';
 import { connectCdp } from '../support/cdp.ts';
 import { connectPlaywright } from '../support/clients.ts';
+import { SOAK } from '../support/soak.ts';
 import { until } from '../support/until.ts';
 import { LINKS, Stage } from './stage.ts';
 
@@ -153,12 +154,11 @@ describe('an answer to a route that is too large for Chromium fails the request,
     return page.evaluate(`fetch('/huge').then(() => 'answered', (error) => error.name)`);
   }
 
+  const fetchByScript = (session, url) => session.value(`(${fetchHuge})(page, '${url}')`, { timeoutMs: 50_000 });
+
   test.each([
     ['from Playwright', async ({ cdpUrl }, url) => fetchHuge((await connectPlaywright(cdpUrl)).page, url)],
-    [
-      'from the engine in the browser',
-      (session, url) => session.value(`(${fetchHuge})(page, '${url}')`, { timeoutMs: 50_000 }),
-    ],
+    ...(SOAK ? [['from the engine in the browser', fetchByScript]] : []),
   ])('%s', async (_, drive) => {
     const session = await stage.session('keeper');
     expect(await drive(session, stage.site.url())).toBe('TypeError');

@@ -31,7 +31,7 @@ describe.each([
     expect((await tabhold.status()).browsers).toMatchObject([{ link: { mode, notice: null } }]);
   });
 
-  describe('Playwright', () => testPlaywrightParity(() => session.cdpUrl));
+  describe.runIf(SOAK || mode === 'keeper')('Playwright', () => testPlaywrightParity(() => session.cdpUrl));
   describe('Puppeteer', () => testPuppeteerParity(() => session.cdpUrl));
 
   test('the clients leave the session as they found it', async () => {

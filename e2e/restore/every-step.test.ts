@@ -160,7 +160,7 @@ async function runWithFault(command: string, fault: Fault, step: number): Promis
 }
 
 describe.each<Fault>(SOAK ? ['kill', 'cut'] : ['kill'])('after a %s at any step', (fault) => {
-  test.each(SOAK ? Object.keys(COMMANDS) : ['new', 'move'])(
+  test.each(SOAK ? Object.keys(COMMANDS) : ['new'])(
     'of session %s, the session is whole or not there, and nothing is left over',
     async (command) => {
       const stride = SOAK ? 1 : 10;

@@ -47,53 +47,56 @@ describe.each([
   ['on a keeper link', attached],
   ['on a launched browser', launched],
 ])('%s', (_, start) => {
-  test('requests wait through a crash and a restart, none is sent twice, and a stop says what it leaves', async () => {
-    const { tabhold, session, cdp } = await start();
-    const page = await GuardedPage.open(tabhold, session, cdp);
-    const { blocked } = page;
-    await page.pollBlocked();
+  test.runIf(SOAK || start === attached)(
+    'requests wait through a crash and a restart, none is sent twice, and a stop says what it leaves',
+    async () => {
+      const { tabhold, session, cdp } = await start();
+      const page = await GuardedPage.open(tabhold, session, cdp);
+      const { blocked } = page;
+      await page.pollBlocked();
 
-    await page.sendSlow('/slow?crash');
-    await throughOutage(cdp, async () => {
-      await tabhold.killDaemon();
-      await Promise.all([page.send('POST', '/waited'), page.send('GET', '/waited')]);
-      for (const url of [blocked.url('/popup'), page.url('/allowed')])
-        await page.evaluate(`void open('${url}', '', 'noopener')`);
-      await cdp.openTab(blocked.url('/stranger'));
-      expect(page.received('/waited')).toEqual([]);
-      await tabhold.text('daemon', 'start');
-    });
-    expect([await page.outcomes('/waited'), page.received('/waited')]).toEqual([
-      [200, 200],
-      ['GET', 'POST'],
-    ]);
-    expect([await page.outcomes('/slow?crash'), page.received('/slow?crash')]).toEqual([
-      ['failed', 'failed'],
-      ['GET', 'POST'],
-    ]);
-    await expect.poll(() => page.received('/allowed')).toEqual(['GET']);
+      await page.sendSlow('/slow?crash');
+      await throughOutage(cdp, async () => {
+        await tabhold.killDaemon();
+        await Promise.all([page.send('POST', '/waited'), page.send('GET', '/waited')]);
+        for (const url of [blocked.url('/popup'), page.url('/allowed')])
+          await page.evaluate(`void open('${url}', '', 'noopener')`);
+        await cdp.openTab(blocked.url('/stranger'));
+        expect(page.received('/waited')).toEqual([]);
+        await tabhold.text('daemon', 'start');
+      });
+      expect([await page.outcomes('/waited'), page.received('/waited')]).toEqual([
+        [200, 200],
+        ['GET', 'POST'],
+      ]);
+      expect([await page.outcomes('/slow?crash'), page.received('/slow?crash')]).toEqual([
+        ['failed', 'failed'],
+        ['GET', 'POST'],
+      ]);
+      await expect.poll(() => page.received('/allowed')).toEqual(['GET']);
 
-    await page.sendSlow('/slow?restart');
-    await throughOutage(cdp, restart(tabhold));
-    expect([await page.outcomes('/slow?restart'), page.received('/slow?restart')]).toEqual([
-      ['failed', 'failed'],
-      ['GET', 'POST'],
-    ]);
-    const socket = `new Promise((done) => { new WebSocket('${blocked.url('/after').replace('http', 'ws')}').onclose = () => done() })`;
-    await page.evaluate(socket);
-    expect(page.leaks()).toEqual(['/stranger']);
+      await page.sendSlow('/slow?restart');
+      await throughOutage(cdp, restart(tabhold));
+      expect([await page.outcomes('/slow?restart'), page.received('/slow?restart')]).toEqual([
+        ['failed', 'failed'],
+        ['GET', 'POST'],
+      ]);
+      const socket = `new Promise((done) => { new WebSocket('${blocked.url('/after').replace('http', 'ws')}').onclose = () => done() })`;
+      await page.evaluate(socket);
+      expect(page.leaks()).toEqual(['/stranger']);
 
-    await page.sendSlow('/slow?stop');
-    expect((await tabhold.json('daemon', 'stop')).notices).toEqual([
-      "Session shop is without its domain policy and exposed ports until the daemon is back. Its tabs can reach any host, and reach the browser's own localhost.",
-    ]);
-    await until('the policy to end', () => page.leaks().includes('/poll'));
-    expect([await page.outcomes('/slow?stop'), page.received('/slow?stop')]).toEqual([
-      ['failed', 'failed'],
-      ['GET', 'POST'],
-    ]);
-    await expect.poll(() => keepers(cdp)).toEqual([]);
-  });
+      await page.sendSlow('/slow?stop');
+      expect((await tabhold.json('daemon', 'stop')).notices).toEqual([
+        "Session shop is without its domain policy and exposed ports until the daemon is back. Its tabs can reach any host, and reach the browser's own localhost.",
+      ]);
+      await until('the policy to end', () => page.leaks().includes('/poll'));
+      expect([await page.outcomes('/slow?stop'), page.received('/slow?stop')]).toEqual([
+        ['failed', 'failed'],
+        ['GET', 'POST'],
+      ]);
+      await expect.poll(() => keepers(cdp)).toEqual([]);
+    },
+  );
 });
 
 test('a launched browser has a keeper only while a session needs one, and its clients do not notice', async () => {
@@ -143,34 +146,37 @@ test('on a direct link, no cut, unset port or restart sends a request again, and
   }
 });
 
-test('a hung tab keeps its old guard, in a keeper that has no engine or client left and holds up no other tab', async () => {
-  const { tabhold, session, link, cdp } = await attached();
-  const page = await GuardedPage.open(tabhold, session, cdp);
-  await page.pollBlocked();
-  const other = await tabhold.newSession('--attach', link.url, '--isolated');
-  await tabhold.text('exec', '-s', other.id, '-e', `await page.route('**/*', () => {}); 0`);
-  const engines = async () =>
-    (await cdp.targets()).filter(({ type, url }) => type === 'iframe' && url.startsWith('blob:null'));
-  const oldEngines = (await engines()).map(({ targetId }) => targetId);
-  expect(oldEngines).not.toEqual([]);
-  const hung = await cdp.attach(page.tab);
-  await cdp.send('Runtime.enable', {}, hung);
-  cdp.send('Runtime.evaluate', { expression: `console.log('hangs'); for (;;);` }, hung).catch(() => {});
-  await cdp.event('Runtime.consoleAPICalled');
+test.runIf(SOAK)(
+  'a hung tab keeps its old guard, in a keeper that has no engine or client left and holds up no other tab',
+  async () => {
+    const { tabhold, session, link, cdp } = await attached();
+    const page = await GuardedPage.open(tabhold, session, cdp);
+    await page.pollBlocked();
+    const other = await tabhold.newSession('--attach', link.url, '--isolated');
+    await tabhold.text('exec', '-s', other.id, '-e', `await page.route('**/*', () => {}); 0`);
+    const engines = async () =>
+      (await cdp.targets()).filter(({ type, url }) => type === 'iframe' && url.startsWith('blob:null'));
+    const oldEngines = (await engines()).map(({ targetId }) => targetId);
+    expect(oldEngines).not.toEqual([]);
+    const hung = await cdp.attach(page.tab);
+    await cdp.send('Runtime.enable', {}, hung);
+    cdp.send('Runtime.evaluate', { expression: `console.log('hangs'); for (;;);` }, hung).catch(() => {});
+    await cdp.event('Runtime.consoleAPICalled');
 
-  await throughOutage(cdp, async () => {
-    await tabhold.killDaemon();
-    await tabhold.text('daemon', 'start');
-    await tabhold.event('link.reattached');
-    await cdp.send('Page.navigate', { url: page.url('/other') }, await cdp.attach(other.tabs[0].targetId));
-    await cdp.openTab(page.blocked.url('/stranger'));
-    // The new keeper tries an engine of its own.
-    const left = (await engines()).filter(({ targetId }) => oldEngines.includes(targetId));
-    expect([left, (await keepers(cdp)).length]).toEqual([[], 2]);
-    await cdp.send('Runtime.terminateExecution', {}, hung);
-  });
-  expect(page.leaks()).toEqual(['/stranger']);
-});
+    await throughOutage(cdp, async () => {
+      await tabhold.killDaemon();
+      await tabhold.text('daemon', 'start');
+      await tabhold.event('link.reattached');
+      await cdp.send('Page.navigate', { url: page.url('/other') }, await cdp.attach(other.tabs[0].targetId));
+      await cdp.openTab(page.blocked.url('/stranger'));
+      // The new keeper tries an engine of its own.
+      const left = (await engines()).filter(({ targetId }) => oldEngines.includes(targetId));
+      expect([left, (await keepers(cdp)).length]).toEqual([[], 2]);
+      await cdp.send('Runtime.terminateExecution', {}, hung);
+    });
+    expect(page.leaks()).toEqual(['/stranger']);
+  },
+);
 
 test.runIf(SOAK)('a keeper whose daemon stays away leaves after `waitForDaemon`, and sends nothing again', async () => {
   const { tabhold, session, cdp } = await attached({ grace: '1s', waitForDaemon: '3s' });

@@ -54,45 +54,50 @@ async function openStranger(name) {
   return { url, targetId, sessionId: await outside.attach(targetId) };
 }
 
-test('troubled tabs do not block a connect with --all-tabs, are listed, and join when they recover', async () => {
-  const [hung, dialog, crashed, frozen] = await Promise.all(['hung', 'dialog', 'crashed', 'frozen'].map(openStranger));
-  const send = ({ sessionId }, method, params) => outside.send(method, params, sessionId);
-  const held = [];
-  const uncommitted = { url: site.route('/uncommitted', (_, response) => held.push(response)) };
-  const { targetId } = await outside.send('Target.createTarget', uncommitted);
-  defer(() => outside.send('Target.closeTarget', { targetId }));
-  await send(dialog, 'Page.enable');
-  send(dialog, 'Runtime.evaluate', { expression: 'window.answer = confirm("Keep?")' }).catch(() => {});
-  send(hung, 'Runtime.evaluate', { expression: 'for (;;);' }).catch(() => {});
-  send(crashed, 'Page.crash').catch(() => {});
-  await send(frozen, 'Page.setWebLifecycleState', { state: 'frozen' });
-  await Promise.all([outside.event('Page.javascriptDialogOpening'), outside.event('Inspector.targetCrashed')]);
+test.runIf(SOAK)(
+  'troubled tabs do not block a connect with --all-tabs, are listed, and join when they recover',
+  async () => {
+    const [hung, dialog, crashed, frozen] = await Promise.all(
+      ['hung', 'dialog', 'crashed', 'frozen'].map(openStranger),
+    );
+    const send = ({ sessionId }, method, params) => outside.send(method, params, sessionId);
+    const held = [];
+    const uncommitted = { url: site.route('/uncommitted', (_, response) => held.push(response)) };
+    const { targetId } = await outside.send('Target.createTarget', uncommitted);
+    defer(() => outside.send('Target.closeTarget', { targetId }));
+    await send(dialog, 'Page.enable');
+    send(dialog, 'Runtime.evaluate', { expression: 'window.answer = confirm("Keep?")' }).catch(() => {});
+    send(hung, 'Runtime.evaluate', { expression: 'for (;;);' }).catch(() => {});
+    send(crashed, 'Page.crash').catch(() => {});
+    await send(frozen, 'Page.setWebLifecycleState', { state: 'frozen' });
+    await Promise.all([outside.event('Page.javascriptDialogOpening'), outside.event('Inspector.targetCrashed')]);
 
-  const session = await newSession({ allTabs: true });
-  const [{ context }, puppeteer] = await Promise.all([
-    connectPlaywright(session.cdpUrl),
-    connectPuppeteer(session.cdpUrl),
-  ]);
-  const urls = () => context.pages().map((page) => page.url());
-  const troubled = [hung, dialog, crashed, uncommitted].map(({ url }) => url);
-  expect(urls().filter((url) => troubled.includes(url))).toEqual([]);
-  expect(urls()).toContain('about:blank');
-  expect((await puppeteer.pages()).map((page) => page.url())).toContain('about:blank');
-  const listed = await tabhold.api('GET', `/v1/sessions/${session.id}/tabs`);
-  expect(Object.fromEntries(listed.map((tab) => [tab.targetId, tab.trouble]))).toMatchObject({
-    ...Object.fromEntries([hung, dialog, crashed, { targetId }].map((tab) => [tab.targetId, expect.any(String)])),
-    [frozen.targetId]: null,
-    [session.tabs[0].targetId]: null,
-  });
+    const session = await newSession({ allTabs: true });
+    const [{ context }, puppeteer] = await Promise.all([
+      connectPlaywright(session.cdpUrl),
+      connectPuppeteer(session.cdpUrl),
+    ]);
+    const urls = () => context.pages().map((page) => page.url());
+    const troubled = [hung, dialog, crashed, uncommitted].map(({ url }) => url);
+    expect(urls().filter((url) => troubled.includes(url))).toEqual([]);
+    expect(urls()).toContain('about:blank');
+    expect((await puppeteer.pages()).map((page) => page.url())).toContain('about:blank');
+    const listed = await tabhold.api('GET', `/v1/sessions/${session.id}/tabs`);
+    expect(Object.fromEntries(listed.map((tab) => [tab.targetId, tab.trouble]))).toMatchObject({
+      ...Object.fromEntries([hung, dialog, crashed, { targetId }].map((tab) => [tab.targetId, expect.any(String)])),
+      [frozen.targetId]: null,
+      [session.tabs[0].targetId]: null,
+    });
 
-  await send(hung, 'Runtime.terminateExecution');
-  await send(dialog, 'Page.handleJavaScriptDialog', { accept: true });
-  await send(crashed, 'Page.reload');
-  await send(frozen, 'Page.setWebLifecycleState', { state: 'active' });
-  for (const response of held) response.end('here');
-  await expect.poll(urls).toEqual(expect.arrayContaining([...troubled, frozen.url]));
-  expect(await outside.evaluate(dialog.targetId, 'answer')).toBe(true);
-});
+    await send(hung, 'Runtime.terminateExecution');
+    await send(dialog, 'Page.handleJavaScriptDialog', { accept: true });
+    await send(crashed, 'Page.reload');
+    await send(frozen, 'Page.setWebLifecycleState', { state: 'active' });
+    for (const response of held) response.end('here');
+    await expect.poll(urls).toEqual(expect.arrayContaining([...troubled, frozen.url]));
+    expect(await outside.evaluate(dialog.targetId, 'answer')).toBe(true);
+  },
+);
 
 test.runIf(SOAK)('a discarded tab does not block a connect with --all-tabs', async () => {
   const { url } = await openStranger('discarded');

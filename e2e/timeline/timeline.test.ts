@@ -140,21 +140,25 @@ function onEveryLink(): void {
     expect((await entries.all('console')).length).toBeLessThan(1500);
   });
 
-  test('a script that logs and never yields is no longer listened to, and the rest of its tab is still recorded', async () => {
-    const { session, entries } = await begin();
-    const { send, evaluate } = await connectToTab(session);
-    const other = await connectToTab((await begin({ isolated: true })).session);
-    await send('Page.navigate', { url: rig.site.page('/endless', '<title>Endless</title>') });
-    await entries.lines(/endless/);
-    const endless = evaluate(`for (let n = 0; ; n++) console.log('line', n)`).catch(() => {});
-    await entries.lines(/console.skipped/, 'timeline', 50_000);
-    // Every line passes through the browser's main thread, so an answer is near only once they have stopped.
-    for (let call = 0; call < 50; call++) expect(await other.evaluate('6 * 7')).toBe(42);
-    await send('Runtime.terminateExecution');
-    await endless;
-    await send('Page.navigate', { url: rig.site.page('/after', '<title>After</title>') });
-    await entries.lines(/after/);
-  }, 90_000);
+  test.runIf(SOAK)(
+    'a script that logs and never yields is no longer listened to, and the rest of its tab is still recorded',
+    async () => {
+      const { session, entries } = await begin();
+      const { send, evaluate } = await connectToTab(session);
+      const other = await connectToTab((await begin({ isolated: true })).session);
+      await send('Page.navigate', { url: rig.site.page('/endless', '<title>Endless</title>') });
+      await entries.lines(/endless/);
+      const endless = evaluate(`for (let n = 0; ; n++) console.log('line', n)`).catch(() => {});
+      await entries.lines(/console.skipped/, 'timeline', 50_000);
+      // Every line passes through the browser's main thread, so an answer is near only once they have stopped.
+      for (let call = 0; call < 50; call++) expect(await other.evaluate('6 * 7')).toBe(42);
+      await send('Runtime.terminateExecution');
+      await endless;
+      await send('Page.navigate', { url: rig.site.page('/after', '<title>After</title>') });
+      await entries.lines(/after/);
+    },
+    90_000,
+  );
 }
 
 describe('on a keeper link', () => {
