@@ -17,7 +17,9 @@ describe.runIf(SOAK)("on Playwright's own server", () => {
   beforeAll(async () => {
     url = await startOwnServer();
   });
-  testPlaywrightParity(() => url, { connect: connectToOwnServer, only: all });
+  // That tab opens in the default context, which this server shows to no client.
+  const except = ['a CDP session on the browser lists, opens and closes tabs'];
+  testPlaywrightParity(() => url, { connect: connectToOwnServer, only: all, except });
 });
 
 describe('by connect', () => {
